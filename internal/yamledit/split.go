@@ -1,0 +1,163 @@
+package yamledit
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// Document is the part of a stream that holds one value.
+type Document struct {
+	Text []byte
+	// Head is what precedes the value: the marker and leading comments.
+	Head []byte
+	// Offset and Line place Text in the stream.
+	Offset, Line int
+	JSON         bool
+}
+
+// Split returns the documents of a UTF-8 stream. Those that hold only comments
+// are left out: they have nothing to read or edit.
+func Split(stream []byte) []Document {
+	s := splitter{stream: stream, line: 1, content: -1}
+	line := 1
+	for at := 0; at < len(stream); line++ {
+		next := lineEnd(stream, at)
+		if hasPrefix(stream[at:], bom) {
+			s.cut(at, at+len(bom), line)
+			at += len(bom)
+		}
+		s.read(at, next, line)
+		at = next
+	}
+	s.cut(len(stream), len(stream), line)
+	return s.documents
+}
+
+type splitter struct {
+	stream    []byte
+	documents []Document
+	// The open document starts at start, on line. Its value starts at content, or -1.
+	start, line, content int
+	afterDirective       bool
+}
+
+func (s *splitter) read(at, next, line int) {
+	text := s.stream[at:next]
+	switch {
+	case isMarker(text, "---"):
+		if !s.afterDirective {
+			s.cut(at, at, line)
+		}
+		s.afterDirective = false
+		s.findContent(at+3, next)
+	case isMarker(text, "..."):
+		s.findContent(at+3, next)
+		s.cut(next, next, line+1)
+	case s.content < 0 && (hasPrefix(text, "%YAML ") || hasPrefix(text, "%TAG ")):
+		s.cut(s.start, s.start, s.line)
+		if !s.afterDirective {
+			s.start, s.line = at, line
+		}
+		s.afterDirective = true
+	default:
+		s.findContent(at, next)
+	}
+}
+
+func (s *splitter) findContent(from, to int) {
+	if s.content >= 0 {
+		return
+	}
+	if at := skipSpace(s.stream[:to], from); at < to {
+		s.content, s.afterDirective = at, false
+	}
+}
+
+// cut closes the open document at end, and opens the next at start.
+func (s *splitter) cut(end, start, line int) {
+	if s.content >= 0 {
+		s.emit(end)
+	}
+	s.start, s.line, s.content = start, line, -1
+}
+
+// emit records the open document, which is several where JSON values follow
+// each other without a marker.
+func (s *splitter) emit(end int) {
+	text := s.stream[:end]
+	start, line, content := s.start, s.line, s.content
+	for text[content] == '{' {
+		length := jsonLength(text[content:])
+		next := skipSpace(text, content+length)
+		if length == 0 || hasPrefix(text[next:], ":") {
+			break
+		}
+		line += bytes.Count(text[start:content], []byte{'\n'})
+		value := text[content : content+length]
+		s.documents = append(s.documents, Document{Text: value, Head: text[start:content], Offset: content, Line: line, JSON: true})
+		if next == end || isMarker(text[next:], "...") && skipSpace(text, next+3) == end {
+			return
+		}
+		line += bytes.Count(value, []byte{'\n'})
+		start, content = content+length, next
+	}
+	s.documents = append(s.documents, Document{Text: text[start:], Head: text[start:content], Offset: start, Line: line})
+}
+
+// jsonLength is the length of the JSON value that text starts with, or 0.
+func jsonLength(text []byte) int {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if decoder.Decode(&struct{}{}) != nil {
+		return 0
+	}
+	return int(decoder.InputOffset())
+}
+
+func isMarker(line []byte, marker string) bool {
+	return hasPrefix(line, marker) && (len(line) == len(marker) || isBlank(line[len(marker)]))
+}
+
+// lineEnd is the offset just after the next line feed, or the end of text.
+func lineEnd(text []byte, from int) int {
+	if i := bytes.IndexByte(text[from:], '\n'); i >= 0 {
+		return from + i + 1
+	}
+	return len(text)
+}
+
+// CheckSize refuses a document past MaxDocumentBytes.
+func (d Document) CheckSize() error {
+	if len(d.Text) <= MaxDocumentBytes {
+		return nil
+	}
+	return &Error{Line: d.Line, Limit: true, Message: fmt.Sprintf("the document is past the limit of %d MiB a document", MaxDocumentBytes>>20)}
+}
+
+// Before returns the part of a block mapping that precedes its top-level key
+// first, if every top-level key from there on is certain to be first or one of
+// others. It lets a caller read a document's identity without parsing its bulk.
+// The part parses only if first really is a key, and not inside a quoted string.
+func (d Document) Before(first string, others ...string) (Document, bool) {
+	at := bytes.Index(d.Text, []byte("\n"+first+":")) + 1
+	indented := len(d.Head) > 0 && d.Head[len(d.Head)-1] != '\n'
+	if d.JSON || at == 0 || indented || d.Text[len(d.Head)] == '{' || hasUnusualBreak(d.Text) {
+		return Document{}, false
+	}
+	for i := at; i < len(d.Text); i = lineEnd(d.Text, i) {
+		if c := d.Text[i]; !isBlank(c) && c != '#' && !startsWithKey(d.Text[i:], append(others, first)) {
+			return Document{}, false
+		}
+	}
+	d.Text = d.Text[:at]
+	return d, true
+}
+
+func startsWithKey(line []byte, keys []string) bool {
+	for _, key := range keys {
+		if isMarker(line, key+":") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,98 @@
+package yamledit
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+
+	kubeyaml "go.yaml.in/yaml/v2"
+	yaml "go.yaml.in/yaml/v3"
+)
+
+// verify reads the spliced text with the parser that Kubernetes uses, which is
+// not the one that found the spans, and compares it with the intended value.
+func (t *Tree) verify(splices []Splice) error {
+	done := 0
+	for _, s := range splices {
+		if s.Start < done || s.End < s.Start || s.End > len(t.text) {
+			return t.unsafeEdit()
+		}
+		done = s.End
+	}
+	text := Apply(t.text, splices)
+	if t.closeEnd {
+		text = append(text, '\n')
+	}
+	var got any
+	var err error
+	if t.json {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.UseNumber()
+		err = decoder.Decode(&got)
+	} else {
+		err = kubeyaml.Unmarshal(text, &got)
+	}
+	if err != nil || !readsAs(applied(t.root, t.edits), got) {
+		return t.unsafeEdit()
+	}
+	return nil
+}
+
+func (t *Tree) unsafeEdit() error {
+	message := "the document cannot be edited in place without changing something else"
+	if anchors := anchorNames(t.root, nil); len(anchors) > 0 {
+		message += "; write out the uses of its anchors: " + strings.Join(anchors, ", ")
+	}
+	return &Error{Line: t.doc.Line, Message: message}
+}
+
+func anchorNames(n *yaml.Node, names []string) []string {
+	if n.Kind == yaml.AliasNode && !slices.Contains(names, "&"+n.Value) {
+		return append(names, "&"+n.Value)
+	}
+	for _, child := range n.Content {
+		names = anchorNames(child, names)
+	}
+	return names
+}
+
+func readsAs(want *yaml.Node, got any) bool {
+	want = resolve(want)
+	switch got := got.(type) {
+	case map[any]any:
+		return mapReadsAs(want, got, scalarData)
+	case map[string]any:
+		return mapReadsAs(want, got, func(key *yaml.Node) string { return key.Value })
+	case []any:
+		return want.Kind == yaml.SequenceNode && slices.EqualFunc(want.Content, got, readsAs)
+	}
+	if want.Kind != yaml.ScalarNode {
+		return false
+	}
+	switch got := got.(type) {
+	case json.Number:
+		return want.Style == 0 && want.Value == string(got)
+	case string:
+		if isSurelyString(want) {
+			return want.Value == got
+		}
+	case float64:
+		if number, ok := scalarData(want).(float64); ok && math.IsNaN(number) {
+			return math.IsNaN(got)
+		}
+	}
+	return scalarData(want) == got
+}
+
+func mapReadsAs[K comparable](want *yaml.Node, got map[K]any, keyOf func(*yaml.Node) K) bool {
+	if want.Kind != yaml.MappingNode {
+		return false
+	}
+	fields := entries(want)
+	return len(fields) == len(got) && !slices.ContainsFunc(fields, func(e entry) bool {
+		value, ok := got[keyOf(resolve(e.key))]
+		return !ok || !readsAs(e.value, value)
+	})
+}
