@@ -1,0 +1,128 @@
+// Package manifest finds the Kubernetes objects in a document, and selects
+// objects and their fields.
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+)
+
+// Object is a document, or an item of a List, that should be a Kubernetes object.
+type Object struct {
+	Node, Metadata          *yamledit.Node
+	APIVersion, Group, Kind string
+	// Name is metadata.name, or else generateName.
+	Name string
+	// Namespace is the object's own, or else the run's. It is "" if unknown or cluster-wide.
+	Namespace string
+	// Template is the chart's file that rendered the object, if known.
+	Template string
+	// FormerName is the name before an earlier run added a hash. Selectors match it too.
+	FormerName string
+	// Containers lets a selector's container key choose whole objects.
+	Containers []string
+}
+
+// Objects returns the objects of a document, with Lists opened.
+func Objects(doc yamledit.Document, root *yamledit.Node, namespace string) []*Object {
+	return appendObjects(nil, root, Object{Namespace: namespace, Template: Template(doc)})
+}
+
+func appendObjects(objects []*Object, n *yamledit.Node, inherited Object) []*Object {
+	if n.IsNull() {
+		return objects
+	}
+	metadata := n.Get("metadata")
+	o := &Object{
+		Node: n, Metadata: metadata,
+		APIVersion: cmp.Or(n.Get("apiVersion").Text(), inherited.APIVersion),
+		Kind:       cmp.Or(n.Get("kind").Text(), inherited.Kind),
+		Name:       cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text()),
+		Namespace:  cmp.Or(metadata.Get("namespace").Text(), inherited.Namespace),
+	}
+	o.Template = cmp.Or(o.Annotation("postrenderer.helm.sh/postrender-filename"), inherited.Template)
+	if group, _, ok := strings.Cut(o.APIVersion, "/"); ok {
+		o.Group = group
+	}
+	if !o.isList() {
+		if o.IsClusterWide() {
+			o.Namespace = ""
+		}
+		return append(objects, o)
+	}
+	inherited = Object{Namespace: inherited.Namespace, Template: o.Template}
+	if o.Kind != "List" && o.Kind != "ResourceList" {
+		// The items of a typed list may leave out their type.
+		inherited.APIVersion, inherited.Kind = o.APIVersion, strings.TrimSuffix(o.Kind, "List")
+	}
+	for _, item := range n.Get("items").Items() {
+		objects = appendObjects(objects, item, inherited)
+	}
+	return objects
+}
+
+// isList tells a list from an object whose kind merely ends in List.
+func (o *Object) isList() bool {
+	if !strings.HasSuffix(o.Kind, "List") {
+		return false
+	}
+	items := o.Node.Get("items")
+	if items.IsNull() {
+		return o.Kind == "List" || o.Name == "" && (items.Exists() || o.Kind == "ResourceList")
+	}
+	return items.IsList() && (o.Kind == "List" || o.Name == "" || items.Item(0).IsMap())
+}
+
+// Template returns the file that Helm's "# Source:" comment names, or "".
+func Template(doc yamledit.Document) string {
+	const marker = "# Source: "
+	at := bytes.LastIndex(doc.Head, []byte(marker))
+	if at < 0 {
+		return ""
+	}
+	line, _, _ := bytes.Cut(doc.Head[at+len(marker):], []byte{'\n'})
+	return string(bytes.TrimSpace(line))
+}
+
+// Annotation returns an annotation's value, or "".
+func (o *Object) Annotation(key string) string { return o.Metadata.Get("annotations", key).Text() }
+
+// Is reports whether the object has this group and kind.
+func (o *Object) Is(group, kind string) bool { return o.Group == group && o.Kind == kind }
+
+// IsSecret reports whether the object's values must stay out of every message.
+func (o *Object) IsSecret() bool { return o.Kind == "Secret" }
+
+// IsCRD reports whether the object is a CustomResourceDefinition.
+func (o *Object) IsCRD() bool { return o.Is(CRDGroup, CRDKind) }
+
+// IsBuiltIn reports whether the object is in a group that holds Kubernetes' own workloads.
+func (o *Object) IsBuiltIn() bool {
+	return o.Group == "" || o.Group == "apps" || o.Group == "batch" || o.Group == "extensions"
+}
+
+// The type of a CustomResourceDefinition.
+const (
+	CRDGroup = "apiextensions.k8s.io"
+	CRDKind  = "CustomResourceDefinition"
+)
+
+// CRDIdentity returns a CustomResourceDefinition with only its apiVersion, kind
+// and metadata parsed. It returns nil unless doc is certain to be one.
+func CRDIdentity(doc yamledit.Document) *Object {
+	head, ok := doc.Before("spec", "status")
+	if !ok || !bytes.Contains(head.Text, []byte(CRDKind)) {
+		return nil
+	}
+	tree, err := yamledit.Parse(head)
+	if err != nil {
+		return nil
+	}
+	if objects := Objects(head, tree.Root(), ""); len(objects) == 1 && objects[0].Node.Parent() == nil && objects[0].IsCRD() && objects[0].Name != "" {
+		return objects[0]
+	}
+	return nil
+}

@@ -1,0 +1,57 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+)
+
+// clusterWideKinds lists Kubernetes' own kinds without a namespace, and common custom ones.
+var clusterWideKinds = map[string][]string{
+	"": {"Namespace", "Node", "PersistentVolume"},
+	"admissionregistration.k8s.io": {
+		"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "MutatingWebhookConfiguration",
+		"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration",
+	},
+	CRDGroup:                       {CRDKind},
+	"apiregistration.k8s.io":       {"APIService"},
+	"certificates.k8s.io":          {"CertificateSigningRequest", "ClusterTrustBundle"},
+	"flowcontrol.apiserver.k8s.io": {"FlowSchema", "PriorityLevelConfiguration"},
+	"networking.k8s.io":            {"IngressClass", "IPAddress", "ServiceCIDR"},
+	"node.k8s.io":                  {"RuntimeClass"},
+	"policy":                       {"PodSecurityPolicy"},
+	"rbac.authorization.k8s.io":    {"ClusterRole", "ClusterRoleBinding"},
+	"resource.k8s.io":              {"DeviceClass", "ResourceSlice"},
+	"scheduling.k8s.io":            {"PriorityClass"},
+	"storage.k8s.io":               {"CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"},
+
+	"apps.kruise.io":            {"SidecarSet"},
+	"argoproj.io":               {"ClusterAnalysisTemplate", "ClusterWorkflowTemplate"},
+	"cert-manager.io":           {"ClusterIssuer"},
+	"gateway.networking.k8s.io": {"GatewayClass"},
+	"nvidia.com":                {"ClusterPolicy"},
+	"pkg.crossplane.io":         {"Configuration", "ControllerConfig", "DeploymentRuntimeConfig", "Function", "Provider"},
+	"postgresql.cnpg.io":        {"ClusterImageCatalog"},
+	"serving.kserve.io":         {"ClusterServingRuntime", "ClusterStorageContainer"},
+	"snapshot.storage.k8s.io":   {"VolumeSnapshotClass", "VolumeSnapshotContent"},
+	"trainer.kubeflow.org":      {"ClusterTrainingRuntime"},
+}
+
+// IsClusterWide reports whether the kind is known to have no namespace.
+func (o *Object) IsClusterWide() bool { return slices.Contains(clusterWideKinds[o.Group], o.Kind) }
+
+// IsHook reports whether Helm or Argo CD runs the object as a hook.
+func (o *Object) IsHook() bool {
+	argo := strings.TrimSpace(o.Annotation("argocd.argoproj.io/hook"))
+	return o.Annotation("helm.sh/hook") != "" || argo != "" && argo != "Skip"
+}
+
+// HasGitOpsMark reports whether the object carries an Argo CD or Flux annotation or label.
+func (o *Object) HasGitOpsMark() bool {
+	for _, mark := range append(o.Metadata.Get("annotations").Fields(), o.Metadata.Get("labels").Fields()...) {
+		domain, _, _ := strings.Cut("."+mark.Key(), "/")
+		if strings.HasSuffix(domain, ".argocd.argoproj.io") || strings.HasSuffix(domain, ".fluxcd.io") {
+			return true
+		}
+	}
+	return false
+}

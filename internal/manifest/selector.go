@@ -1,0 +1,82 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gobwas/glob"
+)
+
+// Globs matches a text if any of its patterns does. Nil matches everything.
+type Globs []*glob.Pattern
+
+// Match reports whether text is matched.
+func (g Globs) Match(text string) bool {
+	return g == nil || slices.ContainsFunc(g, func(p *glob.Pattern) bool { return p.Match(text) })
+}
+
+// Names reports whether text is one of the patterns, letter for letter.
+func (g Globs) Names(text string) bool {
+	return slices.ContainsFunc(g, func(p *glob.Pattern) bool { return p.String() == text })
+}
+
+// String is the same for the same patterns in any order.
+func (g Globs) String() string {
+	texts := make([]string, len(g))
+	for i, p := range g {
+		texts[i] = p.String()
+	}
+	slices.Sort(texts)
+	return fmt.Sprintf("%q", texts)
+}
+
+// Selector chooses objects, or containers in them. All its parts must hold.
+type Selector struct {
+	// Group and Kind hold lower-case patterns.
+	Group, Kind                Globs
+	Name, Namespace, Container Globs
+	Labels                     map[string]Globs
+}
+
+// Verdict is a selector's answer.
+type Verdict int
+
+// A selector cannot answer when only the namespace is left to compare, and it is unknown.
+const (
+	NotSelected Verdict = iota
+	Selected
+	NamespaceUnknown
+)
+
+// MatchesType compares only group and kind.
+func (s *Selector) MatchesType(group, kind string) bool {
+	return (s.Kind == nil || s.Kind.Match(strings.ToLower(kind))) && (s.Group.Match(group) || group == "" && s.Group.Names("core"))
+}
+
+// Match judges o. A container key must match one of containers.
+func (s *Selector) Match(o *Object, containers ...string) Verdict {
+	if !s.Name.Match(o.Name) && (o.FormerName == "" || !s.Name.Match(o.FormerName)) || !s.MatchesType(o.Group, o.Kind) {
+		return NotSelected
+	}
+	if s.Container != nil && !slices.ContainsFunc(containers, func(name string) bool { return name != "" && s.Container.Match(name) }) {
+		return NotSelected
+	}
+	for key, want := range s.Labels {
+		if label := o.Metadata.Get("labels", key); !label.Exists() || !want.Match(label.Text()) {
+			return NotSelected
+		}
+	}
+	switch {
+	case s.Namespace == nil, o.Namespace != "" && s.Namespace.Match(o.Namespace):
+		return Selected
+	case o.Namespace == "" && !o.IsClusterWide():
+		return NamespaceUnknown
+	}
+	return NotSelected
+}
+
+// String is the same for selectors that say the same.
+func (s *Selector) String() string {
+	return fmt.Sprint(s.Group, s.Kind, s.Name, s.Namespace, s.Container, s.Labels)
+}

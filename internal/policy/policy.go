@@ -1,0 +1,86 @@
+// Package policy reads the policy file strictly, and layers several into one.
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/manifest"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// APIVersion is the version of the policy and lock file formats.
+const APIVersion = "pinfloat.dev/v1"
+
+// Policy is what a run applies. Its zero value is the default policy.
+type Policy struct {
+	// Files lists the layers' files, first to last.
+	Files      []string
+	Images     []ImageRule
+	Mirrors    []Mirror
+	Locations  []Location
+	Discover   []Discovery
+	Jobs       []JobRule
+	Require    []Requirement
+	Checks     map[string]report.Severity
+	Exempt     []Exemption
+	Registries []Registry
+}
+
+// Origin is the place of an entry in a policy file.
+type Origin struct {
+	File string
+	Line int
+}
+
+func (o Origin) String() string { return fmt.Sprintf("%s:%d", o.File, o.Line) }
+
+// Scope is what an entry that selects objects starts with.
+type Scope struct {
+	Origin Origin
+	Select manifest.Selector
+}
+
+// Severity returns what the policy makes of the check id.
+func (p *Policy) Severity(id string) report.Severity {
+	if severity, ok := p.Checks[id]; ok {
+		return severity
+	}
+	if check, ok := checkid.Find(checkid.Configurable, id); ok {
+		return check.Default
+	}
+	return report.Error
+}
+
+// Discovers reports whether suspected images of this kind count as locations.
+func (p *Policy) Discovers(kind Discovery) bool { return slices.Contains(p.Discover, kind) }
+
+// ReadsAllObjects reports whether an expression needs the whole input at once.
+func (p *Policy) ReadsAllObjects() bool {
+	return slices.ContainsFunc(p.Require, func(r Requirement) bool { return r.Expr != nil && r.Expr.ReadsAll })
+}
+
+// MayRead reports whether any entry could look inside an object of a kind that holds no pods.
+func (p *Policy) MayRead(group, kind string) bool {
+	return p.ReadsAllObjects() ||
+		slices.ContainsFunc(p.Require, func(r Requirement) bool { return r.Select.MatchesType(group, kind) }) ||
+		slices.ContainsFunc(p.Locations, func(l Location) bool { return !l.IsInContainers() && l.Select.MatchesType(group, kind) })
+}
+
+func policyFormat() codec[Policy] {
+	return object(nil, nil,
+		ignored[Policy]("apiVersion", "The version of this format.", constant(APIVersion)),
+		ignored[Policy]("kind", "The kind of this file.", constant("Policy")),
+		ignored[Policy]("metadata", "A name, labels and annotations, for hosts that need them.", anyMap()),
+		key("images", "Rules for images. The first that matches an image decides it.", listOf(imageRuleFormat()), func(p *Policy) *[]ImageRule { return &p.Images }),
+		key("mirrors", "Registries or repository prefixes to replace, after the rules.", listOf(mirrorFormat()), func(p *Policy) *[]Mirror { return &p.Mirrors }),
+		key("locations", "More places that hold images.", listOf(locationFormat()), func(p *Policy) *[]Location { return &p.Locations }),
+		key("discover", "Treat the suspected images in these places as locations.", oneOrMore(enum(Discoveries...), mayBeEmpty), func(p *Policy) *[]Discovery { return &p.Discover }),
+		key("jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.", listOf(jobRuleFormat()), func(p *Policy) *[]JobRule { return &p.Jobs }),
+		key("require", "Checks on the objects, after the rewrites.", listOf(requirementFormat()), func(p *Policy) *[]Requirement { return &p.Require }),
+		key("checks", "The severity of built-in checks.", checksFormat(), func(p *Policy) *map[string]report.Severity { return &p.Checks }),
+		key("exempt", "Objects that rules or checks leave alone.", listOf(exemptionFormat()), func(p *Policy) *[]Exemption { return &p.Exempt }),
+		key("registries", "Registries with a private CA or plain HTTP.", listOf(registryFormat()), func(p *Policy) *[]Registry { return &p.Registries }),
+	)
+}

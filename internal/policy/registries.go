@@ -1,0 +1,60 @@
+package policy
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+)
+
+// Lookup says which side of a mirror is asked for digests. Empty means AskMirror.
+type Lookup string
+
+// The sides of a mirror.
+const (
+	AskMirror Lookup = "mirror"
+	AskSource Lookup = "source"
+)
+
+// Mirror is an entry of mirrors. From is normalised; To is as written.
+type Mirror struct {
+	Origin   Origin
+	From, To string
+	Lookup   Lookup
+}
+
+func mirrorFormat() codec[Mirror] {
+	trim := func(text string) string { return strings.TrimSuffix(text, "/") }
+	prefix := convert(textThat(func(text string) bool { return imageref.IsRepository(trim(text) + "/a") },
+		"a registry or repository prefix, without scheme, tag or wildcard"), trim)
+	return object(func(m *Mirror) *Origin { return &m.Origin }, nil,
+		required(key("from", "The registry or repository prefix to replace. The longest that fits wins.", convert(prefix, imageref.NormalizePrefix), func(m *Mirror) *string { return &m.From })),
+		required(key("to", "What replaces it.", prefix, func(m *Mirror) *string { return &m.To })),
+		key("lookup", "Which side is asked for digests. The default is the mirror.", enum(AskMirror, AskSource), func(m *Mirror) *Lookup { return &m.Lookup }),
+	)
+}
+
+// Registry is an entry of registries.
+type Registry struct {
+	Origin   Origin
+	Host     string
+	Insecure bool
+	// CAFile has been joined to the policy file's folder.
+	CAFile string
+}
+
+func registryFormat() codec[Registry] {
+	host := textThat(func(text string) bool {
+		return !strings.Contains(text, "/") && imageref.HasHost(text+"/a") && imageref.IsRepository(text+"/a")
+	}, "a registry host with an optional port")
+	return object(func(e *Registry) *Origin { return &e.Origin }, func(r *reader, _ *yamledit.Node, e *Registry) {
+		if e.CAFile != "" && !filepath.IsAbs(e.CAFile) {
+			e.CAFile = filepath.Join(filepath.Dir(r.file), e.CAFile)
+		}
+	},
+		required(key("host", "The registry's host, with its port if images name one.", convert(host, imageref.NormalizePrefix), func(e *Registry) *string { return &e.Host })),
+		key("insecure", "Allow plain HTTP. Certificates are still checked where it speaks TLS.", boolean(), func(e *Registry) *bool { return &e.Insecure }),
+		key("caFile", "PEM certificates to trust for this host, relative to the policy file.", someText(), func(e *Registry) *string { return &e.CAFile }),
+	)
+}

@@ -1,0 +1,52 @@
+// Package report holds what a run of pinfloat says about manifests. The JSON
+// forms of these types are those of the command's reports.
+package report
+
+// Severity says whether a finding fails the run.
+type Severity string
+
+// A warning fails the run only in strict mode.
+const (
+	Error Severity = "error"
+	Warn  Severity = "warn"
+)
+
+// Place says where in the input something is. What is unknown is empty.
+type Place struct {
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitempty"`
+	Container string `json:"container,omitempty"`
+	// Path leads from the object to the field.
+	Path string `json:"path,omitempty"`
+	// Source is the chart's template, or else File.
+	Source string `json:"source,omitempty"`
+	// File is the input, and Line a line of it, not of the template.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+// Finding is one thing wrong, or worth a warning.
+type Finding struct {
+	// Check is the id of the check, or of the require entry.
+	Check    string   `json:"check"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Place
+}
+
+// Change is one value that the policy rewrote or added.
+type Change struct {
+	Place
+	// From is empty for an added value.
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Rule is the policy file and line that caused the change, or "built-in default".
+	Rule string `json:"rule"`
+}
+
+// Report is all that a run found and changed, in the order of the input.
+type Report struct {
+	Findings []Finding `json:"findings"`
+	Changes  []Change  `json:"changes"`
+}
