@@ -4,6 +4,7 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/manifest"
@@ -35,6 +36,18 @@ type Origin struct {
 }
 
 func (o Origin) String() string { return fmt.Sprintf("%s:%d", o.File, o.Line) }
+
+// Describe names the entries behind a change.
+func Describe(causes []Origin) string {
+	if len(causes) == 0 {
+		return "built-in default"
+	}
+	places := make([]string, len(causes))
+	for i, cause := range causes {
+		places[i] = cause.String()
+	}
+	return strings.Join(places, ", ")
+}
 
 // Scope is what an entry that selects objects starts with.
 type Scope struct {

@@ -1,0 +1,39 @@
+package images
+
+import (
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/internal/policy"
+)
+
+// check judges a valid final reference.
+func (a *application) check(d *decision) {
+	if d.result == "" {
+		return
+	}
+	site := d.site
+	say := func(check, predicate string) { a.reportImage(check, site, d.result, predicate) }
+	floats := d.rule != nil && d.rule.Mode() == policy.Float
+	runs := policy.Runs("")
+	if site.Pod != nil {
+		runs = site.Pod.Runs
+	}
+	switch {
+	case floats && !d.rule.RollOnChange && site.IsOwn && runs == policy.RunsAlways:
+		say(checkid.FloatNoRollout, "floats, but a new push will not deploy; set rollOnChange: true at "+d.rule.Origin.String())
+	case floats && d.rule.RollOnChange && d.roll == "" && runs != policy.RunsOnce:
+		say(checkid.FloatNoRollout, "has no pod template here for rollOnChange to annotate, so a new push will not deploy; pin it instead")
+	}
+	if site.NeedsVersion && (d.ref.Tag == "" || d.ref.Tag == imageref.Latest) {
+		say(checkid.ImageValid, "needs a version tag: this operator refuses latest, and a digest without a tag")
+	}
+	if d.ref.Digest != "" || d.ref.EffectiveTag() != imageref.Latest || site.TagUnknown && d.ref.Tag == "" {
+		return
+	}
+	if d.pullPolicy == policy.IfNotPresent {
+		say(checkid.StaleLatest, "follows latest with IfNotPresent, so each node keeps the build it pulled first; use a version, or a float or pin rule")
+	}
+	if !floats {
+		say(checkid.MutableTag, "follows latest, and no rule floats it on purpose; use a version, or a float or pin rule")
+	}
+}

@@ -1,0 +1,73 @@
+package images
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/review"
+	"github.com/pinfloat/pinfloat/internal/suggest"
+)
+
+// byFreshness orders pull policies so that the later one wins a disagreement.
+var byFreshness = []string{policy.Never, policy.IfNotPresent, policy.Always}
+
+func (d *decision) wantedPullPolicy() string {
+	switch {
+	case d.rule == nil || d.result == "":
+		return ""
+	case d.rule.PullPolicy != "":
+		return d.rule.PullPolicy
+	case d.rule.Mode() == policy.Float:
+		return policy.Always
+	case d.rule.Mode() == policy.Pin:
+		return policy.IfNotPresent
+	}
+	return ""
+}
+
+// writePullPolicies settles each field once, since one may serve several images.
+func (a *application) writePullPolicies(decisions []decision) {
+	fields := groupBy(decisions, func(d *decision) (string, bool) {
+		if d.site.PullPolicy == nil || d.site.Suspected != "" || d.site.LeftTo == "valueFrom" {
+			return "", false
+		}
+		return d.site.PullPolicy.ID(), true
+	})
+	for _, sharing := range fields {
+		inForce := a.settlePullPolicy(sharing)
+		for _, d := range sharing {
+			d.pullPolicy = inForce
+		}
+	}
+}
+
+func (a *application) settlePullPolicy(sharing []*decision) string {
+	rank := func(d *decision) int { return slices.Index(byFreshness, d.wantedPullPolicy()) }
+	winner := slices.MaxFunc(sharing, func(x, y *decision) int { return rank(x) - rank(y) })
+	slot, wanted := winner.site.PullPolicy, winner.wantedPullPolicy()
+	at := review.At{Node: slot.Node, Container: winner.site.Container}
+	if wanted == "" {
+		a.checkPullPolicy(at, slot.Value(), slot.IsPresent() && (slot.Node.IsMap() || slot.Node.IsList()))
+		return slot.Value()
+	}
+	if i := slices.IndexFunc(sharing, func(d *decision) bool { return rank(d) >= 0 && rank(d) != rank(winner) }); i >= 0 {
+		a.Report(checkid.PullPolicyConflict, at, "%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
+			a.Path(slot.Node), winner.rule.Origin, wanted, sharing[i].rule.Origin, sharing[i].wantedPullPolicy(), wanted)
+	}
+	slot.Write(a.Review, at.Container, wanted, []policy.Origin{winner.rule.Origin})
+	return wanted
+}
+
+func (a *application) checkPullPolicy(at review.At, value string, isMisshapen bool) {
+	// The API server fills in an empty one.
+	if value == "" && !isMisshapen || slices.Contains(byFreshness, value) {
+		return
+	}
+	shown := strconv.Quote(value)
+	if a.IsSecret() {
+		shown = review.Withheld
+	}
+	a.Report(checkid.PullPolicy, at, "pull policy %s is not Always, IfNotPresent or Never; %s", shown, suggest.Nearest(value, byFreshness))
+}

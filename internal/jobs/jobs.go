@@ -1,0 +1,132 @@
+// Package jobs fills in the defaults of batch Jobs and CronJobs, and guards a
+// plain Job against running again and against an upgrade that cannot apply.
+package jobs
+
+import (
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/review"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+)
+
+// DefaultTTL is seven days, in seconds.
+const DefaultTTL = 7 * 24 * 60 * 60
+
+const ttlKey = "ttlSecondsAfterFinished"
+
+// Job is the Job spec of a Job or a CronJob.
+type Job struct {
+	*review.Review
+	spec *yamledit.Node
+	// IsPlain is set for a Job with a fixed name that is no hook.
+	IsPlain bool
+}
+
+// Of returns nil for an object that holds no Job spec.
+func Of(r *review.Review) *Job {
+	var job *Job
+	switch {
+	case r.Is("batch", "Job"):
+		job = &Job{Review: r, spec: r.Node.Get("spec"), IsPlain: r.Metadata.Get("name").Text() != "" && !r.IsHook()}
+	case r.Is("batch", "CronJob"):
+		job = &Job{Review: r, spec: r.Node.Get("spec", "jobTemplate", "spec")}
+	}
+	if job == nil || !job.spec.IsMap() {
+		return nil
+	}
+	job.recallFormerName()
+	return job
+}
+
+// entry returns the first entry that sets something and selects the Job.
+func (j *Job) entry(sets func(*policy.JobRule) bool) *policy.JobRule {
+	for i := range j.Policy.Jobs {
+		if rule := &j.Policy.Jobs[i]; sets(rule) && j.SelectsObject(&rule.Scope) {
+			return rule
+		}
+	}
+	return nil
+}
+
+func (j *Job) onChange() (policy.OnChange, policy.Origin) {
+	if j.IsPlain {
+		if rule := j.entry(func(rule *policy.JobRule) bool { return rule.OnChange != "" }); rule != nil && !j.IsObjectExempt(policy.FromJobs) {
+			return rule.OnChange, rule.Origin
+		}
+	}
+	return policy.WarnOnChange, policy.Origin{}
+}
+
+// KeepsImages reports whether image rules must leave the Job alone.
+func (j *Job) KeepsImages() bool {
+	onChange, _ := j.onChange()
+	return onChange == policy.KeepOnChange
+}
+
+// Finish runs after the image rules. underGitOps says that Argo CD is rendering.
+func (j *Job) Finish(underGitOps bool) {
+	j.checkSpec()
+	if !j.IsObjectExempt(policy.FromJobs) {
+		j.addCounts()
+		j.addTTL(underGitOps || j.HasGitOpsMark())
+	}
+	switch onChange, origin := j.onChange(); {
+	case onChange == policy.RenameOnChange:
+		j.rename(origin)
+	case onChange == policy.WarnOnChange && j.IsPlain && j.spec.Get("template").Edited():
+		j.Report(checkid.JobImmutable, review.At{Node: j.spec.Get("template")},
+			"the policy changes this Job's pod template, which is immutable, so an upgrade fails if the result differs from the Job in the cluster; set onChange: keep or rename under jobs")
+	}
+}
+
+// fill adds key if it is absent, from the policy or else from builtIn. It
+// returns whether it did, and the entry that decided.
+func (j *Job) fill(key string, setting func(*policy.JobRule) policy.Setting, builtIn policy.Setting) (bool, *policy.JobRule) {
+	field := j.spec.Get(key)
+	if !field.IsNull() {
+		return false, nil
+	}
+	var causes []policy.Origin
+	rule := j.entry(func(rule *policy.JobRule) bool { return setting(rule).Stated })
+	chosen := builtIn
+	if rule != nil {
+		chosen, causes = setting(rule), []policy.Origin{rule.Origin}
+	}
+	if !chosen.Stated || chosen.Off {
+		return false, rule
+	}
+	j.Set(review.At{Node: field}, yamledit.Int(chosen.Value), "", causes...)
+	return true, rule
+}
+
+func (j *Job) addCounts() {
+	hasCompletions := !j.spec.Get("completions").IsNull()
+	// With parallelism alone the Job is a work queue, and completions is immutable.
+	if !hasCompletions && j.spec.Get("parallelism").IsNull() {
+		hasCompletions, _ = j.fill("completions", func(r *policy.JobRule) policy.Setting { return r.Completions }, policy.Setting{Stated: true, Value: 1})
+	}
+	j.fill("parallelism", func(r *policy.JobRule) policy.Setting { return r.Parallelism }, policy.Setting{Stated: hasCompletions, Value: 1})
+	j.fill("backoffLimit", func(r *policy.JobRule) policy.Setting { return r.BackoffLimit }, policy.Setting{})
+	j.fill("activeDeadlineSeconds", func(r *policy.JobRule) policy.Setting { return r.ActiveDeadline }, policy.Setting{})
+}
+
+func (j *Job) addTTL(underGitOps bool) {
+	isCron := j.Kind == "CronJob"
+	added, rule := j.fill(ttlKey, func(r *policy.JobRule) policy.Setting {
+		// A TTL overrides a CronJob's history limits, so it must be asked for by kind.
+		if isCron && !r.TTL.Off && !r.Select.Kind.Names(strings.ToLower(j.Kind)) {
+			return policy.Setting{}
+		}
+		return r.TTL
+	}, policy.Setting{Stated: !isCron && (!j.IsPlain || !underGitOps), Value: DefaultTTL})
+	at := review.At{Node: j.spec.Get(ttlKey)}
+	switch {
+	case !added || !j.IsPlain:
+	case rule == nil:
+		j.Report(checkid.JobTTLRerun, at, "got the default TTL of 7 days; once that deletes the Job, the next upgrade runs it again; if it must run only once, set %s: off under jobs", ttlKey)
+	case underGitOps:
+		j.Report(checkid.JobTTLRerun, at, "got a TTL from %s; once that deletes the Job, Argo CD or Flux runs it again, for ever; set %s: off for it, or make it a hook", rule.Origin, ttlKey)
+	}
+}

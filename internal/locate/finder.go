@@ -1,0 +1,185 @@
+package locate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/review"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+)
+
+// finder collects the sites of one object.
+type finder struct {
+	*review.Review
+	sites      []Site
+	containers []container
+	// placeholders start the parameters that this kind expands.
+	placeholders []string
+	// claims holds the ranges of each field that belong to a site already.
+	claims map[string]*claim
+	// onlyPodSpec is the common case, in which nothing can be found twice.
+	onlyPodSpec bool
+}
+
+type claim struct {
+	whole bool
+	// ends holds the end of each claimed range; a reference found twice ends at the same place.
+	ends map[int]bool
+}
+
+// Find returns the images of an object, and fills in its Containers. With
+// suspects it also returns what looks like an image outside any location.
+func Find(r *review.Review, suspects bool) []Site {
+	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
+	f := finder{Review: r, onlyPodSpec: len(builtIn) == 1 && r.IsBuiltIn() && own == nil && r.Policy.Discover == nil && !suspects}
+	all := append(builtIn, own...)
+	for _, l := range all {
+		if l.Placeholder != "" {
+			f.placeholders = append(f.placeholders, l.Placeholder)
+		}
+	}
+	for _, l := range all {
+		f.findContainers(l)
+	}
+	// The first location to find a field has it. A policy's own group says the
+	// most about its fields, and its other entries the least.
+	for _, l := range own {
+		if l.PathParts() > 1 {
+			f.findInFields(l)
+		}
+	}
+	for _, l := range all {
+		f.findInFields(l)
+		f.findInContainers(l)
+	}
+	for _, l := range own {
+		f.findInText(l)
+	}
+	for _, kind := range policy.Discoveries {
+		if discovers := r.Policy.Discovers(kind); (discovers || suspects) && !r.IsSecret() {
+			f.discover(kind, discovers)
+		}
+	}
+	return f.sites
+}
+
+func ownLocations(r *review.Review) (own []*policy.Location) {
+	for i := range r.Policy.Locations {
+		if l := &r.Policy.Locations[i]; l.Select.MatchesType(r.Group, r.Kind) {
+			own = append(own, l)
+		}
+	}
+	return own
+}
+
+// claim reports whether the range of n that ends at end is free, and takes it. 0 is all of n.
+func (f *finder) claim(n *yamledit.Node, end int) bool {
+	if f.onlyPodSpec {
+		return true
+	}
+	path := n.PathFrom(nil)
+	taken := f.claims[path]
+	if taken == nil {
+		if f.claims == nil {
+			f.claims = map[string]*claim{}
+		}
+		taken = &claim{ends: map[int]bool{}}
+		f.claims[path] = taken
+	} else if taken.whole || end == 0 || taken.ends[end] {
+		return false
+	}
+	taken.whole, taken.ends[end] = end == 0, true
+	return true
+}
+
+func (f *finder) isClaimed(n *yamledit.Node) bool { return f.claims[n.PathFrom(nil)] != nil }
+
+func (f *finder) add(site Site) {
+	if slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(site.Reference, start) }) {
+		site.LeftTo = "a parameter"
+	}
+	if site.PullPolicy != nil && slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(site.PullPolicy.Written(), start) }) {
+		site.PullPolicy = nil
+	}
+	f.sites = append(f.sites, site)
+}
+
+// addWhole adds a site whose reference is all of one slot.
+func (f *finder) addWhole(site Site, slot Slot) {
+	if !f.claim(slot.Node, slot.end) {
+		return
+	}
+	site.Node, site.whole, site.Reference = slot.Node, slot, slot.Written()
+	if !slot.Node.IsNull() && !slot.Node.IsString() {
+		site.Fault = "is not a string; put the value in quotes"
+		if !slot.Node.IsScalar() {
+			site.Fault = "is a map or a list, not a reference; the chart probably renders a whole block of values here"
+		}
+	}
+	f.add(site)
+}
+
+// siteAt starts a site for a field, inside its container if it has one.
+func (f *finder) siteAt(n *yamledit.Node) Site {
+	path := n.PathFrom(nil)
+	for _, c := range f.containers {
+		if strings.HasPrefix(path, c.node.PathFrom(nil)+".") {
+			return c.site()
+		}
+	}
+	return Site{}
+}
+
+func (f *finder) findInFields(l *policy.Location) {
+	if l.PathParts() == 0 {
+		return
+	}
+	for _, base := range l.Trunk.Find(f.Node) {
+		var slots policy.Parts[*Slot]
+		var first *yamledit.Node
+		for part, path := range l.Path {
+			if !path.IsZero() {
+				slots[part] = &Slot{Node: path.Branch(l.Trunk, base)}
+				if first == nil && slots[part].IsPresent() {
+					first = slots[part].Node
+				}
+			}
+		}
+		if first == nil {
+			continue
+		}
+		if site := f.siteAt(first); f.Selects(&l.Scope, site.Container) {
+			f.addGroup(site, slots, l)
+		}
+	}
+}
+
+func (f *finder) findInText(l *policy.Location) {
+	if l.Text.IsZero() {
+		return
+	}
+	for _, n := range l.Text.Find(f.Node) {
+		if site := f.siteAt(n); f.Selects(&l.Scope, site.Container) {
+			f.addText(site, n, nameOf(n))
+		}
+	}
+}
+
+// nameOf is what a string is called: its key, or for a variable's value the variable.
+func nameOf(n *yamledit.Node) string {
+	if n.Key() == "value" {
+		return n.Parent().Get(variableNameKey).Text()
+	}
+	return n.Key()
+}
+
+// addText adds a site for each reference inside the string n, which is called name.
+func (f *finder) addText(site Site, n *yamledit.Node, name string) {
+	if !n.IsString() {
+		return
+	}
+	for _, found := range scanText(n.Text(), name) {
+		f.addWhole(site, Slot{Node: n, start: found.start, end: found.end})
+	}
+}

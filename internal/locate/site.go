@@ -1,0 +1,115 @@
+// Package locate finds the places in an object that hold images, and knows how
+// to write a new reference back to each.
+package locate
+
+import (
+	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/review"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+)
+
+// Site is one image of an object.
+type Site struct {
+	review.At
+	// Reference is the image as written, with its parts joined.
+	Reference string
+	// Fault says why there is no reference to read.
+	Fault string
+	// LeftTo names what fills the field in later. Such a site is never rewritten.
+	LeftTo string
+	// PullPolicy is nil where the location has no such field.
+	PullPolicy *Slot
+	// Pod is nil outside a pod spec.
+	Pod *Pod
+	// IsOwn is set for a container's own image, unlike one it passes on.
+	IsOwn bool
+	// TagUnknown is set where an operator picks the tag, so that none does not mean latest.
+	TagUnknown   bool
+	NeedsVersion bool
+	// Suspected is the kind of place, if no location covers the site.
+	Suspected policy.Discovery
+	// Suggestion is the location that would cover a suspected site, as YAML.
+	Suggestion string
+
+	whole Slot
+	group *group
+}
+
+// Pod is a pod spec.
+type Pod struct {
+	// Template holds the pod's metadata. It is nil where the spec stands alone.
+	Template *yamledit.Node
+	Runs     policy.Runs
+}
+
+// Write records the edits that make the site read as ref.
+func (s *Site) Write(r *review.Review, ref imageref.Ref, causes []policy.Origin) error {
+	if s.group != nil {
+		return s.group.write(r, s.Container, ref, causes)
+	}
+	s.whole.Write(r, s.Container, ref.String(), causes)
+	return nil
+}
+
+// Slot is somewhere a text can be written: a field, a range inside a string, or
+// a variable that is still to be added.
+type Slot struct {
+	Node *yamledit.Node
+	// fallback is what applies while the slot is empty.
+	fallback string
+	// after is the key that a new field goes after.
+	after string
+	// A range has end > 0.
+	start, end int
+	// variable is set where Node is a container's env that lacks it.
+	variable string
+	// isVariable is set where Node is the value of a variable, which may leave it out.
+	isVariable bool
+}
+
+// ID is the same for slots that are one place.
+func (s *Slot) ID() string { return s.Node.PathFrom(nil) + " " + s.variable }
+
+// Written is the slot's text in the manifest.
+func (s *Slot) Written() string {
+	if s.end > 0 {
+		return s.Node.Text()[s.start:s.end]
+	}
+	return s.Node.Text()
+}
+
+// Value is Written, or else the location's default.
+func (s *Slot) Value() string {
+	if written := s.Written(); written != "" {
+		return written
+	}
+	return s.fallback
+}
+
+// IsPresent reports whether the manifest has the slot, even if only empty.
+func (s *Slot) IsPresent() bool {
+	return s.isVariable || s.variable == "" && !s.Node.IsNull()
+}
+
+// Write records that the slot becomes text, unless it already is.
+func (s *Slot) Write(r *review.Review, container, text string, causes []policy.Origin) {
+	if text != s.Value() {
+		s.put(r, container, text, causes)
+	}
+}
+
+func (s *Slot) put(r *review.Review, container, text string, causes []policy.Origin) {
+	at := review.At{Node: s.Node, Container: container}
+	switch {
+	case s.variable != "":
+		item := yamledit.Map(
+			yamledit.Field{Key: variableNameKey, Value: yamledit.String(s.variable)},
+			yamledit.Field{Key: "value", Value: yamledit.String(text)})
+		r.Edit(at, "", s.variable+"="+text, causes, func(mark int) error { return s.Node.Append(item, mark) })
+	case s.end > 0:
+		r.Edit(at, s.Written(), text, causes, func(mark int) error { return s.Node.Replace(s.start, s.end, text, mark) })
+	default:
+		r.Set(at, yamledit.String(text), s.after, causes...)
+	}
+}

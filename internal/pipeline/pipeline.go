@@ -1,0 +1,143 @@
+// Package pipeline runs a policy over streams of manifests:
+//
+//	bytes -> documents -> objects -> sites -> decisions -> edits -> splices -> verify
+//
+// Each document goes through on its own, in parallel with others, and leaves
+// only its splices and findings behind.
+package pipeline
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/images"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+)
+
+// Resolver gives the digests of normalised repo:tag references. It is called at
+// most once a run, and returns an answer for each.
+type Resolver func(ctx context.Context, references []string) map[string]images.Answer
+
+// Options says how to run. Policy must be set.
+type Options struct {
+	Policy *policy.Policy
+	// Namespace is that of objects that state none.
+	Namespace string
+	// UnderGitOps says that Argo CD is rendering, which would re-run a Job after its TTL.
+	UnderGitOps bool
+	Digests     images.Digests
+	// Resolver may be nil, which forbids look-ups.
+	Resolver Resolver
+	// NeedObjects makes input without objects a finding.
+	NeedObjects bool
+	// ParseAll also parses the CustomResourceDefinitions that no entry can read.
+	ParseAll bool
+	// KeepChanges and KeepImages fill those parts of the result, at a cost in memory.
+	KeepChanges, KeepImages bool
+}
+
+type run struct {
+	Options
+	rules    *images.Rules
+	skipCRDs bool
+}
+
+// task is one document and what became of it.
+type task struct {
+	input *Input
+	doc   *yamledit.Document
+	// joined is set if a line break will be added after the document.
+	joined bool
+	outcome
+}
+
+// Run applies the policy. Faults of the input are findings; the error is ctx's.
+func Run(ctx context.Context, inputs []Input, options Options) (*Result, error) {
+	result := &Result{Inputs: inputs}
+	var count int
+	for _, in := range inputs {
+		result.Findings, count = append(result.Findings, in.faults...), count+len(in.Documents)
+	}
+	if result.Findings != nil {
+		return result, nil
+	}
+	tasks := make([]task, 0, count)
+	for i := range inputs {
+		in := &inputs[i]
+		for j := range in.Documents {
+			doc := &in.Documents[j]
+			joined := i < len(inputs)-1 && doc.Offset+len(doc.Text) == len(in.Text) && !endsInLineBreak(in.Text)
+			tasks = append(tasks, task{input: in, doc: doc, joined: joined})
+		}
+	}
+	r := newRun(options)
+	inParallel(ctx, tasks, r.process)
+	if r.answerQuestions(ctx, tasks) {
+		inParallel(ctx, tasks, func(t *task) {
+			if t.questions != nil {
+				r.process(t)
+			}
+		})
+	}
+	judgeConditions(ctx, tasks)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	result.collect(tasks, options)
+	return result, nil
+}
+
+func (r *run) answerQuestions(ctx context.Context, tasks []task) (anyAsked bool) {
+	var questions []string
+	for i := range tasks {
+		questions = append(questions, tasks[i].questions...)
+	}
+	if questions == nil {
+		return false
+	}
+	slices.Sort(questions)
+	questions = slices.Compact(questions)
+	if r.Resolver != nil {
+		r.rules.Digests.Answers = r.Resolver(ctx, questions)
+		return true
+	}
+	r.rules.Digests.Answers = map[string]images.Answer{}
+	for _, question := range questions {
+		r.rules.Digests.Answers[question] = images.Answer{Fault: &checkid.Fault{Check: checkid.Offline,
+			Message: "this run is offline, so it cannot ask for " + question + "; use the lock file, or allow look-ups"}}
+	}
+	return true
+}
+
+func judgeConditions(ctx context.Context, tasks []task) {
+	var objects []any
+	for i := range tasks {
+		objects = append(objects, tasks[i].data...)
+	}
+	if objects == nil {
+		return
+	}
+	inParallel(ctx, tasks, func(t *task) {
+		for _, condition := range t.conditions {
+			t.log.Findings = append(t.log.Findings, condition.Judge(objects)...)
+		}
+	})
+}
+
+func inParallel(ctx context.Context, tasks []task, work func(*task)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(tasks) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				work(&tasks[i])
+			}
+		})
+	}
+	workers.Wait()
+}

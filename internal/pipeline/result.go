@@ -1,0 +1,137 @@
+package pipeline
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/images"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Result is what a run found, and how to write its output.
+type Result struct {
+	report.Report
+	Images    []images.Image
+	PlainJobs []string
+	Inputs    []Input
+	// Edited lists the documents that change, in order.
+	Edited []Edited
+}
+
+// Edited is the change to one document.
+type Edited struct {
+	Input   *Input
+	Splices []yamledit.Splice
+	// Changes is what the splices' marks index.
+	Changes   []report.Change
+	HasSecret bool
+}
+
+func (result *Result) collect(tasks []task, options Options) {
+	var objects, findings, edited int
+	for i := range tasks {
+		objects, findings, edited = objects+tasks[i].objects, findings+len(tasks[i].log.Findings), edited+min(len(tasks[i].splices), 1)
+	}
+	result.Findings, result.Edited = slices.Grow(result.Findings, findings), slices.Grow(result.Edited, edited)
+	matched := map[*policy.Scope]bool{}
+	for i := range tasks {
+		t := &tasks[i]
+		result.Findings = append(result.Findings, slices.Compact(t.log.Findings)...)
+		result.Changes = append(result.Changes, t.log.Changes...)
+		result.Images = append(result.Images, t.images...)
+		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
+		if t.splices != nil {
+			result.Edited = append(result.Edited, Edited{t.input, t.splices, t.log.Changes, t.hasSecret})
+		}
+		for _, scope := range t.log.Matched {
+			matched[scope] = true
+		}
+		t.outcome = outcome{}
+	}
+	switch {
+	case result.IsUnreadable():
+		// What a broken document would have matched is unknown.
+	case objects > 0:
+		result.reportUnmatched(options.Policy, matched)
+	case options.NeedObjects:
+		result.Findings = append(result.Findings, report.Finding{Check: checkid.NoObjects, Severity: report.Error,
+			Message: "the input has no objects; the command that made it probably failed (--allow-empty accepts this)"})
+	}
+}
+
+func (result *Result) reportUnmatched(p *policy.Policy, matched map[*policy.Scope]bool) {
+	check := func(scope *policy.Scope, mustMatch bool, message string) {
+		if mustMatch && !matched[scope] {
+			result.Findings = append(result.Findings, report.Finding{Check: checkid.MustMatch, Severity: report.Error, Message: message,
+				Place: report.Place{Source: scope.Origin.File, File: scope.Origin.File, Line: scope.Origin.Line}})
+		}
+	}
+	for i := range p.Images {
+		rule := &p.Images[i]
+		check(&rule.Scope, rule.MustMatch, fmt.Sprintf(
+			"the rule for %s has mustMatch, and matches no image; the image or its field may have been renamed (pinfloat images lists them)", rule.Match))
+	}
+	for i := range p.Require {
+		entry := &p.Require[i]
+		check(&entry.Scope, entry.MustMatch && entry.Severity != checkid.Off, "this require entry has mustMatch, and selects no object; the object may have been renamed")
+	}
+}
+
+// IsUnreadable reports whether part of the input could not be parsed.
+func (result *Result) IsUnreadable() bool {
+	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Check == checkid.Syntax || f.Check == checkid.Limit })
+}
+
+// Failed reports whether a finding is an error, or with strict whether there is any.
+func (result *Result) Failed(strict bool) bool {
+	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return strict || f.Severity == report.Error })
+}
+
+// Write writes the inputs with their edits. Only a run that has not failed may be written.
+func (result *Result) Write(w io.Writer) error {
+	// The buffer keeps its first error, which Flush returns.
+	out := bufio.NewWriterSize(w, 64<<10)
+	edited := result.Edited
+	separator := "---\n"
+	if result.isAllJSON() {
+		separator = ""
+	}
+	for i := range result.Inputs {
+		in, done := &result.Inputs[i], 0
+		for ; len(edited) > 0 && edited[0].Input == in; edited = edited[1:] {
+			for _, splice := range edited[0].Splices {
+				_, _ = out.Write(in.Text[done:splice.Start])
+				_, _ = out.WriteString(splice.Text)
+				done = splice.End
+			}
+		}
+		_, _ = out.Write(in.Text[done:])
+		if i+1 < len(result.Inputs) && len(in.Text) > 0 {
+			if !endsInLineBreak(in.Text) {
+				_ = out.WriteByte('\n')
+			}
+			if !result.Inputs[i+1].startsWithMarker() {
+				_, _ = out.WriteString(separator)
+			}
+		}
+	}
+	return out.Flush()
+}
+
+func (result *Result) isAllJSON() bool {
+	return !slices.ContainsFunc(result.Inputs, func(in Input) bool {
+		return slices.ContainsFunc(in.Documents, func(doc yamledit.Document) bool { return !doc.JSON })
+	})
+}
+
+func (in *Input) startsWithMarker() bool {
+	return bytes.HasPrefix(in.Text, []byte("---\n")) || bytes.HasPrefix(in.Text, []byte("---\r\n"))
+}
+
+func endsInLineBreak(text []byte) bool { return bytes.HasSuffix(text, []byte("\n")) }
