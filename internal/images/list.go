@@ -1,6 +1,8 @@
 package images
 
 import (
+	"slices"
+
 	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/policy"
@@ -33,6 +35,17 @@ type Image struct {
 	LockDigest string `json:"-"`
 	// Suggestion is the location that would cover a suspected image.
 	Suggestion string `json:"-"`
+}
+
+// Final returns the final references, unique and sorted.
+func Final(all []Image) (references []string) {
+	for _, image := range all {
+		if image.IsFinal {
+			references = append(references, image.Result)
+		}
+	}
+	slices.Sort(references)
+	return slices.Compact(references)
 }
 
 func (a *application) describe(d *decision) Image {

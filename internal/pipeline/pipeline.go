@@ -8,6 +8,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
@@ -20,8 +21,8 @@ import (
 )
 
 // Resolver gives the digests of normalised repo:tag references. It is called at
-// most once a run, and returns an answer for each.
-type Resolver func(ctx context.Context, references []string) map[string]images.Answer
+// most once a run, and returns an answer for each. Its error ends the run.
+type Resolver func(ctx context.Context, references []string) (map[string]images.Answer, error)
 
 // Options says how to run. Policy must be set.
 type Options struct {
@@ -56,7 +57,7 @@ type task struct {
 	outcome
 }
 
-// Run applies the policy. Faults of the input are findings; the error is ctx's.
+// Run applies the policy. Faults of the input are findings; the error is ctx's or the resolver's.
 func Run(ctx context.Context, inputs []Input, options Options) (*Result, error) {
 	result := &Result{Inputs: inputs}
 	var count int
@@ -77,12 +78,8 @@ func Run(ctx context.Context, inputs []Input, options Options) (*Result, error) 
 	}
 	r := newRun(options)
 	inParallel(ctx, tasks, r.process)
-	if r.answerQuestions(ctx, tasks) {
-		inParallel(ctx, tasks, func(t *task) {
-			if t.questions != nil {
-				r.process(t)
-			}
-		})
+	if err := r.answerQuestions(ctx, tasks); err != nil {
+		return nil, err
 	}
 	judgeConditions(ctx, tasks)
 	if err := ctx.Err(); err != nil {
@@ -92,26 +89,42 @@ func Run(ctx context.Context, inputs []Input, options Options) (*Result, error) 
 	return result, nil
 }
 
-func (r *run) answerQuestions(ctx context.Context, tasks []task) (anyAsked bool) {
+// answerQuestions resolves all tags together, then repeats the documents that asked.
+func (r *run) answerQuestions(ctx context.Context, tasks []task) (err error) {
 	var questions []string
 	for i := range tasks {
 		questions = append(questions, tasks[i].questions...)
 	}
 	if questions == nil {
-		return false
+		return nil
 	}
 	slices.Sort(questions)
-	questions = slices.Compact(questions)
-	if r.Resolver != nil {
-		r.rules.Digests.Answers = r.Resolver(ctx, questions)
-		return true
+	resolve := r.Resolver
+	if resolve == nil {
+		resolve = refuse
 	}
-	r.rules.Digests.Answers = map[string]images.Answer{}
-	for _, question := range questions {
-		r.rules.Digests.Answers[question] = images.Answer{Fault: &checkid.Fault{Check: checkid.Offline,
-			Message: "this run is offline, so it cannot ask for " + question + "; use the lock file, or allow look-ups"}}
+	if r.rules.Digests.Answers, err = resolve(ctx, slices.Compact(questions)); err != nil {
+		return err
 	}
-	return true
+	inParallel(ctx, tasks, func(t *task) {
+		if t.questions != nil {
+			r.process(t)
+		}
+	})
+	// A placeholder digest must never reach the output.
+	if ctx.Err() == nil && slices.ContainsFunc(tasks, func(t task) bool { return t.questions != nil }) {
+		return errors.New("the resolver left a reference unanswered")
+	}
+	return nil
+}
+
+func refuse(_ context.Context, references []string) (map[string]images.Answer, error) {
+	answers := map[string]images.Answer{}
+	for _, reference := range references {
+		answers[reference] = images.Answer{Fault: &checkid.Fault{Check: checkid.Offline,
+			Message: "this run is offline, so it cannot ask for " + reference + "; use the lock file, or allow look-ups"}}
+	}
+	return answers, nil
 }
 
 func judgeConditions(ctx context.Context, tasks []task) {

@@ -26,8 +26,10 @@ type Result struct {
 
 // Edited is the change to one document.
 type Edited struct {
-	Input   *Input
-	Splices []yamledit.Splice
+	Input *Input
+	// Start and End bound the document in the input's text.
+	Start, End int
+	Splices    []yamledit.Splice
 	// Changes is what the splices' marks index.
 	Changes   []report.Change
 	HasSecret bool
@@ -47,7 +49,7 @@ func (result *Result) collect(tasks []task, options Options) {
 		result.Images = append(result.Images, t.images...)
 		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
 		if t.splices != nil {
-			result.Edited = append(result.Edited, Edited{t.input, t.splices, t.log.Changes, t.hasSecret})
+			result.Edited = append(result.Edited, Edited{t.input, t.doc.Offset, t.doc.Offset + len(t.doc.Text), t.splices, t.log.Changes, t.hasSecret})
 		}
 		for _, scope := range t.log.Matched {
 			matched[scope] = true

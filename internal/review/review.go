@@ -46,7 +46,7 @@ type At struct {
 // Place describes at for a report.
 func (r *Review) Place(at At) report.Place {
 	return report.Place{
-		Kind: r.Kind, Name: r.Name, Namespace: r.Namespace, Container: at.Container,
+		APIVersion: r.APIVersion, Kind: r.Kind, Name: r.Name, Namespace: r.Namespace, Container: at.Container,
 		Path: r.Path(at.Node), Source: cmp.Or(r.Template, r.Log.File), File: r.Log.File, Line: at.Node.Line(),
 	}
 }

@@ -13,10 +13,11 @@ const (
 
 // Place says where in the input something is. What is unknown is empty.
 type Place struct {
-	Kind      string `json:"kind"`
-	Name      string `json:"name"`
-	Namespace string `json:"namespace,omitempty"`
-	Container string `json:"container,omitempty"`
+	APIVersion string `json:"apiVersion,omitempty"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	Namespace  string `json:"namespace,omitempty"`
+	Container  string `json:"container,omitempty"`
 	// Path leads from the object to the field.
 	Path string `json:"path,omitempty"`
 	// Source is the chart's template, or else File.

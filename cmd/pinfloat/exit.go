@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/host/argocd"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+const (
+	exitOK          = 0
+	exitManifests   = 1
+	exitUsage       = 2
+	exitRegistry    = 3
+	exitInterrupted = 130
+)
+
+var (
+	// errReported marks a failure whose findings have been written.
+	errReported    = errors.New("already reported")
+	errInterrupted = errors.New("interrupted; nothing was written")
+	errStrict      = errors.New("warnings fail the run under --strict")
+)
+
+// exitError gives an error its exit code. Without one it is a fault of usage, policy or lock file.
+type exitError struct {
+	code int
+	error
+}
+
+func (e exitError) Unwrap() error { return e.error }
+
+func exitCode(err error) int {
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	if _, ok := errors.AsType[argocd.RenderError](err); ok {
+		return exitManifests
+	}
+	if errors.Is(err, errInterrupted) {
+		return exitInterrupted
+	}
+	return exitUsage
+}
+
+// failedBy is the error for findings that fail a run. The highest code wins.
+func failedBy(findings []report.Finding) error {
+	code := exitManifests
+	for _, f := range findings {
+		if checkid.IsRegistrySilence(f.Check) {
+			code = exitRegistry
+		} else if f.Check == checkid.Offline {
+			code = max(code, exitUsage)
+		}
+	}
+	return exitError{code, errReported}
+}
+
+// written gives a failed write to stdout its message and exit code.
+func written(err error) error {
+	if err == nil {
+		return nil
+	}
+	return exitError{exitManifests, fmt.Errorf("cannot write the output: %w", err)}
+}
+
+var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
+
+// interruptibly runs work with a context that Ctrl-C cancels. Elsewhere the
+// signal keeps its default, which stops a blocked read or a long parse too.
+func interruptibly(ctx context.Context, work func(context.Context) error) error {
+	ctx, stop := signal.NotifyContext(ctx, stopSignals...)
+	defer stop()
+	err := work(ctx)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return errInterrupted
+	}
+	return err
+}

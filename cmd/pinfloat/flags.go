@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pinfloat/pinfloat/internal/suggest"
+)
+
+// Deadlines for all registry work of a run. Argo CD kills a plugin at 60 s.
+const (
+	renderTimeout = 45 * time.Second
+	auditTimeout  = 5 * time.Minute
+)
+
+// flags are those of every command that runs a policy.
+type flags struct {
+	policies                        []string
+	lockFile, namespace, reportFile string
+	strict, quiet, verbose, offline bool
+	allowEmpty                      bool
+	timeout                         time.Duration
+}
+
+// register adds the common flags to a command, with timeout as its default deadline.
+func (f *flags) register(command *cobra.Command, timeout time.Duration) *cobra.Command {
+	set := command.Flags()
+	set.StringArrayVarP(&f.policies, "policy", "p", nil, "policy `FILE`; repeat it for layers (default $PINFLOAT_POLICY, else ./pinfloat.yaml if present)")
+	set.StringVar(&f.lockFile, "lock", "", "lock `FILE` (default pinfloat.lock beside the first policy file)")
+	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of objects that state none, for selectors")
+	set.BoolVar(&f.strict, "strict", false, "fail on warnings too")
+	set.StringVar(&f.reportFile, "report", "", "write findings and changes to `FILE` as JSON, on failure too")
+	set.BoolVarP(&f.quiet, "quiet", "q", false, "print only errors")
+	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change, and every warning")
+	set.BoolVar(&f.offline, "offline", false, "fail instead of asking a registry")
+	// Commands share f but not this default, so it is read once the command is known.
+	deadline := set.Duration("timeout", timeout, "deadline for all registry work")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if f.timeout = *deadline; f.timeout <= 0 {
+			return fmt.Errorf("--timeout is %s, and must be above 0", f.timeout)
+		}
+		return nil
+	}
+	return command
+}
+
+// needsObjects adds --allow-empty to a command that refuses input without objects.
+func (f *flags) needsObjects(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVar(&f.allowEmpty, "allow-empty", false, "accept input without objects")
+	return command
+}
+
+// format is the value of -o.
+type format struct {
+	chosen  string
+	choices []string
+}
+
+// formatFlag adds -o. The first choice is the default.
+func formatFlag(command *cobra.Command, choices ...string) *format {
+	f := &format{choices[0], choices}
+	command.Flags().VarP(f, "output", "o", "output format: "+strings.Join(choices, ", "))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	return f
+}
+
+func (f *format) String() string { return f.chosen }
+
+func (f *format) Type() string { return "FORMAT" }
+
+func (f *format) Set(value string) error {
+	if f.chosen = strings.ToLower(value); !slices.Contains(f.choices, f.chosen) {
+		return errors.New(suggest.Nearest(value, f.choices))
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pinfloat/pinfloat/internal/host/helm"
+)
+
+func helmPluginCommand(s *session) *cobra.Command {
+	install := &cobra.Command{
+		Use:   "install",
+		Short: "Register this binary as the Helm 4 post-renderer plugin pinfloat",
+		Example: `  pinfloat helm-plugin install
+  HELM_BIN=helm4 pinfloat helm-plugin install`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			folder, err := helm.Install(command.Context(), version())
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(s.stdout, "Installed the plugin in %s. Use it with:\n"+
+				"  helm install RELEASE CHART --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml\n", folder)
+			return written(err)
+		},
+	}
+	uninstall := &cobra.Command{
+		Use:     "uninstall",
+		Short:   "Remove the plugin",
+		Example: `  pinfloat helm-plugin uninstall`,
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			folder, err := helm.Uninstall(command.Context())
+			if err != nil {
+				return err
+			}
+			message := "Removed " + folder
+			if folder == "" {
+				message = "The plugin is not installed."
+			}
+			_, err = fmt.Fprintln(s.stdout, message)
+			return written(err)
+		},
+	}
+	group := needsSubcommand(&cobra.Command{Use: "helm-plugin", Short: "Install or remove the Helm 4 plugin", Example: install.Example})
+	group.AddCommand(install, uninstall)
+	return group
+}

@@ -1,0 +1,99 @@
+// Command pinfloat rewrites and checks the images in rendered Kubernetes manifests.
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pinfloat/pinfloat/internal/host/helm"
+	"github.com/pinfloat/pinfloat/internal/output"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+func main() {
+	// A closed pipe then fails the write with a message, instead of killing the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if args := os.Args[1:]; len(args) > 0 && args[0] == helm.PluginFlag {
+		os.Exit(runAsHelmPlugin(args[1:]))
+	}
+	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(s.execute(rootCommand(s), os.Args[1:]))
+}
+
+func rootCommand(s *session) *cobra.Command {
+	root := filterCommand(s)
+	root.Version = version()
+	root.SetVersionTemplate("pinfloat {{.Version}}\n")
+	root.AddCommand(checkCommand(s), diffCommand(s), imagesCommand(s), initCommand(s), lockCommand(s), verifyCommand(s),
+		helmPluginCommand(s), argoCDCommand(s), schemaCommand(s), versionCommand(s))
+	root.SetOut(s.stdout)
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		if command.Name() == "completion" {
+			command.Example = "  source <(pinfloat completion bash)"
+			needsSubcommand(command)
+		}
+	}
+	return root
+}
+
+// execute runs a command, reports how it failed, and returns the exit code.
+func (s *session) execute(command *cobra.Command, args []string) int {
+	command.SilenceErrors, command.SilenceUsage = true, true
+	command.SetArgs(args)
+	command.SetErr(s.stderr)
+	command.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
+	})
+	err := command.ExecuteContext(context.Background())
+	if err == nil {
+		return exitOK
+	}
+	if !errors.Is(err, errReported) {
+		output.Error(s.stderr, err)
+		if reportErr := s.writeReport(report.Report{Findings: output.Failure(err)}); reportErr != nil && reportErr.Error() != err.Error() {
+			output.Error(s.stderr, reportErr)
+		}
+	}
+	return exitCode(err)
+}
+
+// runAsHelmPlugin allows only the filter: Helm would take any other output for
+// the release's manifests, and delete what it lacks.
+func runAsHelmPlugin(args []string) int {
+	var messages bytes.Buffer
+	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: &messages}
+	filter := filterCommand(s)
+	filter.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf("unexpected argument %q; the post-renderer takes only flags, such as --policy=FILE", args[0])
+		}
+		return nil
+	}
+	filter.CompletionOptions.DisableDefaultCmd = true
+	filter.SetOut(&messages)
+	if s.execute(filter, args) == exitOK && s.delivered {
+		return exitOK
+	}
+	if _, err := io.WriteString(os.Stdout, helm.Failure(messages.String())); err != nil {
+		return exitManifests
+	}
+	return exitOK
+}
+
+// needsSubcommand makes a command that only groups others fail, where cobra would print help and succeed.
+func needsSubcommand(command *cobra.Command) *cobra.Command {
+	command.Args = cobra.NoArgs
+	command.RunE = func(c *cobra.Command, _ []string) error {
+		return fmt.Errorf("%s needs a subcommand; see %[1]s --help", c.CommandPath())
+	}
+	return command
+}

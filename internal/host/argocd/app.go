@@ -1,0 +1,123 @@
+package argocd
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/policy"
+)
+
+// App is the application in the working folder.
+type App struct {
+	// Namespace is the app's destination.
+	Namespace string
+	// PolicyFiles are the app's own layers, inside the repository.
+	PolicyFiles []string
+
+	repository repository
+	parameters parameters
+}
+
+// RenderError is a failure of Helm or kustomize, or of reading the app's files.
+type RenderError struct{ error }
+
+// IsRendering reports whether Argo CD started this process.
+func IsRendering() bool { return os.Getenv("ARGOCD_APP_NAME") != "" }
+
+// Open reads the environment that Argo CD gives a plugin.
+func Open() (*App, error) {
+	app := &App{Namespace: os.Getenv("ARGOCD_APP_NAMESPACE")}
+	var err error
+	if app.parameters, err = parseParameters(os.Getenv("ARGOCD_APP_PARAMETERS")); err != nil {
+		return nil, err
+	}
+	if app.repository, err = findRepository(os.Getenv("ARGOCD_APP_SOURCE_PATH")); err != nil {
+		return nil, err
+	}
+	names := app.parameters.policy
+	if len(names) == 0 {
+		names = policy.DefaultFile()
+	}
+	if app.PolicyFiles, err = app.paths("policy", names); err != nil {
+		return nil, err
+	}
+	app.parameters.valueFiles, err = app.paths("valueFiles", app.parameters.valueFiles)
+	return app, err
+}
+
+func (a *App) paths(parameter string, names []string) (paths []string, err error) {
+	for _, name := range names {
+		path, err := a.repository.fromParameter(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", parameter, err)
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+// Confine fails if path leaves the repository.
+func (a *App) Confine(path string) error { return a.repository.confine(path) }
+
+// ConfinePolicy fails if a file that the app's own policy names leaves the repository.
+func (a *App) ConfinePolicy(p *policy.Policy) error {
+	for _, entry := range p.Registries {
+		if entry.CAFile != "" && slices.Contains(a.PolicyFiles, entry.Origin.File) {
+			if err := a.Confine(entry.CAFile); err != nil {
+				return fmt.Errorf("%s: caFile: %w", entry.Origin, err)
+			}
+		}
+	}
+	return nil
+}
+
+// Render adds the app's manifests to inputs.
+func (a *App) Render(ctx context.Context, inputs *pipeline.Reader) error {
+	// As in Argo CD, a kustomization wins over a chart in the same folder.
+	isKustomization := slices.ContainsFunc([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, exists)
+	isChart := !isKustomization && exists(chartFile)
+	if !isChart && a.parameters.forHelm != nil {
+		return fmt.Errorf("the parameter %s applies only to a Helm chart, and this folder is not one", a.parameters.forHelm[0])
+	}
+	var name string
+	var rendered []byte
+	var err error
+	switch {
+	case isKustomization:
+		name = "kustomize build"
+		rendered, err = run(ctx, nil, "kustomize", "build", ".")
+	case isChart:
+		name = "helm template"
+		rendered, err = a.renderChart(ctx)
+	default:
+		return a.readFolder(inputs)
+	}
+	if err != nil {
+		return err
+	}
+	return inputs.Read(name, bytes.NewReader(rendered))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// run returns a program's output. Its error leaves out the arguments, which may hold secret values.
+func run(ctx context.Context, extraEnv []string, program string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Env = append(os.Environ(), extraEnv...)
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
+	out, err := command.Output()
+	if err != nil {
+		return nil, RenderError{fmt.Errorf("%s %s failed: %w\n%s", program, args[0], err, strings.TrimSpace(stderr.String()))}
+	}
+	return out, nil
+}

@@ -1,0 +1,142 @@
+// Package argocd is the Argo CD config management plugin: it renders the app in
+// the working folder as Argo CD itself would.
+package argocd
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/suggest"
+)
+
+// Announcement describes a parameter to Argo CD's user interface.
+type Announcement struct {
+	Name           string `json:"name"`
+	Title          string `json:"title"`
+	Tooltip        string `json:"tooltip"`
+	ItemType       string `json:"itemType,omitempty"`
+	CollectionType string `json:"collectionType"`
+}
+
+// Announcements lists the plugin's parameters.
+var Announcements = []Announcement{
+	{"policy", "Policy files", "Layered in order. The default is pinfloat.yaml in the app's folder.", "", "array"},
+	{"valueFiles", "Helm values files", "Relative to the app's folder, or with a leading / to the repository.", "", "array"},
+	{"values", "Helm values", "YAML that overrides the values files.", "", "string"},
+	{"set", "Helm --set", "Values that override the files.", "", "map"},
+	{"setString", "Helm --set-string", "Values that stay strings, such as numeric tags.", "", "map"},
+	{"releaseName", "Helm release name", "The default is the app's name.", "", "string"},
+	{"skipCrds", "Skip CRDs", "Leave out the chart's crds folder.", "boolean", "string"},
+}
+
+type parameters struct {
+	policy, valueFiles  []string
+	values, releaseName string
+	set, setString      map[string]string
+	skipCRDs            bool
+	// forHelm names the parameters given that only a chart can use.
+	forHelm []string
+}
+
+// given is one entry of ARGOCD_APP_PARAMETERS.
+type given struct {
+	Name   string            `json:"name"`
+	String string            `json:"string"`
+	Array  []string          `json:"array"`
+	Map    map[string]string `json:"map"`
+}
+
+func parseParameters(text string) (p parameters, err error) {
+	var all []given
+	if text != "" && json.Unmarshal([]byte(text), &all) != nil {
+		// The parser's message could quote a value.
+		return p, errors.New("ARGOCD_APP_PARAMETERS is not a JSON list of parameters, each with a string, an array of strings or a map of strings")
+	}
+	var seen []string
+	for _, g := range all {
+		if slices.Contains(seen, g.Name) {
+			return p, fmt.Errorf("parameter %s is given twice", g.Name)
+		}
+		if seen = append(seen, g.Name); g.Name != "policy" && g.shapes() != nil {
+			p.forHelm = append(p.forHelm, g.Name)
+		}
+		if err := g.checkShape(); err != nil {
+			return p, err
+		}
+		if err := p.take(g); err != nil {
+			return p, fmt.Errorf("parameter %s: %w", g.Name, err)
+		}
+	}
+	return p, nil
+}
+
+// shapes lists the forms in which g has a value.
+func (g given) shapes() (shapes []string) {
+	for shape, size := range map[string]int{"string": len(g.String), "array": len(g.Array), "map": len(g.Map)} {
+		if size > 0 {
+			shapes = append(shapes, shape)
+		}
+	}
+	return shapes
+}
+
+func (g given) checkShape() error {
+	var names []string
+	for _, a := range Announcements {
+		if names = append(names, a.Name); a.Name != g.Name {
+			continue
+		}
+		if slices.ContainsFunc(g.shapes(), func(shape string) bool { return shape != a.CollectionType }) {
+			return fmt.Errorf("parameter %s takes its value as %s", g.Name, a.CollectionType)
+		}
+		return nil
+	}
+	return fmt.Errorf("unknown parameter %q; %s", g.Name, suggest.Nearest(g.Name, names))
+}
+
+func (p *parameters) take(g given) (err error) {
+	switch text := strings.TrimSpace(g.String); g.Name {
+	case "policy":
+		p.policy = g.Array
+	case "valueFiles":
+		p.valueFiles = g.Array
+	case "values":
+		p.values = g.String
+	case "set":
+		p.set, err = g.Map, checkValueKeys(g.Map)
+	case "setString":
+		p.setString, err = g.Map, checkValueKeys(g.Map)
+	case "releaseName":
+		if p.releaseName = text; text != "" {
+			err = checkReleaseName(text)
+		}
+	case "skipCrds":
+		if p.skipCRDs, err = strconv.ParseBool(cmp.Or(text, "false")); err != nil {
+			err = fmt.Errorf("%q is not true or false", text)
+		}
+	}
+	return err
+}
+
+func checkValueKeys(values map[string]string) error {
+	for key := range values {
+		if key == "" || strings.ContainsAny(strings.NewReplacer(`\,`, "", `\=`, "").Replace(key), ",=") {
+			return fmt.Errorf(`%q is not the path of one value; write a comma or = in it as \, or \=`, key)
+		}
+	}
+	return nil
+}
+
+// checkReleaseName matters twice: Helm runs the name as a template, which can read the environment.
+func checkReleaseName(name string) error {
+	if !regexp.MustCompile(`^[a-z0-9]([-.a-z0-9]{0,51}[a-z0-9])?$`).MatchString(name) {
+		return fmt.Errorf("%q is not a release name: up to 53 lower-case letters, digits, dashes and dots", name)
+	}
+	return nil
+}

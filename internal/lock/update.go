@@ -1,0 +1,88 @@
+package lock
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+)
+
+// Change is one entry's old and new digest. Either may be empty.
+type Change struct{ Key, Old, New string }
+
+// Update writes what one run resolved. The run started from the entries seen,
+// and used those in used; with prune it drops the rest of seen. What other runs
+// wrote meanwhile stays.
+func Update(ctx context.Context, path string, seen, used Entries, prune bool) ([]Change, error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	guard, err := exclude(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the lock file %s: %w", path, err)
+	}
+	defer guard.Close()
+	current, err := Read(path)
+	if err != nil {
+		return nil, err
+	}
+	changes := current.merge(seen, used, prune)
+	if changes == nil {
+		return nil, nil
+	}
+	if err := replace(path, current.format()); err != nil {
+		return nil, fmt.Errorf("cannot write the lock file %s: %w", path, err)
+	}
+	return changes, nil
+}
+
+func (e Entries) merge(seen, used Entries, prune bool) (changes []Change) {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(seen)), maps.Keys(used))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		old, digest := e[key], used[key]
+		switch {
+		case old == digest:
+		case digest == "" && prune:
+			delete(e, key)
+			changes = append(changes, Change{key, old, ""})
+		case digest != "" && (digest != seen[key] || old == ""):
+			e[key] = digest
+			changes = append(changes, Change{key, old, digest})
+		}
+	}
+	return changes
+}
+
+// exclude keeps other runs from writing path. The file itself is replaced, so
+// cannot hold the lock; its folder can, where the system allows that.
+func exclude(ctx context.Context, path string) (*flock.Flock, error) {
+	const retry = 10 * time.Millisecond
+	if runtime.GOOS != "windows" {
+		folder := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY))
+		if _, err := folder.TryLockContext(ctx, retry); err == nil || ctx.Err() != nil {
+			return folder, err
+		}
+	}
+	beside := flock.New(path + ".guard")
+	_, err := beside.TryLockContext(ctx, retry)
+	return beside, err
+}
+
+func replace(path string, data []byte) error {
+	_, statErr := os.Stat(path)
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil || !errors.Is(statErr, os.ErrNotExist) {
+		return err
+	}
+	// A new file would keep the private mode of a temporary one.
+	return os.Chmod(path, 0o644)
+}

@@ -1,0 +1,111 @@
+package output
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Diff writes what a run changes as a unified diff. Each hunk's header names
+// the object and the policy lines behind it.
+func Diff(w io.Writer, edited []pipeline.Edited) error {
+	d := differ{out: bufio.NewWriter(w), colours: paletteFor(w)}
+	for i := range edited {
+		if e := &edited[i]; e.Input != d.input {
+			d.input, d.line, d.counted, d.shift = e.Input, 1, 0, 0
+			d.print(bold, "--- ", e.Input.Name)
+			d.print(bold, "+++ ", e.Input.Name)
+		}
+		for _, h := range hunks(&edited[i]) {
+			d.hunk(&edited[i], h)
+		}
+	}
+	return d.out.Flush()
+}
+
+type differ struct {
+	out     *bufio.Writer
+	colours palette
+	input   *pipeline.Input
+	// line is the input's line at the offset counted; shift is how many lines have been added above it.
+	line, counted, shift int
+}
+
+func (d *differ) print(colour, prefix, text string) {
+	pieces := strings.Split(strings.TrimRight(text, "\r\n"), "\t")
+	for i := range pieces {
+		pieces[i] = Escape(pieces[i])
+	}
+	if text = prefix + strings.Join(pieces, "\t"); colour != "" {
+		text = d.colours.paint(colour, text)
+	}
+	fmt.Fprintln(d.out, text)
+}
+
+func (d *differ) hunk(e *pipeline.Edited, h hunk) {
+	d.line += strings.Count(string(e.Input.Text[d.counted:h.start]), "\n")
+	d.counted = h.start
+	var changes []report.Change
+	for _, mark := range h.marks() {
+		changes = append(changes, e.Changes[mark])
+	}
+	lines := h.lines(e.Input.Text)
+	var before, after int
+	for _, l := range lines {
+		before, after = before+boolToInt(l.sign != '+'), after+boolToInt(l.sign != '-')
+	}
+	// By convention an empty range starts at the line before it.
+	d.print(cyan, fmt.Sprintf("@@ -%d,%d +%d,%d @@ ", d.line-boolToInt(before == 0), before, d.line+d.shift, after), heading(changes))
+	d.shift += after - before
+	if e.HasSecret || !h.isSafeToShow(e.Input.Text) {
+		d.fields(changes)
+		return
+	}
+	for _, l := range lines {
+		d.print(map[byte]string{'-': red, '+': green}[l.sign], string(l.sign), l.text)
+	}
+}
+
+// fields shows only the changed values, where their lines may hold a secret too.
+func (d *differ) fields(changes []report.Change) {
+	for _, c := range changes {
+		if c.From != "" {
+			d.print(red, "-", c.Path+": "+c.From)
+		}
+		d.print(green, "+", c.Path+": "+c.To)
+	}
+}
+
+func heading(changes []report.Change) string {
+	var headings []string
+	for _, c := range changes {
+		place := c.Place
+		place.Line = 0
+		if place.Source == place.File {
+			place.Source = ""
+		}
+		if text := Where(place) + ": " + c.Rule; !slices.Contains(headings, text) {
+			headings = append(headings, text)
+		}
+		if len(headings) > maxNamed {
+			headings[maxNamed] = "..."
+			break
+		}
+	}
+	if headings == nil {
+		return "written out, so that its value stays as it is"
+	}
+	return strings.Join(headings, "; ")
+}
+
+func boolToInt(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,144 @@
+package output
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Grouping keeps a large chart's warnings to a screenful.
+const (
+	// A check with more warnings than this shows the first, and names others in one line.
+	maxUngrouped = 3
+	maxNamed     = 4
+)
+
+func objectName(p report.Place) string {
+	if p.Kind == "" && p.Name == "" {
+		return ""
+	}
+	return cmp.Or(p.Kind, "?") + "/" + cmp.Or(p.Name, "?")
+}
+
+// Where names a place: the object, its template or else its file and line, and the container.
+func Where(p report.Place) string {
+	object, source := objectName(p), p.Source
+	switch {
+	case p.Line == 0:
+	case p.Source == p.File:
+		source = fmt.Sprintf("%s:%d", p.File, p.Line)
+	case object == "":
+		source = fmt.Sprintf("%s:%d (%s)", p.File, p.Line, p.Source)
+	}
+	where := cmp.Or(object, source)
+	if object != "" && source != "" {
+		where += " (" + source + ")"
+	}
+	if p.Container != "" {
+		where += fmt.Sprintf(", container %q", p.Container)
+	}
+	return where
+}
+
+// Sentence is a finding without its severity and id. It is not escaped.
+func Sentence(f report.Finding) string {
+	where := Where(f.Place)
+	if where == "" {
+		return f.Message
+	}
+	// A container's own image needs no path, nor does a field that the message names.
+	isOwnImage := f.Container != "" && strings.HasSuffix(f.Path, "].image")
+	if leaf := f.Path[strings.LastIndexByte(f.Path, '.')+1:]; !isOwnImage && !strings.Contains(f.Message, f.Path) && (strings.HasPrefix(f.Message, "image ") || !strings.Contains(f.Message, leaf)) {
+		where += ", at " + f.Path
+	}
+	return where + ": " + f.Message
+}
+
+// Level is the word for a severity in text, SARIF, GitHub annotations and KRM results.
+func Level(severity report.Severity) string {
+	if severity == report.Warn {
+		return "warning"
+	}
+	return "error"
+}
+
+// Text writes a line for each finding, errors last. Unless all is set, it groups repeated warnings.
+func Text(w io.Writer, findings []report.Finding, all bool) error {
+	out, colours := bufio.NewWriter(w), paletteFor(w)
+	write := func(severity report.Severity, text, check string) {
+		colour := map[report.Severity]string{report.Error: red, report.Warn: yellow}[severity]
+		fmt.Fprintf(out, "%s %s [%s]\n", colours.paint(colour, Level(severity)+":"), Escape(text), Escape(check))
+	}
+	var checks []string
+	warnings := map[string][]*report.Finding{}
+	for i := range findings {
+		if f := &findings[i]; f.Severity == report.Warn {
+			if warnings[f.Check] = append(warnings[f.Check], f); len(warnings[f.Check]) == 1 {
+				checks = append(checks, f.Check)
+			}
+		}
+	}
+	for _, check := range checks {
+		shown, rest := warnings[check], []*report.Finding(nil)
+		if !all && len(shown) > maxUngrouped {
+			shown, rest = shown[:1], shown[1:]
+		}
+		for _, f := range shown {
+			write(report.Warn, Sentence(*f), check)
+		}
+		if rest != nil {
+			write(report.Warn, summarize(rest), check)
+		}
+	}
+	for _, f := range findings {
+		if f.Severity == report.Error {
+			write(report.Error, Sentence(f), f.Check)
+		}
+	}
+	return out.Flush()
+}
+
+func summarize(findings []*report.Finding) string {
+	var names []string
+	for _, f := range findings {
+		if name := cmp.Or(objectName(f.Place), f.Source); !slices.Contains(names, name) {
+			if len(names) == maxNamed {
+				names = append(names, "...")
+				break
+			}
+			names = append(names, name)
+		}
+	}
+	return fmt.Sprintf("and %d more like it, in %s (-v lists them all)", len(findings), strings.Join(names, ", "))
+}
+
+// Changes writes a line for each change.
+func Changes(w io.Writer, changes []report.Change) error {
+	out := bufio.NewWriter(w)
+	for _, c := range changes {
+		fmt.Fprintln(out, Escape(fmt.Sprintf("changed: %s: %s: %s -> %s (%s)", Where(c.Place), c.Path, cmp.Or(c.From, "(unset)"), cmp.Or(c.To, `""`), c.Rule)))
+	}
+	return out.Flush()
+}
+
+// Failure is the findings for an error that stopped a run, one for each of its lines.
+func Failure(err error) []report.Finding {
+	var findings []report.Finding
+	for line := range strings.Lines(err.Error()) {
+		findings = append(findings, report.Finding{Check: checkid.Run, Severity: report.Error, Message: strings.TrimSuffix(line, "\n")})
+	}
+	return findings
+}
+
+// Error writes an error that stopped a run.
+func Error(w io.Writer, err error) {
+	for _, f := range Failure(err) {
+		fmt.Fprintln(w, paletteFor(w).paint(red, "error:"), Escape(f.Message))
+	}
+}

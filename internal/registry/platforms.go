@@ -1,0 +1,72 @@
+package registry
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/imageref"
+)
+
+// Platforms returns what an image offers, as os/arch or os/arch/variant.
+func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *checkid.Fault) {
+	platforms, fault := ask(ctx, c, &c.platforms, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) ([]v1.Platform, error) {
+		manifest, err := puller.Get(ctx, target)
+		if err != nil {
+			return nil, err
+		}
+		if manifest.MediaType.IsIndex() {
+			return indexPlatforms(manifest)
+		}
+		return imagePlatforms(manifest)
+	})
+	var offered []string
+	for _, p := range platforms {
+		// Attestations pose as the platform unknown/unknown.
+		if p.OS != "" && p.OS != "unknown" {
+			offered = append(offered, strings.TrimSuffix(p.OS+"/"+p.Architecture+"/"+p.Variant, "/"))
+		}
+	}
+	slices.Sort(offered)
+	return slices.Compact(offered), fault
+}
+
+func indexPlatforms(manifest *remote.Descriptor) (platforms []v1.Platform, err error) {
+	index, err := v1.ParseIndexManifest(bytes.NewReader(manifest.Manifest))
+	if err != nil {
+		return nil, errNotARegistry
+	}
+	for _, child := range index.Manifests {
+		if child.Platform != nil {
+			platforms = append(platforms, *child.Platform)
+		}
+	}
+	return platforms, nil
+}
+
+func imagePlatforms(manifest *remote.Descriptor) ([]v1.Platform, error) {
+	image, err := manifest.Image()
+	if err != nil {
+		return nil, err
+	}
+	config, err := image.ConfigFile()
+	if err != nil || config.Platform() == nil {
+		return nil, err
+	}
+	return []v1.Platform{*config.Platform()}, nil
+}
+
+// Offers reports whether wanted is among offered. Without a variant, any variant will do.
+func Offers(offered []string, wanted string) bool {
+	return slices.ContainsFunc(offered, func(p string) bool {
+		// Images often leave out the first variant of their architecture.
+		return p == wanted || strings.HasPrefix(p, wanted+"/") ||
+			strings.HasSuffix(p, "/arm64") && p+"/v8" == wanted || strings.HasSuffix(p, "/amd64") && p+"/v1" == wanted
+	})
+}
