@@ -110,14 +110,18 @@ func (f *finder) addWhole(site Site, slot Slot) {
 	if !f.claim(slot.Node, slot.end) {
 		return
 	}
-	site.Node, site.whole, site.Reference = slot.Node, slot, slot.Written()
-	if !slot.Node.IsNull() && !slot.Node.IsString() {
-		site.Fault = "is not a string; put the value in quotes"
-		if !slot.Node.IsScalar() {
-			site.Fault = "is a map or a list, not a reference; the chart probably renders a whole block of values here"
-		}
-	}
+	site.Node, site.whole, site.Reference, site.Fault = slot.Node, slot, slot.Written(), shapeFault(slot.Node)
 	f.add(site)
+}
+
+func shapeFault(n *yamledit.Node) string {
+	switch {
+	case n.IsNull(), n.IsString():
+		return ""
+	case n.IsScalar():
+		return "is not a string; put the value in quotes"
+	}
+	return "is a map or a list, not a reference; the chart probably renders a whole block of values here"
 }
 
 // siteAt starts a site for a field, inside its container if it has one.

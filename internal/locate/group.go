@@ -48,8 +48,10 @@ func (f *finder) addGroup(site Site, slots policy.Parts[*Slot], l *policy.Locati
 		}
 	}
 	for _, slot := range present {
-		if f.claim(slot.Node, 0); slot.Node.IsMap() || slot.Node.IsList() {
-			site.Fault = "has a part that is a map or a list, not a single value"
+		f.claim(slot.Node, 0)
+		// A tag that was read as a number still has its text, and a rule may replace it.
+		if slot != slots[policy.TagPart] || !slot.Node.IsScalar() {
+			site.Fault = cmp.Or(site.Fault, shapeFault(slot.Node))
 		}
 	}
 	site.Node, site.Reference = present[0].Node, g.reference()
