@@ -21,6 +21,11 @@ var (
 	builtInByType sync.Map
 )
 
+var commonKubernetesGroups = []string{
+	"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io",
+	"networking.k8s.io", "rbac.authorization.k8s.io", "scheduling.k8s.io", "storage.k8s.io",
+}
+
 func mustLoad(file []byte) []policy.Location {
 	layer, err := policy.ParseLayer("built-in locations", file)
 	if err != nil {
@@ -42,7 +47,7 @@ func BuiltIn(group, kind string) []*policy.Location {
 	}
 	all := workloads()
 	// Most charts have no custom resource, and need not pay for reading the list.
-	if strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+	if strings.Contains(group, ".") && !slices.Contains(commonKubernetesGroups, group) {
 		all = customResources()
 	}
 	var found []*policy.Location

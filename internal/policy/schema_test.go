@@ -1,0 +1,65 @@
+package policy
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"sigs.k8s.io/yaml"
+
+	"github.com/pinfloat/pinfloat/internal/testkit"
+)
+
+func validate(t *testing.T, text string) error {
+	t.Helper()
+	parse := func(data []byte, err error) any {
+		testkit.Must(t, err)
+		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+		testkit.Must(t, err)
+		return value
+	}
+	compiler := jsonschema.NewCompiler()
+	testkit.Must(t, compiler.AddResource("policy.json", parse(json.Marshal(JSONSchema()))))
+	schema, err := compiler.Compile("policy.json")
+	testkit.Must(t, err)
+	return schema.Validate(parse(yaml.YAMLToJSON([]byte(text))))
+}
+
+func TestSchemaAgreesWithTheLoader(t *testing.T) {
+	for _, text := range []string{testkit.ReadFile(t, everyKey), testkit.ReadFile(t, "../locate/builtin/custom-resources.yaml"), "", "images:\njobs: [{onChange: null}]"} {
+		if err := validate(t, text); err != nil {
+			t.Errorf("%.40q is refused: %v", text, err)
+		}
+	}
+	for text := range shapeFaults {
+		if validate(t, text) == nil {
+			t.Errorf("%q is accepted", text)
+		}
+	}
+}
+
+func TestEveryKeyIsDescribedAndInTheFormatFile(t *testing.T) {
+	sample := testkit.ReadFile(t, everyKey)
+	var visit func(path string, s Schema)
+	visit = func(path string, s Schema) {
+		for name, property := range s.Properties {
+			if property.Description == "" {
+				t.Errorf("%s.%s has no description", path, name)
+			}
+			if !strings.HasPrefix(path, ".checks") && !regexp.MustCompile(`\b`+name+`:`).MatchString(sample) {
+				t.Errorf("%s.%s is not in %s", path, name, everyKey)
+			}
+			visit(path+"."+name, property)
+		}
+		for _, choice := range s.AnyOf {
+			visit(path, choice)
+		}
+		if s.Items != nil {
+			visit(path, *s.Items)
+		}
+	}
+	visit("", JSONSchema())
+}

@@ -1,0 +1,323 @@
+package registry
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/testkit"
+)
+
+const password = "hunter2"
+
+// newClient hides the machine's own credentials, and returns the home folder that stands in.
+func newClient(t testing.TB, registries ...policy.Registry) (*Client, string) {
+	t.Helper()
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	for _, variable := range []string{"DOCKER_CONFIG", "DOCKER_AUTH_CONFIG", "REGISTRY_AUTH_FILE", "XDG_RUNTIME_DIR", "HELM_REGISTRY_CONFIG", "HELM_CONFIG_HOME"} {
+		t.Setenv(variable, "")
+	}
+	t.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
+	client, err := New(registries, "test")
+	testkit.Must(t, err)
+	return client, home
+}
+
+func wantDigest(t *testing.T, client *Client, reference, want string) {
+	t.Helper()
+	if got, fault := client.Digest(t.Context(), imageref.Parse(reference)); fault != nil || got != want {
+		t.Errorf("%s: got %q, %v; want %s", reference, got, fault, want)
+	}
+}
+
+func wantFault(ctx context.Context, t *testing.T, client *Client, reference, check, message string) {
+	t.Helper()
+	_, fault := client.Digest(ctx, imageref.Parse(reference))
+	if fault == nil || fault.Check != check || !strings.Contains(fault.Message, message) || strings.Contains(fault.Message, password) {
+		t.Errorf("%s: got %#v, want %s with %q and no password", reference, fault, check, message)
+	}
+}
+
+// tokenAuth admits those who fetch a token, with the password if one is needed.
+func tokenAuth(needsPassword bool) testkit.Middleware {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		_, given, _ := r.BasicAuth()
+		switch {
+		case r.URL.Path == "/token" && needsPassword && given != password:
+			http.Error(w, "wrong password "+given, http.StatusUnauthorized)
+		case r.URL.Path == "/token":
+			fmt.Fprint(w, `{"token": "granted"}`)
+		case r.Header.Get("Authorization") == "Bearer granted":
+			next.ServeHTTP(w, r)
+		default:
+			w.Header().Set("WWW-Authenticate", `Bearer realm="http://`+r.Host+`/token",service="test"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}
+}
+
+func auths(key, secret string) string {
+	return fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, key, base64.StdEncoding.EncodeToString([]byte("me:"+secret)))
+}
+
+func TestRequestsAreFewAndBounded(t *testing.T) {
+	var active, peak atomic.Int32
+	full := make(chan struct{})
+	var once sync.Once
+	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodHead {
+			now := active.Add(1)
+			defer active.Add(-1)
+			if now > MaxPerHost {
+				peak.Store(now)
+			}
+			// Holding requests until every slot is in use proves that they overlap.
+			if now == MaxPerHost {
+				once.Do(func() { time.AfterFunc(50*time.Millisecond, func() { close(full) }) })
+			}
+			select {
+			case <-full:
+			case <-r.Context().Done():
+			}
+		}
+		tokenAuth(false)(w, r, next)
+	})
+	want := map[string]string{}
+	var references []string
+	for i := range 40 {
+		image := fmt.Sprintf("repo%d:%d", i%5, i)
+		want[server.Host+"/"+image] = server.Push(t, image)
+		references = append(references, server.Host+"/"+image, server.Host+"/"+image)
+	}
+	client, _ := newClient(t)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for reference, answer := range client.Resolve(ctx, references) {
+		if answer.Digest != want[reference] {
+			t.Errorf("%s: got %v", reference, answer)
+		}
+	}
+	got := [4]int{server.Count("HEAD", "/manifests/"), server.Count("GET", "/v2/"), server.Count("GET", "/token"), int(peak.Load())}
+	if got != [4]int{40, 1, 5, 0} {
+		t.Errorf("HEADs, GETs, tokens and requests past the bound: got %v, want [40 1 5 0]", got)
+	}
+}
+
+type withoutDigest struct{ http.ResponseWriter }
+
+func (w withoutDigest) WriteHeader(status int) {
+	w.Header().Del("Docker-Content-Digest")
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func TestIndexDigestAlsoWithoutHeader(t *testing.T) {
+	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		switch {
+		case strings.Contains(r.URL.Path, "/bare/"):
+			next.ServeHTTP(withoutDigest{w}, r)
+		case strings.Contains(r.URL.Path, "/nohead/") && r.Method == http.MethodHead:
+			w.WriteHeader(http.StatusMethodNotAllowed)
+		case strings.Contains(r.URL.Path, "/portal/"):
+			fmt.Fprint(w, "<html>Sign in</html>")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+	client, _ := newClient(t)
+	for _, image := range []string{"plain:1", "bare:1", "nohead:1"} {
+		wantDigest(t, client, server.Host+"/"+image, server.Push(t, image, "linux/amd64", "linux/arm64"))
+	}
+	if gets := server.Count("GET", "/manifests/"); gets != 2 {
+		t.Errorf("got %d GETs, want 2", gets)
+	}
+	wantFault(t.Context(), t, client, server.Host+"/portal:1", checkid.RegistryUnreachable, "no answer that a registry would")
+}
+
+func TestPlatforms(t *testing.T) {
+	server := testkit.NewRegistry(t, false, nil)
+	server.Push(t, "many:1", "linux/arm64", "linux/arm/v7", "unknown/unknown")
+	server.Push(t, "one:1", "linux/s390x")
+	client, _ := newClient(t)
+	for image, want := range map[string][]string{"many:1": {"linux/arm/v7", "linux/arm64"}, "one:1": {"linux/s390x"}} {
+		if got, fault := client.Platforms(t.Context(), imageref.Parse(server.Host+"/"+image)); fault != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, %v", image, got, fault)
+		}
+	}
+	for wanted, want := range map[string]bool{"linux/arm": true, "linux/arm/v6": false, "linux/arm64/v8": true, "linux/amd64": false} {
+		if Offers([]string{"linux/arm/v7", "linux/arm64"}, wanted) != want {
+			t.Errorf("%s: want %v", wanted, want)
+		}
+	}
+}
+
+func TestCredentialsFromEachFile(t *testing.T) {
+	server := testkit.NewRegistry(t, false, tokenAuth(true))
+	digest := server.Push(t, "team/app:1")
+	for file, key := range map[string]string{
+		".docker/config.json":               server.Host,
+		".config/containers/auth.json":      server.Host + "/team",
+		".config/helm/registry/config.json": "https://" + server.Host,
+	} {
+		client, home := newClient(t)
+		testkit.WriteFile(t, home, ".docker/config.json", auths("other.example", "x"))
+		testkit.WriteFile(t, home, file, auths(key, password))
+		wantDigest(t, client, server.Host+"/team/app:1", digest)
+	}
+}
+
+func TestCredentialHelpers(t *testing.T) {
+	server := testkit.NewRegistry(t, false, tokenAuth(true))
+	digest, image := server.Push(t, "app:1"), server.Host+"/app:1"
+	helpers := t.TempDir()
+	t.Setenv("PATH", helpers+string(os.PathListSeparator)+os.Getenv("PATH"))
+	for name, script := range map[string]string{"good": `echo '{"Username":"me","Secret":"` + password + `"}'`, "bad": "echo " + password + "; exit 1"} {
+		testkit.Must(t, os.Chmod(testkit.WriteFile(t, helpers, "docker-credential-"+name, "#!/bin/sh\n"+script+"\n"), 0o755))
+	}
+	withConfig := func(text string) *Client {
+		client, home := newClient(t)
+		testkit.WriteFile(t, home, ".docker/config.json", text)
+		return client
+	}
+	wantDigest(t, withConfig(`{"credHelpers": {"`+server.Host+`": "good"}}`), image, digest)
+	wantFault(t.Context(), t, withConfig(`{"credsStore": "bad"}`), image, checkid.CredentialHelper, "failed")
+	wantFault(t.Context(), t, withConfig(`{"credsStore": "absent"}`), image, checkid.CredentialHelper, "docker-credential-absent")
+	wantFault(t.Context(), t, withConfig(`{"auths": `+password), image, checkid.CredentialHelper, "not a valid credentials file")
+
+	tokens, refused := server.Count("GET", "/token"), withConfig(auths(server.Host, password+"-old"))
+	wantFault(t.Context(), t, refused, image, checkid.RegistryAuth, "refused the credentials")
+	wantFault(t.Context(), t, refused, server.Host+"/app:2", checkid.RegistryAuth, "refused the credentials")
+	if tries := server.Count("GET", "/token") - tokens; tries != 1 {
+		t.Errorf("wrong credentials were tried %d times", tries)
+	}
+}
+
+func TestPrivateCA(t *testing.T) {
+	server := testkit.NewRegistry(t, true, nil)
+	digest, image := server.Push(t, "app:1"), server.Host+"/app:1"
+	client, home := newClient(t)
+	wantFault(t.Context(), t, client, image, checkid.RegistryCertificate, "caFile")
+	ca := testkit.WriteFile(t, home, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Server.Certificate().Raw})))
+	client, _ = newClient(t, policy.Registry{Host: server.Host, CAFile: ca})
+	wantDigest(t, client, image, digest)
+	if _, err := New([]policy.Registry{{Host: server.Host, CAFile: testkit.WriteFile(t, home, "empty.pem", "")}}, ""); err == nil {
+		t.Error("a CA file without a certificate was accepted")
+	}
+}
+
+func TestRetryAfterIsHonoured(t *testing.T) {
+	var allowedFrom atomic.Int64
+	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodHead && (allowedFrom.CompareAndSwap(0, time.Now().Add(time.Second).UnixNano()) || time.Now().UnixNano() < allowedFrom.Load()) {
+			w.Header().Set("Retry-After", "1")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+	client, _ := newClient(t)
+	wantDigest(t, client, server.Host+"/app:1", server.Push(t, "app:1"))
+	if heads := server.Count("HEAD", ""); heads != 2 {
+		t.Errorf("got %d HEADs, want one before the pause and one after", heads)
+	}
+}
+
+func TestFaults(t *testing.T) {
+	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		switch {
+		case strings.Contains(r.URL.Path, "/limited/"):
+			w.Header().Set("Retry-After", "3600")
+			w.WriteHeader(http.StatusTooManyRequests)
+		case strings.Contains(r.URL.Path, "/broken/"):
+			w.WriteHeader(http.StatusBadGateway)
+		case strings.Contains(r.URL.Path, "/slow/"):
+			<-r.Context().Done()
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+	client, _ := newClient(t)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	wantFault(ctx, t, client, server.Host+"/typo:1", checkid.ImageNotFound, "/typo:1 was not found")
+	wantFault(ctx, t, client, server.Host+"/broken:1", checkid.RegistryUnreachable, "502")
+	short, cancelShort := context.WithTimeout(ctx, 100*time.Millisecond)
+	defer cancelShort()
+	wantFault(short, t, client, server.Host+"/slow:1", checkid.RegistryTimeout, "--timeout")
+	wantFault(ctx, t, client, server.Host+"/limited:1", checkid.RegistryRateLimit, "429")
+	wantFault(ctx, t, client, server.Host+"/after-the-limit:1", checkid.RegistryRateLimit, "past the deadline")
+	if asked := server.Count("", "after-the-limit"); asked != 0 {
+		t.Error("a paused host was asked again")
+	}
+}
+
+type fakeTransport func(*http.Request) (*http.Response, error)
+
+func (f fakeTransport) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// The transport is a fake: nothing here opens a connection.
+func TestPlainHTTPOnlyWhereAllowed(t *testing.T) {
+	const host = "10.1.2.3:5000"
+	content := testkit.NewRegistry(t, false, nil)
+	digest := content.Push(t, "app:1")
+	var plainRequests atomic.Int32
+	httpOnly := fakeTransport(func(r *http.Request) (*http.Response, error) {
+		if r.URL.Scheme == "https" {
+			return nil, http.ErrSchemeMismatch
+		}
+		plainRequests.Add(1)
+		return content.RoundTrip(r)
+	})
+	client, _ := newClient(t)
+	client.settings.otherwise = httpOnly
+	wantFault(t.Context(), t, client, host+"/app:1", checkid.RegistryUnreachable, "mark it insecure")
+	if plainRequests.Load() != 0 {
+		t.Error("a private address was asked over plain HTTP")
+	}
+	client, _ = newClient(t, policy.Registry{Host: host, Insecure: true})
+	client.settings.otherwise = httpOnly
+	wantDigest(t, client, host+"/app:1", digest)
+}
+
+// BenchmarkResolve looks up 100 images, each in its own repository, at 50 ms a request.
+func BenchmarkResolve(b *testing.B) {
+	for name, inner := range map[string]testkit.Middleware{
+		"anonymous": func(w http.ResponseWriter, r *http.Request, next http.Handler) { next.ServeHTTP(w, r) },
+		"token":     tokenAuth(false),
+	} {
+		b.Run(name, func(b *testing.B) {
+			server := testkit.NewRegistry(b, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+				time.Sleep(50 * time.Millisecond)
+				inner(w, r, next)
+			})
+			var references []string
+			for i := range 100 {
+				image := fmt.Sprintf("repo%d:1", i)
+				server.Push(b, image)
+				references = append(references, server.Host+"/"+image)
+			}
+			for b.Loop() {
+				client, _ := newClient(b)
+				for _, answer := range client.Resolve(b.Context(), references) {
+					if answer.Fault != nil {
+						b.Fatal(answer.Fault)
+					}
+				}
+			}
+			b.ReportMetric(float64(server.Count("", ""))/float64(b.N), "requests/op")
+		})
+	}
+}

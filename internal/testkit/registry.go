@@ -1,0 +1,121 @@
+package testkit
+
+import (
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/registry"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/random"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+)
+
+// Registry is an in-process registry on a free loopback port.
+type Registry struct {
+	Host   string
+	Server *httptest.Server
+
+	store    http.Handler
+	mutex    sync.Mutex
+	requests []string
+}
+
+// Middleware stands between a Registry's clients and its content.
+type Middleware func(w http.ResponseWriter, r *http.Request, next http.Handler)
+
+// NewRegistry starts a registry that the test's end stops. middleware may be nil.
+func NewRegistry(t testing.TB, useTLS bool, middleware Middleware) *Registry {
+	t.Helper()
+	quiet := log.New(io.Discard, "", 0)
+	r := &Registry{store: registry.New(registry.Logger(quiet))}
+	r.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		r.mutex.Lock()
+		r.requests = append(r.requests, request.Method+" "+request.URL.Path)
+		r.mutex.Unlock()
+		if middleware == nil {
+			r.store.ServeHTTP(w, request)
+		} else {
+			middleware(w, request, r.store)
+		}
+	}))
+	if r.Server.Config.ErrorLog = quiet; useTLS {
+		r.Server.StartTLS()
+	} else {
+		r.Server.Start()
+	}
+	t.Cleanup(r.Server.Close)
+	r.Host = r.Server.Listener.Addr().String()
+	return r
+}
+
+// Count is the number of requests whose "METHOD path" starts with method and holds part.
+func (r *Registry) Count(method, part string) (count int) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, request := range r.requests {
+		if strings.HasPrefix(request, method) && strings.Contains(request, part) {
+			count++
+		}
+	}
+	return count
+}
+
+// RoundTrip reaches the content directly, past the middleware and the counts.
+func (r *Registry) RoundTrip(request *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	if request = request.Clone(request.Context()); request.Body == nil {
+		request.Body = http.NoBody
+	}
+	r.store.ServeHTTP(recorder, request)
+	response := recorder.Result()
+	response.Request = request
+	return response, nil
+}
+
+// Push stores a new build under repo:tag, and returns its digest.
+func (r *Registry) Push(t testing.TB, image string, platforms ...string) string {
+	t.Helper()
+	return Push(t, r.Host+"/"+image, platforms, remote.WithTransport(r))
+}
+
+// Push writes a new random image, or for several platforms an index, and returns its digest.
+func Push(t testing.TB, reference string, platforms []string, options ...remote.Option) string {
+	t.Helper()
+	if platforms == nil {
+		platforms = []string{"linux/amd64"}
+	}
+	var artifact interface {
+		remote.Taggable
+		Digest() (v1.Hash, error)
+	}
+	var index v1.ImageIndex = empty.Index
+	for _, text := range platforms {
+		platform, err := v1.ParsePlatform(text)
+		Must(t, err)
+		image, err := random.Image(16, 1)
+		Must(t, err)
+		config, err := image.ConfigFile()
+		Must(t, err)
+		config.OS, config.Architecture, config.Variant = platform.OS, platform.Architecture, platform.Variant
+		image, err = mutate.ConfigFile(image, config)
+		Must(t, err)
+		artifact, index = image, mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
+	}
+	if len(platforms) > 1 {
+		artifact = index
+	}
+	target, err := name.ParseReference(reference)
+	Must(t, err)
+	Must(t, remote.Push(target, artifact, options...))
+	digest, err := artifact.Digest()
+	Must(t, err)
+	return digest.String()
+}
