@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/pipeline"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/starter"
@@ -24,8 +25,8 @@ func initCommand(s *session) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// A failed check does not stop it: the policy may be what mends that.
-			if err := s.conclude(result); err != nil && result.IsUnreadable() {
+			// Only input that is no manifests stops it: the policy may be what mends a failed check.
+			if err := s.conclude(result); err != nil && result.Has(checkid.Syntax, checkid.Limit, checkid.ObjectIdentity) {
 				return err
 			}
 			_, err = io.WriteString(s.stdout, starter.Policy(result.Images, result.PlainJobs))

@@ -89,7 +89,8 @@ func heading(changes []report.Change) string {
 		if place.Source == place.File {
 			place.Source = ""
 		}
-		if text := Where(place) + ": " + c.Rule; !slices.Contains(headings, text) {
+		text := Where(place) + ": " + c.Rule
+		if !slices.ContainsFunc(headings, func(h string) bool { return strings.HasPrefix(h+",", text+",") }) {
 			headings = append(headings, text)
 		}
 		if len(headings) > maxNamed {

@@ -92,17 +92,22 @@ func (h hunk) isSafeToShow(text []byte) bool {
 	done := h.start
 	for _, s := range append(slices.Clip(h.splices), yamledit.Splice{Start: h.end, End: h.end}) {
 		// A written-out alias repeats values from elsewhere.
-		if strings.Contains(s.Text, "{") && (len(s.Text) > maxShownLine || manifest.MayBeCredential(s.Text)) {
+		if strings.Contains(s.Text, "{") && (len(s.Text) > maxShownLine || mayHoldCredential(s.Text)) {
 			return false
 		}
 		for line := range bytes.Lines(text[done:s.Start]) {
-			if len(line) > maxShownLine || !isStructure(line) && manifest.MayBeCredential(string(line)) {
+			if len(line) > maxShownLine || !isStructure(line) && mayHoldCredential(string(line)) {
 				return false
 			}
 		}
 		done = s.End
 	}
 	return true
+}
+
+// mayHoldCredential distrusts any variable on a line in flow style, whatever it is called.
+func mayHoldCredential(text string) bool {
+	return manifest.MayBeCredential(text) || strings.Contains(text, "env") && strings.Contains(text, "value")
 }
 
 func (h hunk) marks() (marks []int) {

@@ -57,7 +57,7 @@ func (result *Result) collect(tasks []task, options Options) {
 		t.outcome = outcome{}
 	}
 	switch {
-	case result.IsUnreadable():
+	case result.Has(checkid.Syntax, checkid.Limit):
 		// What a broken document would have matched is unknown.
 	case objects > 0:
 		result.reportUnmatched(options.Policy, matched)
@@ -85,9 +85,9 @@ func (result *Result) reportUnmatched(p *policy.Policy, matched map[*policy.Scop
 	}
 }
 
-// IsUnreadable reports whether part of the input could not be parsed.
-func (result *Result) IsUnreadable() bool {
-	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Check == checkid.Syntax || f.Check == checkid.Limit })
+// Has reports whether one of these checks has a finding.
+func (result *Result) Has(checks ...string) bool {
+	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return slices.Contains(checks, f.Check) })
 }
 
 // Failed reports whether a finding is an error, or with strict whether there is any.

@@ -1,0 +1,2 @@
+images:
+  - {match: ghcr.io/acme/ingestor, digest: sha256:6754af9632a2745e85c293e5aac0863370d9bd3330b9938c00cadfd215227d77}
