@@ -1,0 +1,58 @@
+FUZZTIME ?= 2m
+TESTFLAGS ?=
+TAGS := corpus,e2e
+
+.PHONY: build demo test lint corpus e2e argocd fuzz bench dist clean
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/pinfloat ./cmd/pinfloat
+
+demo: build
+	@echo '== Before: the chart renders an old pinned digest'
+	@cat examples/stale-digest/rendered.yaml
+	@echo; echo '== The policy'
+	@cat examples/stale-digest/pinfloat.yaml
+	@echo; echo '== After'
+	@bin/pinfloat --policy examples/stale-digest/pinfloat.yaml < examples/stale-digest/rendered.yaml
+
+test:
+	go test $(TESTFLAGS) ./...
+
+lint:
+	@unformatted=$$(gofmt -l cmd internal pkg test) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go mod tidy -diff
+	go vet -tags $(TAGS) ./...
+	cd test/argocd && go vet ./...
+	lint=$$(scripts/tool golangci-lint) && "$$lint" run --build-tags $(TAGS) ./... && cd test/argocd && "$$lint" run ./...
+	lint=$$(scripts/tool actionlint) && "$$lint"
+	goreleaser=$$(scripts/tool goreleaser) && "$$goreleaser" check
+
+# PINFLOAT_CORPUS names a .tar.gz of rendered charts.
+corpus:
+	go test -count=1 -v -tags corpus ./test/corpus
+
+e2e:
+	go test -count=1 -v -timeout 30m -tags e2e ./test/e2e
+
+argocd:
+	cd test/argocd && go test -count=1 -v -timeout 30m ./...
+
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			echo "== $$target"; go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s $$package; \
+		done; \
+	done
+
+bench: build
+	go run ./test/bench
+	go test -run '^$$' -bench . -benchtime 5x ./internal/registry
+
+# GoReleaser can narrow a build to one platform, but not its archives, so this narrows a copy of the configuration.
+dist:
+	mkdir -p bin
+	sed -e "s/goos: \[.*\]/goos: [$$(go env GOOS)]/" -e "s/goarch: \[.*\]/goarch: [$$(go env GOARCH)]/" .goreleaser.yaml > bin/goreleaser.yaml
+	goreleaser=$$(scripts/tool goreleaser) && "$$goreleaser" release --snapshot --clean --config bin/goreleaser.yaml
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,39 @@
+package testkit
+
+import (
+	"archive/tar"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+)
+
+// CorpusVariable names a .tar.gz of rendered charts, one .yaml file each.
+const CorpusVariable = "PINFLOAT_CORPUS"
+
+// EachChart calls visit for every chart of the corpus.
+func EachChart(visit func(name string, text io.Reader) error) error {
+	file, err := os.Open(os.Getenv(CorpusVariable))
+	if err != nil {
+		return fmt.Errorf("%s must name a .tar.gz of rendered charts: %w", CorpusVariable, err)
+	}
+	defer file.Close()
+	unzipped, err := gzip.NewReader(file)
+	if err != nil {
+		return err
+	}
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && header.Typeflag == tar.TypeReg && path.Ext(header.Name) == ".yaml" {
+			err = visit(path.Base(header.Name), archive)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

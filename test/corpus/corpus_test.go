@@ -1,0 +1,194 @@
+//go:build corpus
+
+// Package corpus tests pinfloat on real rendered charts.
+package corpus
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/starter"
+	"github.com/pinfloat/pinfloat/internal/testkit"
+)
+
+type chart struct {
+	name      string
+	text      []byte
+	documents []any
+}
+
+var readCharts = sync.OnceValues(func() (all []chart, err error) {
+	err = testkit.EachChart(func(name string, r io.Reader) (err error) {
+		c := chart{name: name}
+		if c.text, err = io.ReadAll(r); err == nil {
+			c.documents, err = testkit.Documents(c.text)
+		}
+		all = append(all, c)
+		return err
+	})
+	return all, err
+})
+
+func charts(t *testing.T) []chart {
+	t.Helper()
+	t.Parallel()
+	all, err := readCharts()
+	if err != nil || len(all) == 0 {
+		t.Fatalf("no charts: %v", err)
+	}
+	return all
+}
+
+func (c chart) run(t *testing.T, policyText string, text []byte, options pipeline.Options) ([]byte, *pipeline.Result) {
+	t.Helper()
+	layer, err := policy.ParseLayer("policy", []byte(policyText))
+	testkit.Must(t, err)
+	options.Policy, err = policy.Build(layer)
+	testkit.Must(t, err)
+	result, err := pipeline.Run(t.Context(), []pipeline.Input{pipeline.NewInput(c.name, text)}, options)
+	testkit.Must(t, err)
+	if result.Failed(false) {
+		t.Fatalf("%s: %v", c.name, result.Findings)
+	}
+	var out bytes.Buffer
+	testkit.Must(t, result.Write(&out))
+	return out.Bytes(), result
+}
+
+// rewrite applies a policy, wants a second pass to change nothing, and returns the result as Kubernetes reads it.
+func (c chart) rewrite(t *testing.T, policyText string) []any {
+	t.Helper()
+	out, _ := c.run(t, policyText, c.text, pipeline.Options{})
+	if again, _ := c.run(t, policyText, out, pipeline.Options{}); !bytes.Equal(again, out) {
+		t.Errorf("%s: a second pass changes it", c.name)
+	}
+	documents, err := testkit.Documents(out)
+	testkit.Must(t, err)
+	return documents
+}
+
+// compare calls visit for each pair of leaves, and for any two values of different shape.
+func compare(path string, before, after any, visit func(path string, before, after any)) {
+	oldFields, newFields := testkit.Get[map[string]any](before), testkit.Get[map[string]any](after)
+	oldItems, newItems := testkit.Get[[]any](before), testkit.Get[[]any](after)
+	switch {
+	case oldFields != nil && newFields != nil:
+		if kind := testkit.Get[string](before, "kind"); kind != "" && oldFields["metadata"] != nil {
+			path = kind
+		}
+		keys := maps.Clone(oldFields)
+		maps.Copy(keys, newFields)
+		for key := range keys {
+			compare(path+"."+key, oldFields[key], newFields[key], visit)
+		}
+	case oldItems != nil && len(oldItems) == len(newItems):
+		for i := range oldItems {
+			compare(path+"[]", oldItems[i], newItems[i], visit)
+		}
+	default:
+		visit(path, before, after)
+	}
+}
+
+const noJobDefaults = "exempt: [{from: jobs, reason: test}]\n"
+
+func TestDefaultPolicyPassesParsedOrNot(t *testing.T) {
+	all := charts(t)
+	for _, c := range all {
+		fast, fastResult := c.run(t, "", c.text, pipeline.Options{})
+		full, fullResult := c.run(t, "", c.text, pipeline.Options{ParseAll: true})
+		if !bytes.Equal(fast, full) || !reflect.DeepEqual(fastResult.Report, fullResult.Report) {
+			t.Errorf("%s: leaving CRDs unparsed changes the result", c.name)
+		}
+	}
+	t.Logf("%d charts", len(all))
+}
+
+func TestNothingToChangeChangesNoByte(t *testing.T) {
+	for _, c := range charts(t) {
+		if out, _ := c.run(t, noJobDefaults, c.text, pipeline.Options{}); !bytes.Equal(out, c.text) {
+			t.Errorf("%s changed", c.name)
+		}
+	}
+}
+
+func TestFloatingChangesOnlyImagesPullPoliciesAndJobDefaults(t *testing.T) {
+	jobDefault := regexp.MustCompile(`^(Job|CronJob.spec.jobTemplate).spec.(completions|parallelism)$|^Job.spec.ttlSecondsAfterFinished$`)
+	containerPull := regexp.MustCompile(`^(Pod|Deployment|StatefulSet|DaemonSet|Job|CronJob)\..*ontainers\[\].imagePullPolicy$`)
+	changed := 0
+	for _, c := range charts(t) {
+		compare("", c.documents, c.rewrite(t, `images: [{match: "*"}]`), func(path string, before, after any) {
+			old, _, _ := strings.Cut(testkit.Get[string](before), "@")
+			switch {
+			case containerPull.MatchString(path) && after != "Always" && !strings.HasPrefix(c.name, "istio--"):
+				t.Errorf("%s: %s is %v", c.name, path, after)
+			case reflect.DeepEqual(before, after):
+			case strings.HasSuffix(path, ".image") && after == old, strings.HasSuffix(path, ".imagePullPolicy") && after == "Always", jobDefault.MatchString(path) && before == nil:
+				changed++
+			default:
+				t.Errorf("%s: %s changed from %v to %v", c.name, path, before, after)
+			}
+		})
+	}
+	t.Logf("%d values changed", changed)
+}
+
+// The patterns here are cruder and wider than pinfloat's own search, on purpose.
+func TestMirroringMissesNoImageAndChangesNothingElse(t *testing.T) {
+	hosted := regexp.MustCompile(`(?:^|[\s"'=])((?:[a-z0-9-]+\.)+[a-z]{2,})/[a-z0-9._/-]+(?::\w[\w.-]*|@sha256:\w+)`)
+	hostless := regexp.MustCompile(`(?i)image["']?[ \t]*[:=][ \t]*["']?[a-z0-9_/-]+:\w|^(longhornio|natsio|otel|bitnami)/[\w-]+:\w`)
+	mirrored := regexp.MustCompile(`mirror\.test/[a-z0-9.-]+/[\w./-]+`)
+	all, hosts, moved := charts(t), map[string]bool{"docker.io": true}, 0
+	for _, c := range all {
+		for _, match := range hosted.FindAllSubmatch(c.text, -1) {
+			hosts[string(match[1])] = true
+		}
+	}
+	policyText := noJobDefaults + "discover: [env, args, configMaps]\nmirrors:\n"
+	for _, host := range slices.Sorted(maps.Keys(hosts)) {
+		policyText += fmt.Sprintf("  - {from: %s, to: mirror.test/%[1]s}\n", host)
+	}
+	unmirror := strings.NewReplacer("mirror.test/docker.io/library/", "", "mirror.test/docker.io/", "", "mirror.test/", "", "docker.io/library/", "", "docker.io/", "")
+	for _, c := range all {
+		compare("", c.documents, c.rewrite(t, policyText), func(path string, before, after any) {
+			old, text := testkit.Get[string](before), testkit.Get[string](after)
+			if !reflect.DeepEqual(before, after) && (text == "" || unmirror.Replace(old) != unmirror.Replace(text)) {
+				t.Errorf("%s: %s changed from %v to %v", c.name, path, before, after)
+			}
+			moved += len(mirrored.FindAllString(text, -1))
+			rest := mirrored.ReplaceAllString(text, "<mirrored>")
+			isBare := strings.HasSuffix(path, "ontainers[].image") && rest == text && text != "auto" && text != ""
+			if left := hosted.FindString(rest) + hostless.FindString(rest); (left != "" || isBare) && !strings.HasPrefix(path, "CustomResourceDefinition") {
+				t.Errorf("%s: %s still holds %q", c.name, path, left)
+			}
+		})
+	}
+	t.Logf("%d references moved, from %d registries", moved, len(hosts))
+}
+
+func TestStarterPolicyLoadsAndPasses(t *testing.T) {
+	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep")
+	for _, c := range charts(t) {
+		byDefault, listed := c.run(t, "", c.text, pipeline.Options{KeepImages: true})
+		text := starter.Policy(listed.Images, listed.PlainJobs)
+		if out, _ := c.run(t, text, c.text, pipeline.Options{}); !bytes.Equal(out, byDefault) {
+			t.Errorf("%s: the starter policy is not the default", c.name)
+		}
+		_, edited := c.run(t, edit.Replace(text), c.text, pipeline.Options{KeepImages: true})
+		for _, image := range edited.Images {
+			if image.Note == "" && !strings.HasPrefix(image.Result, "mirror.example/") {
+				t.Errorf("%s: with its comments taken off, the starter policy misses %s", c.name, image.Image)
+			}
+		}
+	}
+}
