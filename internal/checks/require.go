@@ -61,10 +61,28 @@ func Require(r *review.Review) (waiting []Condition, data any) {
 // objectData gives an item of a typed list the type that it inherits.
 func objectData(r *review.Review, final *yamledit.Node) any {
 	data := final.Data()
+	dropNulls(data)
 	if fields, ok := data.(map[string]any); ok && r.Kind != "" && r.APIVersion != "" {
 		fields["apiVersion"], fields["kind"] = r.APIVersion, r.Kind
 	}
 	return data
+}
+
+// dropNulls removes null fields, as the API server does. An unset chart value
+// renders as null, and must not pass for present.
+func dropNulls(data any) {
+	switch data := data.(type) {
+	case map[string]any:
+		for key, value := range data {
+			if dropNulls(value); value == nil {
+				delete(data, key)
+			}
+		}
+	case []any:
+		for _, item := range data {
+			dropNulls(item)
+		}
+	}
 }
 
 // Judge returns a finding unless the expression is true. One that fails is never a pass.

@@ -1,0 +1,139 @@
+// Package argocd tests the shipped plugin.yaml under the real argocd-cmp-server.
+// It is a module of its own, to keep Argo CD's dependencies out of pinfloat's.
+package argocd
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/argoproj/argo-cd/v3/cmpserver/apiclient"
+	"github.com/argoproj/argo-cd/v3/pkg/apis/application/v1alpha1"
+	"github.com/argoproj/argo-cd/v3/util/cmp"
+	"sigs.k8s.io/yaml"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func run(t *testing.T, dir, program string, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir, command.Stderr = dir, os.Stderr
+	out, err := command.Output()
+	must(t, err)
+	return strings.TrimSpace(string(out))
+}
+
+type plugin struct {
+	t          *testing.T
+	client     apiclient.ConfigManagementPluginServiceClient
+	repository string
+}
+
+func start(t *testing.T, programs, helm string) plugin {
+	t.Helper()
+	// A socket's path must be short.
+	home, err := os.MkdirTemp("", "cmp")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(home)) })
+	for name, tool := range map[string]string{"helm": helm, "kustomize": "kustomize"} {
+		must(t, os.Symlink(run(t, "../..", "scripts/tool", tool), filepath.Join(home, name)))
+	}
+	server := exec.CommandContext(context.WithoutCancel(t.Context()), filepath.Join(programs, "cmpserver"), "--config-dir-path=../../examples/argocd", "--loglevel=fatal")
+	server.Env = []string{"HOME=" + home, "PATH=" + home + ":" + programs, "ARGOCD_PLUGINSOCKFILEPATH=" + home, "ARGOCD_CMP_WORKDIR=" + filepath.Join(home, "work")}
+	server.Stderr = os.Stderr
+	must(t, server.Start())
+	t.Cleanup(func() {
+		// It takes over 10 s to leave on SIGTERM.
+		must(t, server.Process.Kill())
+		_ = server.Wait()
+	})
+	socket := filepath.Join(home, "pinfloat.sock")
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if _, err := os.Stat(socket); err == nil {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatalf("the server did not start: %v", err)
+		}
+	}
+	connection, client, err := apiclient.NewConfigManagementPluginClientSet(socket).NewConfigManagementPluginClient()
+	must(t, err)
+	t.Cleanup(func() { must(t, connection.Close()) })
+	p := plugin{t, client, t.TempDir()}
+	must(t, os.CopyFS(filepath.Join(p.repository, "examples"), os.DirFS("../../examples")))
+	return p
+}
+
+// generate sends the repository and the environment as the repo-server does.
+func (p plugin) generate(path string, parameters v1alpha1.ApplicationSourcePluginParameters) (string, error) {
+	env, err := parameters.Environ()
+	must(p.t, err)
+	env = append(env, "ARGOCD_APP_NAME=argocd_ingest", "ARGOCD_APP_NAMESPACE=prod", "ARGOCD_APP_SOURCE_PATH="+path, "KUBE_VERSION=1.34")
+	stream, err := p.client.GenerateManifest(p.t.Context())
+	must(p.t, err)
+	must(p.t, cmp.SendRepoStream(stream.Context(), filepath.Join(p.repository, path), p.repository, stream, env, nil))
+	response, err := stream.CloseAndRecv()
+	return strings.Join(response.GetManifests(), "\n"), err
+}
+
+func (p plugin) announced() (names []string) {
+	stream, err := p.client.GetParametersAnnouncement(p.t.Context())
+	must(p.t, err)
+	must(p.t, cmp.SendRepoStream(stream.Context(), p.repository, p.repository, stream, nil, nil))
+	response, err := stream.CloseAndRecv()
+	must(p.t, err)
+	for _, parameter := range response.GetParameterAnnouncements() {
+		names = append(names, parameter.GetName()+":"+parameter.GetCollectionType())
+	}
+	return names
+}
+
+func policies(files ...string) v1alpha1.ApplicationSourcePluginParameters {
+	return v1alpha1.ApplicationSourcePluginParameters{{Name: "policy", OptionalArray: &v1alpha1.OptionalArray{Array: files}}}
+}
+
+func TestPlugin(t *testing.T) {
+	programs := t.TempDir()
+	run(t, ".", "go", "build", "-o", programs, "./cmpserver")
+	run(t, "../..", "go", "build", "-o", programs, "./cmd/pinfloat")
+	var app v1alpha1.Application
+	text, err := os.ReadFile("../../examples/argocd/application.yaml")
+	must(t, err)
+	must(t, yaml.UnmarshalStrict(text, &app))
+
+	for _, helm := range []string{"helm3", "helm4"} {
+		t.Run(helm, func(t *testing.T) {
+			p := start(t, programs, helm)
+			if got := strings.Join(p.announced(), " "); got != "policy:array valueFiles:array values:string set:map setString:map releaseName:string skipCrds:string" {
+				t.Errorf("announced %s", got)
+			}
+			for _, c := range []struct {
+				path            string
+				parameters      v1alpha1.ApplicationSourcePluginParameters
+				want, wantError string
+			}{
+				{path: app.Spec.Source.Path, parameters: app.Spec.Source.Plugin.Parameters, want: `"image":"ghcr.io/acme/ingestor:0.3","imagePullPolicy":"Always"`},
+				{path: "examples/kustomize/prod", want: "ghcr.io/acme/web:1.4@sha256:"},
+				{path: "examples/spawner", parameters: policies("base.yaml"), want: `{"name":"INGESTOR_IMAGE_DIGEST","value":""}`},
+				{path: "examples/batch-ml/chart", wantError: "has no repository"},
+				{path: "examples/latest", wantError: "lock-missing"},
+				{path: "examples/mirror", wantError: "no-objects"},
+				{path: "examples/spawner", parameters: policies("../../../../x.yaml"), wantError: "outside the repository"},
+			} {
+				got, err := p.generate(c.path, c.parameters)
+				if c.wantError == "" && (err != nil || !strings.Contains(got, c.want)) || c.wantError != "" && (err == nil || got != "" || !strings.Contains(err.Error(), c.wantError)) {
+					t.Errorf("%s: got %q, %v; want %q%s", c.path, got, err, c.want, c.wantError)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,27 @@
+//go:build e2e
+
+package e2e
+
+import "testing"
+
+const pinnedWeb = "ghcr.io/acme/web:1.4@sha256:"
+
+func TestKustomizePipe(t *testing.T) {
+	s := newShell(t, "kustomize")
+	s.run("kustomize build examples/kustomize/prod | pinfloat -p examples/kustomize/prod/pinfloat.yaml", pinnedWeb, "ttlSecondsAfterFinished: 604800")
+	s.run("cd examples/kustomize/prod && ARGOCD_APP_SOURCE_PATH=examples/kustomize/prod pinfloat argocd generate", pinnedWeb, "!ttlSeconds")
+}
+
+func TestKustomizeFunction(t *testing.T) {
+	s := newShell(t, "kustomize", "kubectl")
+	const folder = " examples/kustomize/function"
+	s.run("kustomize build --enable-alpha-plugins --enable-exec"+folder, pinnedWeb, "ttlSecondsAfterFinished: 604800", "!config.kubernetes.io", "!kind: Policy")
+	// The docs warn of these two.
+	s.run("kustomize build --enable-alpha-plugins"+folder, "!"+pinnedWeb)
+	s.run("kubectl kustomize --enable-alpha-plugins"+folder, "!"+pinnedWeb)
+
+	s.run(`printf 'jobs: [{onChange: rename}]\n' >> examples/kustomize/function/policy.yaml`)
+	s.run("kustomize build --enable-alpha-plugins --enable-exec"+folder, "name: warm-cache-")
+	s.run("sed -i 's|ghcr.io/acme/web||' examples/kustomize/base/deployment.yaml")
+	s.fails("kustomize build --enable-alpha-plugins --enable-exec"+folder, "has no repository", "must-match")
+}
