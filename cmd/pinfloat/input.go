@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pinfloat/pinfloat/internal/output"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
 )
 
 // readInputs reads files, or stdin for none or for "-".
@@ -45,15 +43,4 @@ func (s *session) readInput(name string) error {
 	}
 	defer file.Close()
 	return s.inputs.Read(name, file)
-}
-
-// tuneCollector lets garbage grow by a fixed room plus a share of the input.
-// Parse trees die young, so a small input runs with few collections, and a
-// large one without doubling in memory.
-func tuneCollector(inputs *pipeline.Reader) {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	const room, baseline = 16 << 20, 4 << 20
-	debug.SetGCPercent(int(30 + 100*room/(baseline+2*inputs.Size())))
 }

@@ -19,6 +19,7 @@ import (
 )
 
 func main() {
+	tuneCollector(0)
 	// A closed pipe then fails the write with a message, instead of killing the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if args := os.Args[1:]; len(args) > 0 && args[0] == helm.PluginFlag {

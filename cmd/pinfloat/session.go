@@ -76,7 +76,7 @@ func (s *session) openAndRun(command *cobra.Command, files []string, options pip
 
 // run applies the policy. options holds what is particular to the command.
 func (s *session) run(ctx context.Context, options pipeline.Options) (*pipeline.Result, error) {
-	tuneCollector(&s.inputs)
+	tuneCollector(s.inputs.Size())
 	options.Policy, options.Namespace = s.policy, s.namespace
 	options.UnderGitOps = options.UnderGitOps || argocd.IsRendering()
 	options.NeedObjects = options.NeedObjects && !s.allowEmpty

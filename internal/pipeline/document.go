@@ -9,23 +9,38 @@ import (
 	"github.com/pinfloat/pinfloat/internal/jobs"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/manifest"
+	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// outcome is all that is kept of a document once its tree is dropped.
+// outcome is all that is kept of a document once its tree is dropped. There is
+// one for every document, so what most runs do not need is kept apart.
 type outcome struct {
-	log        review.Log
-	splices    []yamledit.Splice
+	findings  []report.Finding
+	splices   []yamledit.Splice
+	objects   int32
+	hasSecret bool
+	*details
+}
+
+type details struct {
+	changes    []report.Change
+	matched    []*policy.Scope
 	images     []images.Image
 	plainJobs  []string
 	questions  []string
 	conditions []checks.Condition
 	// data holds the objects for expressions that read the whole input.
-	data      []any
-	objects   int
-	hasSecret bool
+	data []any
+}
+
+// noDetails is shared, and never written to.
+var noDetails details
+
+func (d *details) isEmpty() bool {
+	return len(d.changes)+len(d.matched)+len(d.images)+len(d.plainJobs)+len(d.questions)+len(d.conditions)+len(d.data) == 0
 }
 
 func newRun(options Options) *run {
@@ -37,21 +52,29 @@ func newRun(options Options) *run {
 }
 
 func (r *run) process(t *task) {
-	t.outcome = outcome{log: review.Log{File: t.input.Name, KeepChanges: r.KeepChanges}}
+	log := &review.Log{File: t.input.Name, KeepChanges: r.KeepChanges}
+	t.outcome = outcome{details: &details{}}
+	r.edit(t, log)
+	if t.findings, t.changes, t.matched = log.Findings, log.Changes, log.Matched; t.isEmpty() {
+		t.details = &noDetails
+	}
+}
+
+func (r *run) edit(t *task, log *review.Log) {
 	// CRDs are most of many charts' bytes, and hold nothing to rewrite.
 	if r.skipCRDs && !t.joined {
 		if crd := manifest.CRDIdentity(*t.doc); crd != nil {
-			r.review(t, crd)
+			r.review(t, log, crd)
 			return
 		}
 	}
 	tree, err := yamledit.Parse(*t.doc)
 	if err != nil {
-		t.log.Findings = append(t.log.Findings, t.input.fault(*t.doc, err))
+		log.Findings = append(log.Findings, t.input.fault(*t.doc, err))
 		return
 	}
 	for _, object := range manifest.Objects(*t.doc, tree.Root(), r.Namespace) {
-		r.review(t, object)
+		r.review(t, log, object)
 	}
 	if t.questions != nil {
 		return
@@ -62,15 +85,15 @@ func (r *run) process(t *task) {
 	if t.splices, err = tree.Splices(); err != nil {
 		fault := t.input.fault(*t.doc, err)
 		fault.Check = checkid.UnsafeEdit
-		t.log.Findings = append(t.log.Findings, fault)
+		log.Findings = append(log.Findings, fault)
 	}
 }
 
-func (r *run) review(t *task, object *manifest.Object) {
+func (r *run) review(t *task, log *review.Log, object *manifest.Object) {
 	t.objects++
 	t.hasSecret = t.hasSecret || object.IsSecret()
-	first := len(t.log.Findings)
-	rv := &review.Review{Object: object, Policy: r.Policy, Log: &t.log}
+	first := len(log.Findings)
+	rv := &review.Review{Object: object, Policy: r.Policy, Log: log}
 	checks.Identity(rv)
 
 	job := jobs.Of(rv)
@@ -83,10 +106,10 @@ func (r *run) review(t *task, object *manifest.Object) {
 		}
 	}
 
-	checks.Rendering(rv, t.log.Findings[first:])
+	checks.Rendering(rv, log.Findings[first:])
 	conditions, data := checks.Require(rv)
 	if t.conditions = append(t.conditions, conditions...); data != nil {
 		t.data = append(t.data, data)
 	}
-	slices.SortStableFunc(t.log.Findings[first:], func(a, b report.Finding) int { return a.Line - b.Line })
+	slices.SortStableFunc(log.Findings[first:], func(a, b report.Finding) int { return a.Line - b.Line })
 }

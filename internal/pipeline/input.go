@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -70,6 +71,12 @@ func (in *Input) fault(doc yamledit.Document, err error) report.Finding {
 	return f
 }
 
+// Buffer sizes for a stream of unknown length.
+const (
+	smallInput = 128 << 10
+	largeInput = 8 << 20
+)
+
 // Reader reads the inputs of one run, and holds them to MaxInputBytes together.
 type Reader struct {
 	Inputs []Input
@@ -107,12 +114,30 @@ func readAtMost(stream io.Reader, limit int64) (data []byte, size int64, err err
 		return nil, size, nil
 	}
 	stream = io.LimitReader(stream, limit+1)
-	if size == 0 {
-		data, err = io.ReadAll(stream)
-		return data, int64(len(data)), err
+	// Growing a buffer costs more than the rest of a run on a chart with large
+	// CRDs. Pages that are never written cost nothing, so a pipe gets a big one.
+	for _, capacity := range []int64{cmp.Or(size, smallInput) + 1, largeInput} {
+		if capacity <= int64(len(data)) {
+			break
+		}
+		buffer := make([]byte, capacity)
+		filled := copy(buffer, data)
+		count, err := fill(stream, buffer[filled:])
+		if data = buffer[:filled+count]; err != nil || len(data) < len(buffer) {
+			return data, int64(len(data)), err
+		}
 	}
-	// A known size saves growing and copying the buffer.
-	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	size, err = buffer.ReadFrom(stream)
-	return buffer.Bytes(), size, err
+	data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), stream))
+	return data, int64(len(data)), err
+}
+
+// fill is io.ReadFull, but keeps a stream's end apart from its own io.ErrUnexpectedEOF.
+func fill(stream io.Reader, buffer []byte) (filled int, err error) {
+	for count := 0; filled < len(buffer) && err == nil; filled += count {
+		count, err = stream.Read(buffer[filled:])
+	}
+	if errors.Is(err, io.EOF) {
+		return filled, nil
+	}
+	return filled, err
 }

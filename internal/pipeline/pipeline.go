@@ -73,7 +73,7 @@ func Run(ctx context.Context, inputs []Input, options Options) (*Result, error) 
 		for j := range in.Documents {
 			doc := &in.Documents[j]
 			joined := i < len(inputs)-1 && doc.Offset+len(doc.Text) == len(in.Text) && !endsInLineBreak(in.Text)
-			tasks = append(tasks, task{input: in, doc: doc, joined: joined})
+			tasks = append(tasks, task{input: in, doc: doc, joined: joined, outcome: outcome{details: &noDetails}})
 		}
 	}
 	r := newRun(options)
@@ -137,7 +137,7 @@ func judgeConditions(ctx context.Context, tasks []task) {
 	}
 	inParallel(ctx, tasks, func(t *task) {
 		for _, condition := range t.conditions {
-			t.log.Findings = append(t.log.Findings, condition.Judge(objects)...)
+			t.findings = append(t.findings, condition.Judge(objects)...)
 		}
 	})
 }

@@ -38,20 +38,20 @@ type Edited struct {
 func (result *Result) collect(tasks []task, options Options) {
 	var objects, findings, edited int
 	for i := range tasks {
-		objects, findings, edited = objects+tasks[i].objects, findings+len(tasks[i].log.Findings), edited+min(len(tasks[i].splices), 1)
+		objects, findings, edited = objects+int(tasks[i].objects), findings+len(tasks[i].findings), edited+min(len(tasks[i].splices), 1)
 	}
 	result.Findings, result.Edited = slices.Grow(result.Findings, findings), slices.Grow(result.Edited, edited)
 	matched := map[*policy.Scope]bool{}
 	for i := range tasks {
 		t := &tasks[i]
-		result.Findings = append(result.Findings, slices.Compact(t.log.Findings)...)
-		result.Changes = append(result.Changes, t.log.Changes...)
+		result.Findings = append(result.Findings, slices.Compact(t.findings)...)
+		result.Changes = append(result.Changes, t.changes...)
 		result.Images = append(result.Images, t.images...)
 		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
 		if t.splices != nil {
-			result.Edited = append(result.Edited, Edited{t.input, t.doc.Offset, t.doc.Offset + len(t.doc.Text), t.splices, t.log.Changes, t.hasSecret})
+			result.Edited = append(result.Edited, Edited{t.input, t.doc.Offset, t.doc.Offset + len(t.doc.Text), t.splices, t.changes, t.hasSecret})
 		}
-		for _, scope := range t.log.Matched {
+		for _, scope := range t.matched {
 			matched[scope] = true
 		}
 		t.outcome = outcome{}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/manifest"
@@ -81,7 +82,7 @@ func (p *Policy) MayRead(group, kind string) bool {
 		slices.ContainsFunc(p.Locations, func(l Location) bool { return !l.IsInContainers() && l.Select.MatchesType(group, kind) })
 }
 
-func policyFormat() codec[Policy] {
+var policyFormat = sync.OnceValue(func() codec[Policy] {
 	return object(nil, nil,
 		ignored[Policy]("apiVersion", "The version of this format.", constant(APIVersion)),
 		ignored[Policy]("kind", "The kind of this file.", constant("Policy")),
@@ -96,4 +97,4 @@ func policyFormat() codec[Policy] {
 		key("exempt", "Objects that rules or checks leave alone.", listOf(exemptionFormat()), func(p *Policy) *[]Exemption { return &p.Exempt }),
 		key("registries", "Registries with a private CA or plain HTTP.", listOf(registryFormat()), func(p *Policy) *[]Registry { return &p.Registries }),
 	)
-}
+})

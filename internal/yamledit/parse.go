@@ -32,8 +32,10 @@ func Parse(doc Document) (*Tree, error) {
 	var err error
 	if doc.JSON {
 		t.root, err = decodeJSON(doc)
-	} else if t.root, err = decodeYAML(doc.Text); err != nil {
-		err = explain(doc, err)
+	} else if t.root = decodeAroundLongLines(doc.Text); t.root == nil {
+		if t.root, err = decodeYAML(doc.Text); err != nil {
+			err = explain(doc, err)
+		}
 	}
 	if err == nil {
 		err = t.validate()

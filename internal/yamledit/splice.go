@@ -113,11 +113,10 @@ func (w *writer) sequence(n *yaml.Node, e *edit) {
 }
 
 func (w *writer) mapping(n *yaml.Node, e *edit) {
-	var counts map[*yaml.Node]*edit
+	// counts holds the edit for each key that is the one to count among its duplicates.
+	counts, found := map[*yaml.Node]*edit{}, map[*edit]bool{}
 	var added []*edit
 	if e != nil {
-		counts = make(map[*yaml.Node]*edit, len(e.children))
-		found := make(map[*edit]bool, len(e.children))
 		for _, field := range entries(n) {
 			if child := e.find(keyStep(resolve(field.key).Value)); child != nil {
 				counts[field.key], found[child] = child, true

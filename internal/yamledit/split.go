@@ -23,6 +23,10 @@ func Split(stream []byte) []Document {
 	line := 1
 	for at := 0; at < len(stream); line++ {
 		next := lineEnd(stream, at)
+		if stream[at] == ' ' && s.content >= 0 {
+			at = next
+			continue
+		}
 		if hasPrefix(stream[at:], bom) {
 			s.cut(at, at+len(bom), line)
 			at += len(bom)
@@ -55,7 +59,6 @@ func (s *splitter) read(at, next, line int) {
 		s.findContent(at+3, next)
 		s.cut(next, next, line+1)
 	case s.content < 0 && (hasPrefix(text, "%YAML ") || hasPrefix(text, "%TAG ")):
-		s.cut(s.start, s.start, s.line)
 		if !s.afterDirective {
 			s.start, s.line = at, line
 		}

@@ -34,7 +34,7 @@ spec:
     spec:
       containers:
         - name: app
-          image: ghcr.io/acme/app-%[1]d:1.2.3@sha256:%[1]064d
+          image: ghcr.io/acme/app-%[1]d:1.2.3@sha256:%064[1]d
           ports:
             - containerPort: 8080
           env:
