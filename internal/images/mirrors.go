@@ -1,7 +1,6 @@
 package images
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
@@ -67,7 +66,7 @@ func (m mirrors) routes(name string) []route {
 		}
 		routes = append(routes, route{imageref.Normalize(m[i].from + rest), &m[i], true})
 	}
-	return slices.Clip(routes)
+	return routes
 }
 
 // target is the repository that the cluster pulls from, given the one written.

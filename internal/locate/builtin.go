@@ -56,7 +56,6 @@ func BuiltIn(group, kind string) []*policy.Location {
 			found = append(found, &all[i])
 		}
 	}
-	found = slices.Clip(found)
 	builtInByType.Store(key, found)
 	return found
 }

@@ -33,7 +33,7 @@ type claim struct {
 func Find(r *review.Review, suspects bool) []Site {
 	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
 	f := finder{Review: r, onlyPodSpec: len(builtIn) == 1 && r.IsBuiltIn() && own == nil && r.Policy.Discover == nil && !suspects}
-	all := append(builtIn, own...)
+	all := slices.Concat(builtIn, own)
 	for _, l := range all {
 		if l.Placeholder != "" {
 			f.placeholders = append(f.placeholders, l.Placeholder)

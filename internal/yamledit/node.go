@@ -168,7 +168,8 @@ func (n *Node) Duplicates() []*Node {
 
 // Line is n's line in the whole stream, or that of its nearest written ancestor.
 func (n *Node) Line() int {
-	for ; n.parent != nil && (n.written == nil || n.written.Line == 0); n = n.parent {
+	for n.parent != nil && (n.written == nil || n.written.Line == 0) {
+		n = n.parent
 	}
 	if n.written == nil {
 		return n.tree.doc.Line

@@ -76,8 +76,8 @@ func drawContainer(t *rapid.T) object {
 		{"args", list{oneOf("on", "0123", "it's \"é\"", "pull r.example/db:1\n---\nthen r.example/db:1 again\n", "r.example/db:1")}},
 		{"env", list{object{{"name", "REPO"}, {"value", "r.example/db"}}, object{{"name", "NOTE"}, {"value", oneOf("app:1", "a\nb\n")}}}},
 	}).Draw(t, "fields")
-	fields := append(optional[:rapid.IntRange(0, len(optional)).Draw(t, "count")],
-		member{"image", oneOf("app:1", "app:1@"+testkit.Digest("a"), "r.example/db:1", "other")})
+	fields := optional[:rapid.IntRange(0, len(optional)).Draw(t, "count")]
+	fields = append(fields, member{"image", oneOf("app:1", "app:1@"+testkit.Digest("a"), "r.example/db:1", "other")})
 	return append(object{{"name", oneOf("first", "kept")}}, rapid.Permutation(fields).Draw(t, "order")...)
 }
 

@@ -6,6 +6,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -70,11 +71,10 @@ func (j job) once() measurement {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer input.Close()
 	command := exec.CommandContext(context.Background(), j.args[0], j.args[1:]...)
 	command.Stdin, command.Stdout = io.MultiReader(input), io.Discard
 	start := time.Now()
-	if err := command.Run(); err != nil {
+	if err := errors.Join(command.Run(), input.Close()); err != nil {
 		log.Fatalf("%v: %v", j.args, err)
 	}
 	m := measurement{milliseconds: time.Since(start).Seconds() * 1000}
