@@ -19,7 +19,7 @@ func argoCDCommand(s *session) *cobra.Command {
 		Use:   "generate",
 		Short: "Render the chart, kustomization or manifests in this folder, then filter them",
 		Long: `Renders the working folder as Argo CD would, then applies the policy. A policy
-from --policy or $PINFLOAT_POLICY is the base layer, and the app's own goes on top.`,
+from --policy or $PINFLOAT_POLICY is the base layer, and the policy parameter goes on top.`,
 		Example: `  ARGOCD_APP_NAME=web ARGOCD_APP_NAMESPACE=prod pinfloat argocd generate`,
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return s.generate(command.Context()) },
@@ -37,7 +37,7 @@ from --policy or $PINFLOAT_POLICY is the base layer, and the app's own goes on t
 }
 
 func (s *session) generate(ctx context.Context) error {
-	app, err := argocd.Open()
+	app, err := argocd.Open(s.namedPolicies() != nil)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,9 @@ func (s *session) loadForApp(app *argocd.App) (err error) {
 	if err := app.ConfinePolicy(s.policy); err != nil {
 		return err
 	}
-	if s.lockFile == "" {
+	if s.lockFile == "" && app.PolicyFiles == nil && s.namedPolicies() != nil {
+		s.lockFile = lock.DefaultPath(s.namedPolicies())
+	} else if s.lockFile == "" {
 		s.lockFile = lock.DefaultPath(app.PolicyFiles)
 		if err := app.Confine(s.lockFile); err != nil {
 			return err

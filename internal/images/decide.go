@@ -143,11 +143,9 @@ func (a *application) rewrite(d *decision) *checkid.Fault {
 			return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf("under the mirror at %s %v", d.routes[0].mirror.Origin, err)}
 		}
 	}
-	if d.result = final.String(); d.result == d.site.Reference {
-		return nil
-	}
+	d.result = final.String()
 	if err := d.site.Write(a.Review, final, d.causes()); err != nil {
-		return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf("should become %s, but %v", d.result, err)}
+		return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf("should be %s, but %v", d.result, err)}
 	}
 	return nil
 }

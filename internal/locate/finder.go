@@ -18,6 +18,10 @@ type finder struct {
 	placeholders []string
 	// claims holds the ranges of each field that belong to a site already.
 	claims map[string]*claim
+	// own lists the policy's locations for this kind.
+	own []*policy.Location
+	// partValues is shared by the object's groups.
+	partValues map[string]string
 	// onlyPodSpec is the common case, in which nothing can be found twice.
 	onlyPodSpec bool
 }
@@ -32,7 +36,7 @@ type claim struct {
 // suspects it also returns what looks like an image outside any location.
 func Find(r *review.Review, suspects bool) []Site {
 	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
-	f := finder{Review: r, onlyPodSpec: len(builtIn) == 1 && r.IsBuiltIn() && own == nil && r.Policy.Discover == nil && !suspects}
+	f := finder{Review: r, own: own, onlyPodSpec: len(builtIn) == 1 && r.IsBuiltIn() && own == nil && r.Policy.Discover == nil && !suspects}
 	all := slices.Concat(builtIn, own)
 	for _, l := range all {
 		if l.Placeholder != "" {
@@ -105,11 +109,14 @@ func (f *finder) add(site Site) {
 	f.sites = append(f.sites, site)
 }
 
-// addWhole adds a site whose reference is all of one slot.
+// addWhole adds a site for the one reference that a field holds.
 func (f *finder) addWhole(site Site, slot Slot) {
-	if !f.claim(slot.Node, slot.end) {
-		return
+	if f.claim(slot.Node, 0) {
+		f.addSlot(site, slot)
 	}
+}
+
+func (f *finder) addSlot(site Site, slot Slot) {
 	site.Node, site.whole, site.Reference, site.Fault = slot.Node, slot, slot.Written(), shapeFault(slot.Node)
 	f.add(site)
 }
@@ -184,6 +191,8 @@ func (f *finder) addText(site Site, n *yamledit.Node, name string) {
 		return
 	}
 	for _, found := range scanText(n.Text(), name) {
-		f.addWhole(site, Slot{Node: n, start: found.start, end: found.end})
+		if f.claim(n, found.end) {
+			f.addSlot(site, Slot{Node: n, start: found.start, end: found.end})
+		}
 	}
 }

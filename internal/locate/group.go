@@ -18,53 +18,76 @@ const sha256Prefix = "sha256:"
 type group struct {
 	slots    policy.Parts[*Slot]
 	location *policy.Location
+	// settled holds, by slot, the values that the object's groups have needed so far.
+	settled map[string]string
 }
 
 func (f *finder) addGroup(site Site, slots policy.Parts[*Slot], l *policy.Location) {
-	g := &group{slots, l}
-	var present []*Slot
-	for part, slot := range slots {
-		if slot == nil {
-			continue
-		}
-		if slot.fallback = l.Defaults[part]; slot.IsPresent() && part != int(policy.PullPolicyPart) {
-			present = append(present, slot)
-		} else if len(present) > 0 && !slot.IsPresent() {
-			slot.after = present[len(present)-1].Node.Key()
-		}
+	if f.partValues == nil {
+		f.partValues = map[string]string{}
 	}
-	hasName := g.value(policy.RepositoryPart)+g.value(policy.ImagePart) != ""
-	// Without its last piece a name is only a prefix.
-	if g.slots[policy.ImagePart] != nil && g.value(policy.ImagePart) == "" {
-		hasName = false
-	}
-	if l.Optional && !hasName || slices.ContainsFunc(present, func(slot *Slot) bool { return f.isClaimed(slot.Node) }) {
+	g := &group{slots, l, f.partValues}
+	present := g.prepareSlots()
+	if l.Optional && !g.hasName() || !f.claimGroup(present, l) {
 		return
 	}
+	site.Node, site.Reference, site.Fault = present[0].Node, g.reference(), g.fault(present)
 	site.PullPolicy, site.NeedsVersion, site.group = slots[policy.PullPolicyPart], l.NeedsVersion, g
-	if len(present) == 0 {
-		if present = []*Slot{site.PullPolicy}; f.isClaimed(site.PullPolicy.Node) {
-			return
-		}
-	}
-	for _, slot := range present {
-		f.claim(slot.Node, 0)
-		// A tag that was read as a number still has its text, and a rule may replace it.
-		if slot != slots[policy.TagPart] || !slot.Node.IsScalar() {
-			site.Fault = cmp.Or(site.Fault, shapeFault(slot.Node))
-		}
-	}
-	site.Node, site.Reference = present[0].Node, g.reference()
 	if ref := imageref.Parse(site.Reference); l.Optional && slots[policy.TagPart] != nil {
 		site.TagUnknown = ref.Tag == "" && ref.Digest == ""
 	}
-	if !hasName && site.Fault == "" {
-		site.Fault = fmt.Sprintf("has no repository: the part is empty or missing, and the location at %s has no default for it", l.Origin)
-		if l.Origin == (policy.Origin{}) {
-			site.Fault = "has no repository; a chart value such as image.repository is probably unset"
+	f.add(site)
+}
+
+// claimGroup lets a policy's groups share a part, such as one registry for
+// several repositories. Any other group gives way to what was found before it.
+func (f *finder) claimGroup(present []*Slot, l *policy.Location) bool {
+	free := slices.DeleteFunc(slices.Clone(present), func(slot *Slot) bool { return f.isClaimed(slot.Node) })
+	if len(free) == 0 || len(free) < len(present) && !slices.Contains(f.own, l) {
+		return false
+	}
+	for _, slot := range free {
+		f.claim(slot.Node, 0)
+	}
+	return true
+}
+
+// prepareSlots gives each slot its default and its place if added. It returns the
+// reference's parts that are present, or else the pull policy.
+func (g *group) prepareSlots() (present []*Slot) {
+	for part, slot := range g.slots {
+		if slot == nil {
+			continue
+		}
+		slot.fallback = g.location.Defaults[part]
+		if slot.IsPresent() && (part != int(policy.PullPolicyPart) || present == nil) {
+			present = append(present, slot)
+		} else if present != nil && !slot.IsPresent() {
+			slot.after = present[len(present)-1].Node.Key()
 		}
 	}
-	f.add(site)
+	return present
+}
+
+// hasName is false without the name's last piece: the others are only a prefix.
+func (g *group) hasName() bool {
+	return g.value(policy.ImagePart) != "" || g.slots[policy.ImagePart] == nil && g.value(policy.RepositoryPart) != ""
+}
+
+func (g *group) fault(present []*Slot) string {
+	for _, slot := range present {
+		// A tag that was read as a number still has its text, and a rule may replace it.
+		if fault := shapeFault(slot.Node); fault != "" && (slot != g.slots[policy.TagPart] || !slot.Node.IsScalar()) {
+			return fault
+		}
+	}
+	switch {
+	case g.hasName():
+		return ""
+	case g.location.Origin == policy.Origin{}:
+		return "has no repository; a chart value such as image.repository is probably unset"
+	}
+	return fmt.Sprintf("has no repository: the part is empty or missing, and the location at %s has no default for it", g.location.Origin)
 }
 
 // value is a part's text, or the location's default.
@@ -116,15 +139,30 @@ func (g *group) reference() string {
 }
 
 func (g *group) write(r *review.Review, container string, ref imageref.Ref, causes []policy.Origin) error {
-	wanted := g.split(ref)
-	for part := range policy.PullPolicyPart {
-		if wanted[part] != g.value(part) && g.slots[part] == nil {
-			return fmt.Errorf("its location at %s names no %s part to write it to", g.location.Origin, part)
-		}
+	var wanted policy.Parts[string]
+	for part := range wanted {
+		wanted[part] = g.value(policy.Part(part))
+	}
+	if ref.String() != g.reference() {
+		wanted = g.split(ref)
 	}
 	for part := range policy.PullPolicyPart {
-		if slot := g.slots[part]; wanted[part] != g.value(part) {
-			slot.put(r, container, wanted[part], causes)
+		slot, changes := g.slots[part], wanted[part] != g.value(part)
+		if slot == nil {
+			if changes {
+				return fmt.Errorf("its location at %s names no %s part to write it to", g.location.Origin, part)
+			}
+			continue
+		}
+		// An absent part that stays absent leaves each group its own default.
+		need := slot.Written()
+		if changes {
+			need = wanted[part]
+		}
+		if earlier, isShared := g.settled[slot.ID()]; isShared && earlier != need {
+			return fmt.Errorf("it shares its %s part with an image that needs another value there; give them the same rule and mirror", part)
+		} else if g.settled[slot.ID()] = need; changes && !isShared {
+			slot.put(r, container, need, causes)
 		}
 	}
 	return nil
@@ -176,7 +214,7 @@ func (g *group) splitName(repository string, parts []policy.Part, lastName strin
 				full = imageref.Normalize(full)
 			}
 			cut := strings.LastIndexByte(full, '/')
-			if last == policy.RepositoryPart {
+			if last == policy.RepositoryPart && strings.Contains(lastName, "/") {
 				cut = strings.IndexByte(full, '/')
 			}
 			prefix, lastName = full[:cut], full[cut+1:]

@@ -43,7 +43,8 @@ type Pod struct {
 	Runs     policy.Runs
 }
 
-// Write records the edits that make the site read as ref.
+// Write records the edits that make the site read as ref. It must be called even
+// if that is no change, so that no other site changes a part that the two share.
 func (s *Site) Write(r *review.Review, ref imageref.Ref, causes []policy.Origin) error {
 	if s.group != nil {
 		return s.group.write(r, s.Container, ref, causes)

@@ -50,6 +50,7 @@ func TestFaultsNameTheirCauseAndLine(t *testing.T) {
 		{"a:\n\tb: 1\n", 2, "indent with spaces"},
 		{"a: 1\nb: *gone\n", 2, "unknown anchor 'gone'"},
 		{"kind: Secret\nb: *hunter2\n", 2, "unknown anchor referenced"},
+		{"z: \"\u2028\u0085\"\nb: {{ x }}\n", 2, "left unrendered"},
 		{"a: &x\n  b: *x\n", 2, "inside its own anchor"},
 		{"a: 1\nb: {{ .Values.x }}\n", 2, "left unrendered"},
 		{"a:\n  <<: 1\n", 2, "merge key"},

@@ -13,8 +13,9 @@ type source struct {
 	text []byte
 	json bool
 	// lineStarts counts lines as the parser does. It is built on first use.
-	lineStarts    []int
-	unusualBreaks bool
+	lineStarts []int
+	// editorLines numbers those lines as an editor does. It is nil where the two agree.
+	editorLines []int
 	// cursor is the last position found. Edits come in order, so starting from
 	// it keeps a document on one long line linear.
 	cursor struct{ line, column, offset int }
@@ -77,15 +78,18 @@ func (s *source) indexLines() {
 	if s.lineStarts != nil {
 		return
 	}
-	s.unusualBreaks = hasUnusualBreak(s.text)
+	unusualBreaks, line := hasUnusualBreak(s.text), 1
 	s.lineStarts = make([]int, 0, bytes.Count(s.text, []byte{'\n'})+2)
 	for at := 0; at < len(s.text); {
 		s.lineStarts = append(s.lineStarts, at)
-		if s.unusualBreaks {
-			at = nextBreak(s.text, at)
-			at += breakLength(s.text, at)
-		} else {
+		if !unusualBreaks {
 			at = lineEnd(s.text, at)
+			continue
+		}
+		s.editorLines = append(s.editorLines, line)
+		at = nextBreak(s.text, at)
+		if at += breakLength(s.text, at); s.text[at-1] == '\n' {
+			line++
 		}
 	}
 	s.lineStarts = append(s.lineStarts, len(s.text))
@@ -115,8 +119,8 @@ func (s *source) start(n *yaml.Node) int {
 // lineOf is n's line in the whole stream, as an editor counts.
 func (t *Tree) lineOf(n *yaml.Node) int {
 	if !t.json {
-		if t.indexLines(); t.unusualBreaks {
-			return t.doc.Line + lineAt(t.text, t.start(n)) - 1
+		if t.indexLines(); t.editorLines != nil {
+			return t.doc.Line + t.editorLines[min(n.Line, len(t.editorLines))-1] - 1
 		}
 	}
 	return t.doc.Line + n.Line - 1

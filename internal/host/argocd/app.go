@@ -30,8 +30,9 @@ type RenderError struct{ error }
 // IsRendering reports whether Argo CD started this process.
 func IsRendering() bool { return os.Getenv("ARGOCD_APP_NAME") != "" }
 
-// Open reads the environment that Argo CD gives a plugin.
-func Open() (*App, error) {
+// Open reads the environment that Argo CD gives a plugin. hasPolicy says
+// that the sidecar names one, so that the default file does not apply.
+func Open(hasPolicy bool) (*App, error) {
 	app := &App{Namespace: os.Getenv("ARGOCD_APP_NAMESPACE")}
 	var err error
 	if app.parameters, err = parseParameters(os.Getenv("ARGOCD_APP_PARAMETERS")); err != nil {
@@ -41,7 +42,7 @@ func Open() (*App, error) {
 		return nil, err
 	}
 	names := app.parameters.policy
-	if len(names) == 0 {
+	if len(names) == 0 && !hasPolicy {
 		names = policy.DefaultFile()
 	}
 	if app.PolicyFiles, err = app.paths("policy", names); err != nil {
