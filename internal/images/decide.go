@@ -191,7 +191,7 @@ func (a *application) addDigest(d *decision) *checkid.Fault {
 // causes lists the entries that made the result differ from what was written.
 func (d *decision) causes() (causes []policy.Origin) {
 	if d.rule != nil && d.ref.String() != d.site.Reference {
-		causes = append(causes, d.rule.Origin)
+		causes = d.rule.Origins()
 	}
 	if r := d.routes[0]; r.mirror != nil && !r.arrived {
 		causes = append(causes, r.mirror.Origin)

@@ -81,7 +81,7 @@ func (a *application) writeRollAnnotations(decisions []decision) {
 		var causes []policy.Origin
 		for _, d := range pod {
 			if entries = append(entries, d.roll); !slices.Contains(causes, d.rule.Origin) {
-				causes = append(causes, d.rule.Origin)
+				causes = append(causes, d.rule.Origins()...)
 			}
 		}
 		slices.Sort(entries)

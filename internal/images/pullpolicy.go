@@ -56,7 +56,7 @@ func (a *application) settlePullPolicy(sharing []*decision) string {
 		a.Report(checkid.PullPolicyConflict, at, "%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
 			a.Path(slot.Node), winner.rule.Origin, wanted, sharing[i].rule.Origin, sharing[i].wantedPullPolicy(), wanted)
 	}
-	slot.Write(a.Review, at.Container, wanted, []policy.Origin{winner.rule.Origin})
+	slot.Write(a.Review, at.Container, wanted, winner.rule.Origins())
 	return wanted
 }
 

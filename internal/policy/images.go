@@ -50,7 +50,12 @@ type ImageRule struct {
 	mode Mode
 	// stated holds the place of each key that is given, which may be in an earlier layer.
 	stated map[string]Origin
+	// merged lists the rules of earlier layers that this one took in.
+	merged []Origin
 }
+
+// Origins is the rule's place, and those of the earlier layers' rules merged into it.
+func (r *ImageRule) Origins() []Origin { return append([]Origin{r.Origin}, r.merged...) }
 
 // Mode is the stated mode, or else the default.
 func (r *ImageRule) Mode() Mode {
@@ -113,6 +118,7 @@ func (r *ImageRule) identity() string {
 
 // inherit fills the keys that r does not state from an earlier layer's rule.
 func (r *ImageRule) inherit(earlier *ImageRule, fields []field[ImageRule]) {
+	r.merged = earlier.Origins()
 	inherited := maps.Clone(earlier.stated)
 	if r.Digest != "" {
 		delete(inherited, "mode")

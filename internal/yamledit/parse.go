@@ -4,10 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
-	"sort"
-	"strconv"
-	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
 )
@@ -88,57 +84,4 @@ func decodeYAML(text []byte) (*yaml.Node, error) {
 		return nil, err
 	}
 	return document.Content[0], nil
-}
-
-// maxBisectBytes keeps the search for a fault's line, which parses repeatedly, quick.
-const maxBisectBytes = 1 << 20
-
-// explain turns the parser's error into one with the true line and a likely cause.
-func explain(doc Document, cause error) *Error {
-	parts := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`).FindStringSubmatch(cause.Error())
-	line, _ := strconv.Atoi(parts[1])
-	line, message := max(line, 1), parts[2]
-	if strings.Contains(message, "exceeded max depth") {
-		return tooDeep(doc.Line + line - 1)
-	}
-	if len(doc.Text) <= maxBisectBytes {
-		line = firstFailingLine(doc.Text, cause)
-	}
-	text := doc.Text[lineOffset(doc.Text, line):]
-	text = text[:lineEnd(text, 0)]
-	switch {
-	case strings.HasPrefix(message, "unknown anchor"):
-		// An unquoted password that starts with * reads as an alias.
-		if bytes.Contains(doc.Text, []byte("Secret")) {
-			message = "unknown anchor referenced"
-		}
-		message += "; an alias cannot refer to another document, and a value that starts with * needs quotes"
-	case hasPrefix(text, "<<<<<<<"), hasPrefix(text, "======="), hasPrefix(text, ">>>>>>>"):
-		message = "an unresolved merge conflict"
-	case hasPrefix(bytes.TrimLeft(text, " "), "\t"):
-		message += "; indent with spaces, not tabs"
-	}
-	return &Error{Line: doc.Line + line - 1, Message: "invalid YAML: " + message}
-}
-
-// firstFailingLine finds the shortest run of lines that fails as the whole does.
-// The parser's own line is that of the enclosing block, or is missing.
-func firstFailingLine(text []byte, cause error) int {
-	var ends []int
-	for at := 0; at < len(text); {
-		at = lineEnd(text, at)
-		ends = append(ends, at)
-	}
-	return 1 + sort.Search(len(ends)-1, func(i int) bool {
-		_, err := decodeYAML(text[:ends[i]])
-		return err != nil && err.Error() == cause.Error()
-	})
-}
-
-func lineOffset(text []byte, line int) int {
-	at := 0
-	for ; line > 1; line-- {
-		at = lineEnd(text, at)
-	}
-	return at
 }

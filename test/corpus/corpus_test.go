@@ -130,6 +130,7 @@ func TestFloatingChangesOnlyImagesPullPoliciesAndJobDefaults(t *testing.T) {
 		compare("", c.documents, c.rewrite(t, `images: [{match: "*"}]`), func(path string, before, after any) {
 			old, _, _ := strings.Cut(testkit.Get[string](before), "@")
 			switch {
+			// Istio's gateways have the image auto, which is left alone.
 			case containerPull.MatchString(path) && after != "Always" && !strings.HasPrefix(c.name, "istio--"):
 				t.Errorf("%s: %s is %v", c.name, path, after)
 			case reflect.DeepEqual(before, after):

@@ -20,6 +20,9 @@ func TestKustomizeFunction(t *testing.T) {
 	s.run("kustomize build --enable-alpha-plugins"+folder, "!"+pinnedWeb)
 	s.run("kubectl kustomize --enable-alpha-plugins"+folder, "!"+pinnedWeb)
 
+	// It runs in the kustomization's folder, and its warnings reach the user.
+	s.write("examples/kustomize/function/pinfloat.yaml", "images: [{match: curlimages/curl, mode: keep, tag: base}]")
+	s.run("kustomize build --enable-alpha-plugins --enable-exec"+folder+" 2>&1", "curlimages/curl:base", "[job-ttl-rerun]")
 	s.run(`printf 'jobs: [{onChange: rename}]\n' >> examples/kustomize/function/policy.yaml`)
 	s.run("kustomize build --enable-alpha-plugins --enable-exec"+folder, "name: warm-cache-")
 	s.run("sed -i 's|ghcr.io/acme/web||' examples/kustomize/base/deployment.yaml")

@@ -1,0 +1,61 @@
+package yamledit
+
+import (
+	"slices"
+
+	yaml "go.yaml.in/yaml/v3"
+)
+
+// Edited reports whether an edit is recorded at or below n.
+func (n *Node) Edited() bool { return n.recorded() != nil }
+
+func (n *Node) recorded() *edit {
+	if n.parent == nil {
+		return n.tree.edits
+	}
+	return n.parent.recorded().find(n.step)
+}
+
+// Result returns n as it reads with the recorded edits made. It is for reading only.
+func (n *Node) Result() *Node {
+	n.tree.settle()
+	result := *n
+	result.value = applied(n.value, n.recorded())
+	return &result
+}
+
+// applied returns the value of n after e. It shares what e leaves alone.
+func applied(n *yaml.Node, e *edit) *yaml.Node {
+	n = resolve(n)
+	switch {
+	case e == nil:
+		return n
+	case e.value != nil:
+		return e.value
+	case isNull(n) && e.appended != nil:
+		return &yaml.Node{Kind: yaml.SequenceNode, Content: e.appended}
+	case isNull(n):
+		n = &yaml.Node{Kind: yaml.MappingNode}
+	}
+	result := *n
+	if n.Kind == yaml.SequenceNode {
+		result.Content = slices.Concat(n.Content, e.appended)
+		for _, child := range e.children {
+			result.Content[child.step.index] = applied(n.Content[child.step.index], child)
+		}
+		return &result
+	}
+	result.Content = make([]*yaml.Node, 0, len(n.Content)+2*len(e.children))
+	var existing nameIndex
+	for _, field := range entries(n) {
+		name := resolve(field.key).Value
+		existing.add(name)
+		result.Content = append(result.Content, field.key, applied(field.value, e.find(keyStep(name))))
+	}
+	for _, child := range e.children {
+		if _, exists := existing.add(child.step.key); !exists {
+			result.Content = append(result.Content, String(child.step.key).node, applied(nil, child))
+		}
+	}
+	return &result
+}
