@@ -14,6 +14,8 @@ type finder struct {
 	*review.Review
 	sites      []Site
 	containers []container
+	// containerAt indexes containers by path, once all are found.
+	containerAt map[string]container
 	// placeholders start the parameters that this kind expands.
 	placeholders []string
 	// claims holds the ranges of each field that belong to a site already.
@@ -133,9 +135,14 @@ func shapeFault(n *yamledit.Node) string {
 
 // siteAt starts a site for a field, inside its container if it has one.
 func (f *finder) siteAt(n *yamledit.Node) Site {
-	path := n.PathFrom(nil)
-	for _, c := range f.containers {
-		if strings.HasPrefix(path, c.node.PathFrom(nil)+".") {
+	if f.containerAt == nil {
+		f.containerAt = map[string]container{}
+		for _, c := range f.containers {
+			f.containerAt[c.node.PathFrom(nil)] = c
+		}
+	}
+	for ; n != nil; n = n.Parent() {
+		if c, ok := f.containerAt[n.PathFrom(nil)]; ok {
 			return c.site()
 		}
 	}

@@ -1,7 +1,6 @@
 package yamledit
 
 import (
-	"slices"
 	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
@@ -68,7 +67,7 @@ func (w *writer) blockScalar(n, value *yaml.Node, inline string, marks []int) {
 		return
 	}
 	// The value moves up to the header's line, where a comment may follow.
-	w.stripped = append(w.stripped, n)
+	w.stripped[n] = true
 	w.put(header, inline, marks)
 	if content := nextBreak(w.text, header.end); content < end {
 		w.put(span{content, nextBreak(w.text, end)}, "", marks)
@@ -84,10 +83,10 @@ func skipBlank(text []byte, at int) int {
 
 // stripFinalBreak makes a block scalar's value end without a line break.
 func (w *writer) stripFinalBreak(n *yaml.Node, marks []int) {
-	if slices.Contains(w.stripped, n) {
+	if w.stripped[n] {
 		return
 	}
-	w.stripped = append(w.stripped, n)
+	w.stripped[n] = true
 	header := w.blockHeader(n)
 	if old := string(w.text[header.start:header.end]); !strings.Contains(old, "-") {
 		w.put(header, strings.ReplaceAll(old, "+", "")+"-", marks)

@@ -22,7 +22,7 @@ func (t *Tree) Splices() ([]Splice, error) {
 		return nil, nil
 	}
 	t.settle()
-	w := &writer{Tree: t, eol: t.lineEnding()}
+	w := &writer{Tree: t, eol: t.lineEnding(), stripped: map[*yaml.Node]bool{}}
 	w.node(nil, t.root, t.edits)
 	if t.closeEnd {
 		w.closeFinalBlockScalar()
@@ -64,7 +64,7 @@ type writer struct {
 	// atAnchor is the edit made to each anchored node, which its aliases inherit.
 	atAnchor map[*yaml.Node]*edit
 	// stripped holds the block scalars that no longer keep a final line break.
-	stripped []*yaml.Node
+	stripped map[*yaml.Node]bool
 }
 
 func (w *writer) put(at span, text string, marks []int) {
