@@ -40,7 +40,7 @@ type Registry struct {
 	Origin   Origin
 	Host     string
 	Insecure bool
-	// CAFile has been joined to the policy file's folder.
+	// CAFile is joined to the policy file's folder and clean, so that a .. after a link cannot lead elsewhere.
 	CAFile string
 }
 
@@ -49,7 +49,9 @@ func registryFormat() codec[Registry] {
 		return !strings.Contains(text, "/") && imageref.HasHost(text+"/a") && imageref.IsRepository(text+"/a")
 	}, "a registry host with an optional port")
 	return object(func(e *Registry) *Origin { return &e.Origin }, func(r *reader, _ *yamledit.Node, e *Registry) {
-		if e.CAFile != "" && !filepath.IsAbs(e.CAFile) {
+		if filepath.IsAbs(e.CAFile) {
+			e.CAFile = filepath.Clean(e.CAFile)
+		} else if e.CAFile != "" {
 			e.CAFile = filepath.Join(filepath.Dir(r.file), e.CAFile)
 		}
 	},

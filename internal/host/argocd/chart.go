@@ -18,7 +18,7 @@ import (
 const chartFile = "Chart.yaml"
 
 func (a *App) renderChart(ctx context.Context) ([]byte, error) {
-	if err := a.repository.confineTree(); err != nil {
+	if err := a.repository.confineTree("."); err != nil {
 		return nil, err
 	}
 	scratch, err := os.MkdirTemp("", "pinfloat-")
@@ -130,7 +130,7 @@ func (a *App) dependencyRepositories() (urls []string, err error) {
 		for _, dependency := range root.Get("dependencies").Items() {
 			url := dependency.Get("repository").Text()
 			if path, isLocal := strings.CutPrefix(url, "file://"); isLocal {
-				if err := a.Confine(path); err != nil {
+				if err := a.repository.confineTree(path); err != nil {
 					return nil, fmt.Errorf("%s:%d: %w", file, dependency.Line(), err)
 				}
 			} else if (strings.HasPrefix(url, "https://") || strings.HasPrefix(url, "http://")) && !slices.Contains(urls, url) {

@@ -57,12 +57,8 @@ func (r repository) fromParameter(name string) (string, error) {
 // confine fails if path leaves the repository, by .. or by a link. It need not exist.
 func (r repository) confine(path string) error {
 	outside := fmt.Errorf("%s is outside the repository", path)
-	full := filepath.Clean(path)
-	if !filepath.IsAbs(full) {
-		full = filepath.Join(r.app, full)
-	}
 	// What exists of the path decides where it leads.
-	for ; r.contains(full); full = filepath.Dir(full) {
+	for full := r.absolute(path); r.contains(full); full = filepath.Dir(full) {
 		if _, err := os.Lstat(full); err != nil {
 			continue
 		}
@@ -74,17 +70,48 @@ func (r repository) confine(path string) error {
 	return outside
 }
 
+func (r repository) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(r.app, path)
+}
+
 func (r repository) contains(path string) bool {
 	relative, err := filepath.Rel(r.root, path)
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// confineTree fails if a link below the app's folder leaves the repository: Helm would follow it.
-func (r repository) confineTree() error {
-	return filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Type()&fs.ModeSymlink == 0 {
+// confineTree fails if folder, or any link that Helm would follow from it, leaves the repository.
+func (r repository) confineTree(folder string) error {
+	seen := map[string]bool{}
+	for pending := []string{folder}; len(pending) > 0; pending = pending[1:] {
+		if err := r.confine(pending[0]); err != nil {
 			return err
 		}
-		return r.confine(path)
+		// Helm reports a folder that is missing.
+		target, err := filepath.EvalSymlinks(r.absolute(pending[0]))
+		if err != nil || seen[target] {
+			continue
+		}
+		seen[target] = true
+		links, err := r.linksBelow(target)
+		if err != nil {
+			return err
+		}
+		pending = append(pending, links...)
+	}
+	return nil
+}
+
+// linksBelow returns paths relative to the app's folder.
+func (r repository) linksBelow(folder string) (links []string, err error) {
+	err = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type()&fs.ModeSymlink != 0 {
+			path, err = filepath.Rel(r.app, path)
+			links = append(links, path)
+		}
+		return err
 	})
+	return links, err
 }
