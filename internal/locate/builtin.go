@@ -1,59 +1,71 @@
 package locate
 
 import (
-	_ "embed"
-	"slices"
+	"embed"
+	"io/fs"
+	"path"
 	"strings"
 	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/policy"
 )
 
+// builtInFiles hold locations in a policy's format. A file serves the API group
+// that it is named after and those below it, so a run reads only the few it needs.
+// A pull policy is named only where the kind's schema has one.
+//
+//go:embed builtin/*.yaml
+var builtInFiles embed.FS
+
+// kubernetesFile serves the groups without a dot.
+const kubernetesFile = "builtin/kubernetes.yaml"
+
 var (
-	//go:embed builtin/workloads.yaml
-	workloadsFile []byte
-	//go:embed builtin/custom-resources.yaml
-	customResourcesFile []byte
-
-	workloads       = sync.OnceValue(func() []policy.Location { return mustLoad(workloadsFile) })
-	customResources = sync.OnceValue(func() []policy.Location { return mustLoad(customResourcesFile) })
-
+	builtInByFile = sync.OnceValue(func() map[string]func() []policy.Location {
+		loaders := map[string]func() []policy.Location{}
+		for _, file := range must(fs.Glob(builtInFiles, "builtin/*.yaml")) {
+			loaders[file] = sync.OnceValue(func() []policy.Location {
+				return must(policy.Build(must(policy.ParseLayer(file, must(builtInFiles.ReadFile(file)))))).Locations
+			})
+		}
+		return loaders
+	})
 	builtInByType sync.Map
 )
 
-var commonKubernetesGroups = []string{
-	"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io",
-	"networking.k8s.io", "rbac.authorization.k8s.io", "scheduling.k8s.io", "storage.k8s.io",
+// must is for embedded data, all of which a test loads.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
-func mustLoad(file []byte) []policy.Location {
-	layer, err := policy.ParseLayer("built-in locations", file)
-	if err != nil {
-		panic(err)
+func serves(file, group string) bool {
+	if !strings.Contains(group, ".") {
+		return file == kubernetesFile
 	}
-	loaded, err := policy.Build(layer)
-	if err != nil {
-		panic(err)
-	}
-	return loaded.Locations
+	domain := strings.TrimSuffix(path.Base(file), ".yaml")
+	return group == domain || strings.HasSuffix(group, "."+domain)
 }
 
 // BuiltIn returns the built-in locations of a kind.
 func BuiltIn(group, kind string) []*policy.Location {
 	key := [2]string{group, kind}
 	cached, _ := builtInByType.Load(key)
-	if found, ok := cached.([]*policy.Location); ok {
+	found, ok := cached.([]*policy.Location)
+	if ok {
 		return found
 	}
-	all := workloads()
-	// Most charts have no custom resource, and need not pay for reading the list.
-	if strings.Contains(group, ".") && !slices.Contains(commonKubernetesGroups, group) {
-		all = customResources()
-	}
-	var found []*policy.Location
-	for i := range all {
-		if all[i].Select.MatchesType(group, kind) {
-			found = append(found, &all[i])
+	for file, load := range builtInByFile() {
+		if !serves(file, group) {
+			continue
+		}
+		all := load()
+		for i := range all {
+			if all[i].Select.MatchesType(group, kind) {
+				found = append(found, &all[i])
+			}
 		}
 	}
 	builtInByType.Store(key, found)

@@ -3,6 +3,7 @@ package policy
 import (
 	"bytes"
 	"encoding/json"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -29,7 +30,15 @@ func validate(t *testing.T, text string) error {
 }
 
 func TestSchemaAgreesWithTheLoader(t *testing.T) {
-	for _, text := range []string{testkit.ReadFile(t, everyKey), testkit.ReadFile(t, "../locate/builtin/custom-resources.yaml"), "", "images:\njobs: [{onChange: null}]"} {
+	files, err := filepath.Glob("../locate/builtin/*.yaml")
+	if err != nil || files == nil {
+		t.Fatalf("found no built-in locations: %v", err)
+	}
+	valid := []string{"", "images:\njobs: [{onChange: null}]"}
+	for _, file := range append(files, everyKey) {
+		valid = append(valid, testkit.ReadFile(t, file))
+	}
+	for _, text := range valid {
 		if err := validate(t, text); err != nil {
 			t.Errorf("%.40q is refused: %v", text, err)
 		}

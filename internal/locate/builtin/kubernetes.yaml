@@ -1,4 +1,4 @@
-# Kubernetes' own workloads, in the format of a policy's locations.
+# Kubernetes' own workloads
 locations:
   - {select: {group: "", kind: Pod}, podSpec: spec, runs: once}
   - {select: {group: "", kind: PodTemplate}, podSpec: template.spec}

@@ -1,0 +1,5 @@
+# Volcano
+locations:
+  - select: {group: batch.volcano.sh, kind: Job}
+    podSpec: spec.tasks[].template.spec
+    runs: once

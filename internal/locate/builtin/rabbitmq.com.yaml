@@ -1,0 +1,8 @@
+# RabbitMQ
+locations:
+  - select: {group: rabbitmq.com, kind: RabbitmqCluster}
+    path: spec.image
+    optional: true
+  - select: {group: rabbitmq.com, kind: RabbitmqCluster}
+    podSpec: spec.override.statefulSet.spec.template.spec
+    runs: always
