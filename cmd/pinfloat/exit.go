@@ -75,6 +75,8 @@ var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 // interruptibly runs work with a context that Ctrl-C cancels. Elsewhere the
 // signal keeps its default, which stops a blocked read or a long parse too.
 func interruptibly(ctx context.Context, work func(context.Context) error) error {
+	// Programs that work starts would inherit an ignored SIGPIPE, but not a caught one.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(ctx, stopSignals...)
 	defer stop()
 	err := work(ctx)

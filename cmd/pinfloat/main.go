@@ -21,7 +21,8 @@ import (
 func main() {
 	tuneCollector(0)
 	// A closed pipe then fails the write with a message, instead of killing the process.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// Catching the signal would do too, but starts a thread that a small run feels.
+	signal.Ignore(syscall.SIGPIPE)
 	if args := os.Args[1:]; len(args) > 0 && args[0] == helm.PluginFlag {
 		os.Exit(runAsHelmPlugin(args[1:]))
 	}

@@ -60,6 +60,16 @@ func TestUnwritableOutputFails(t *testing.T) {
 	}
 }
 
+func TestStartedProgramsStillDieOfAClosedPipe(t *testing.T) {
+	command, stderr := process(t, "", "a", "argocd", "generate")
+	testkit.WriteFile(t, command.Dir, "Chart.yaml", "")
+	helm := testkit.WriteFile(t, command.Dir, "helm", "#!/bin/sh\nkill -PIPE $$\n")
+	testkit.Must(t, os.Chmod(helm, 0o755))
+	command.Env = append(command.Env, "HELM_BIN="+helm)
+	_ = command.Run()
+	wantExit(t, command, stderr, exitManifests, "signal: broken pipe")
+}
+
 func TestInputPastTheLimitIsRefused(t *testing.T) {
 	command, stderr := process(t, "", "a", "pod.yaml")
 	testkit.Must(t, os.Truncate(filepath.Join(command.Dir, "pod.yaml"), pipeline.MaxInputBytes+1))

@@ -59,6 +59,22 @@ func (b *bench) write(name string, fill func(io.Writer) error) string {
 	return path
 }
 
+// install copies a program, as the other tools were: the linker's own file starts more slowly.
+func (b *bench) install(program string) string {
+	path := b.write(filepath.Base(program), func(w io.Writer) error {
+		file, err := os.Open(program)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, file)
+		return errors.Join(err, file.Close())
+	})
+	if err := os.Chmod(path, 0o755); err != nil {
+		log.Fatal(err)
+	}
+	return path
+}
+
 // repeat writes head, then item for each number below count.
 func (b *bench) repeat(name, head, item string, count int) string {
 	return b.write(fmt.Sprintf("%s-%d.yaml", name, count), func(w io.Writer) error {

@@ -26,7 +26,7 @@ const (
 	yqProgram  = `(select(.kind == "Deployment" or .kind == "StatefulSet") | .spec.template.spec.containers[].imagePullPolicy) = "Always"`
 )
 
-type bench struct{ folder, floatAll string }
+type bench struct{ folder, binary, floatAll string }
 
 // job is a command, and the file that is piped to it.
 type job struct {
@@ -47,6 +47,7 @@ func main() {
 	}
 	defer os.RemoveAll(folder)
 	b := &bench{folder: folder}
+	b.binary = b.install("bin/pinfloat")
 	b.floatAll = b.repeat("float", `images: [{match: "*"}]`, "", 0)
 	b.peers()
 	b.scaling()
@@ -63,7 +64,9 @@ func tool(name string) string {
 	return strings.TrimSpace(string(path))
 }
 
-func pinfloat(input, policy string) job { return job{input, []string{"bin/pinfloat", "-p", policy}} }
+func (b *bench) pinfloat(input, policy string) job {
+	return job{input, []string{b.binary, "-p", policy}}
+}
 
 // once pipes both ways, as Helm does.
 func (j job) once() measurement {
@@ -117,7 +120,7 @@ func (b *bench) peers() {
 			_, err := fmt.Fprintf(w, "resources: [%s]\n", filepath.Base(input))
 			return err
 		})
-		m := measure(rounds, pinfloat(input, b.floatAll), job{input, []string{yq, yqProgram}}, job{input, []string{"cat"}})
+		m := measure(rounds, b.pinfloat(input, b.floatAll), job{input, []string{yq, yqProgram}}, job{input, []string{"cat"}})
 		slow := measure(slowRounds, job{os.DevNull, []string{kustomize, "build", b.folder}})
 		fmt.Printf("| %s (%.2f MiB) | %.1f ms | %.1f ms | %.0f ms | %.1f ms | %.1f |\n", strings.TrimSuffix(filepath.Base(input), ".yaml"), sizeMiB(input),
 			m[0].milliseconds, m[1].milliseconds, slow[0].milliseconds, m[2].milliseconds, m[1].milliseconds/m[0].milliseconds)
@@ -130,16 +133,16 @@ func (b *bench) scaling() {
 		m := measure(2*slowRounds+1, small, large)
 		fmt.Printf("| %s | %.0f ms | %.0f ms | %.1f |\n", name, m[0].milliseconds, m[1].milliseconds, m[1].milliseconds/m[0].milliseconds)
 	}
-	row("documents (2,000 to 20,000)", pinfloat(b.deployments(2000), b.floatAll), pinfloat(b.deployments(20000), b.floatAll))
-	row("items of one List (2,000 to 20,000)", pinfloat(b.list(2000), b.floatAll), pinfloat(b.list(20000), b.floatAll))
-	row("rules (200 to 2,000, on 2,000 documents)", pinfloat(b.deployments(2000), b.rules(200)), pinfloat(b.deployments(2000), b.rules(2000)))
+	row("documents (2,000 to 20,000)", b.pinfloat(b.deployments(2000), b.floatAll), b.pinfloat(b.deployments(20000), b.floatAll))
+	row("items of one List (2,000 to 20,000)", b.pinfloat(b.list(2000), b.floatAll), b.pinfloat(b.list(20000), b.floatAll))
+	row("rules (200 to 2,000, on 2,000 documents)", b.pinfloat(b.deployments(2000), b.rules(200)), b.pinfloat(b.deployments(2000), b.rules(2000)))
 }
 
 func (b *bench) memory() {
 	fmt.Println("\n| Input | Peak memory | 40 MiB + 4 x input |\n|---|--:|--:|")
 	for _, count := range []int{2000, 20000, 200000} {
 		input := b.deployments(count)
-		m := measure(slowRounds, pinfloat(input, b.floatAll))
+		m := measure(slowRounds, b.pinfloat(input, b.floatAll))
 		fmt.Printf("| %d Deployments (%.1f MiB) | %.0f MiB | %.0f MiB |\n", count, sizeMiB(input), m[0].peakMiB, 40+4*sizeMiB(input))
 	}
 }
