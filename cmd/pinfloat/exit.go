@@ -70,13 +70,15 @@ func written(err error) error {
 	return exitError{exitManifests, fmt.Errorf("cannot write the output: %w", err)}
 }
 
+// catchClosedPipe must come before starting any program, which would inherit main's ignored SIGPIPE.
+func catchClosedPipe() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
 var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 
 // interruptibly runs work with a context that Ctrl-C cancels. Elsewhere the
 // signal keeps its default, which stops a blocked read or a long parse too.
 func interruptibly(ctx context.Context, work func(context.Context) error) error {
-	// Programs that work starts would inherit an ignored SIGPIPE, but not a caught one.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	catchClosedPipe()
 	ctx, stop := signal.NotifyContext(ctx, stopSignals...)
 	defer stop()
 	err := work(ctx)

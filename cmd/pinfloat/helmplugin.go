@@ -44,6 +44,7 @@ func helmPluginCommand(s *session) *cobra.Command {
 		},
 	}
 	group := needsSubcommand(&cobra.Command{Use: "helm-plugin", Short: "Install or remove the Helm 4 plugin", Example: install.Example})
+	group.PersistentPreRun = func(*cobra.Command, []string) { catchClosedPipe() }
 	group.AddCommand(install, uninstall)
 	return group
 }

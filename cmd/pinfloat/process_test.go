@@ -61,13 +61,15 @@ func TestUnwritableOutputFails(t *testing.T) {
 }
 
 func TestStartedProgramsStillDieOfAClosedPipe(t *testing.T) {
-	command, stderr := process(t, "", "a", "argocd", "generate")
-	testkit.WriteFile(t, command.Dir, "Chart.yaml", "")
-	helm := testkit.WriteFile(t, command.Dir, "helm", "#!/bin/sh\nkill -PIPE $$\n")
-	testkit.Must(t, os.Chmod(helm, 0o755))
-	command.Env = append(command.Env, "HELM_BIN="+helm)
-	_ = command.Run()
-	wantExit(t, command, stderr, exitManifests, "signal: broken pipe")
+	for args, code := range map[string]int{"argocd generate": exitManifests, "helm-plugin install": exitUsage, "helm-plugin uninstall": exitUsage} {
+		command, stderr := process(t, "", "a", strings.Fields(args)...)
+		testkit.WriteFile(t, command.Dir, "Chart.yaml", "")
+		helm := testkit.WriteFile(t, command.Dir, "helm", "#!/bin/sh\nkill -PIPE $$\n")
+		testkit.Must(t, os.Chmod(helm, 0o755))
+		command.Env = append(command.Env, "HELM_BIN="+helm)
+		_ = command.Run()
+		wantExit(t, command, stderr, code, "signal: broken pipe")
+	}
 }
 
 func TestInputPastTheLimitIsRefused(t *testing.T) {
