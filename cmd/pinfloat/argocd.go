@@ -64,9 +64,11 @@ func (s *session) loadForApp(app *argocd.App) (err error) {
 	if err := app.ConfinePolicy(s.policy); err != nil {
 		return err
 	}
-	if s.lockFile == "" && app.PolicyFiles == nil && s.namedPolicies() != nil {
-		s.lockFile = lock.DefaultPath(s.namedPolicies())
-	} else if s.lockFile == "" {
+	switch named := s.namedPolicies(); {
+	case s.lockFile != "":
+	case app.PolicyFiles == nil && named != nil:
+		s.lockFile = lock.DefaultPath(named)
+	default:
 		s.lockFile = lock.DefaultPath(app.PolicyFiles)
 		if err := app.Confine(s.lockFile); err != nil {
 			return err

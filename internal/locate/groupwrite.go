@@ -10,16 +10,14 @@ import (
 	"github.com/pinfloat/pinfloat/internal/review"
 )
 
-func (g *group) write(r *review.Review, container string, ref imageref.Ref, causes []policy.Origin) error {
+func (g *group) write(r *review.Review, site *Site, ref imageref.Ref, causes []policy.Origin) error {
 	var wanted policy.Parts[string]
-	for part := range wanted {
-		wanted[part] = g.value(policy.Part(part))
-	}
-	if ref.String() != g.reference() {
+	differs := ref.String() != site.Reference
+	if differs {
 		wanted = g.split(ref)
 	}
 	for part := range policy.PullPolicyPart {
-		slot, changes := g.slots[part], wanted[part] != g.value(part)
+		slot, changes := g.slots[part], differs && wanted[part] != g.value(part)
 		if slot == nil {
 			if changes {
 				return fmt.Errorf("its location at %s names no %s part to write it to", g.location.Origin, part)
@@ -31,10 +29,14 @@ func (g *group) write(r *review.Review, container string, ref imageref.Ref, caus
 		if changes {
 			need = wanted[part]
 		}
-		if earlier, isShared := g.settled[slot.ID()]; isShared && earlier != need {
+		id := slot.ID()
+		earlier, isShared := g.settled[id]
+		if isShared && earlier != need {
 			return fmt.Errorf("it shares its %s part with an image that needs another value there; give them the same rule and mirror", part)
-		} else if g.settled[slot.ID()] = need; changes && !isShared {
-			slot.put(r, container, need, causes)
+		}
+		g.settled[id] = need
+		if changes && !isShared {
+			slot.put(r, site.Container, need, causes)
 		}
 	}
 	return nil

@@ -47,7 +47,7 @@ type Pod struct {
 // if that is no change, so that no other site changes a part that the two share.
 func (s *Site) Write(r *review.Review, ref imageref.Ref, causes []policy.Origin) error {
 	if s.group != nil {
-		return s.group.write(r, s.Container, ref, causes)
+		return s.group.write(r, s, ref, causes)
 	}
 	s.whole.Write(r, s.Container, ref.String(), causes)
 	return nil
