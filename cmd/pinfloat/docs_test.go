@@ -48,7 +48,7 @@ func TestEveryCheckIsDocumented(t *testing.T) {
 func TestPoliciesInTheDocsLoad(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
 	testkit.Must(t, err)
-	isPolicy := regexp.MustCompile(`(?m)^(images|mirrors|locations|discover|jobs|require|checks|exempt|registries):`)
+	isPolicy := regexp.MustCompile(`(?m)^(` + strings.Join(policy.Keys(), "|") + `):`)
 	loaded := 0
 	for _, page := range append(pages, "../../README.md") {
 		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(testkit.ReadFile(t, page), -1) {

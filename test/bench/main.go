@@ -17,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
 const (
@@ -55,13 +57,11 @@ func main() {
 }
 
 func tool(name string) string {
-	command := exec.CommandContext(context.Background(), "scripts/tool", name)
-	command.Stderr = os.Stderr
-	path, err := command.Output()
+	path, err := testkit.Tool(context.Background(), ".", name)
 	if err != nil {
 		log.Fatal(err)
 	}
-	return strings.TrimSpace(string(path))
+	return path
 }
 
 func (b *bench) pinfloat(input, policy string) job {

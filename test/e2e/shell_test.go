@@ -11,9 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -49,18 +47,12 @@ func buildAndRun(m *testing.M) (code int, err error) {
 	return m.Run(), nil
 }
 
-var installing sync.Mutex
-
-// tool returns a program's path, installing it if need be. It never skips.
+// tool fails the test if the program cannot be had. It never skips.
 func tool(t *testing.T, name string) string {
 	t.Helper()
-	installing.Lock()
-	defer installing.Unlock()
-	command := exec.CommandContext(t.Context(), filepath.Join(root, "scripts/tool"), name)
-	command.Stderr = os.Stderr
-	path, err := command.Output()
+	path, err := testkit.Tool(t.Context(), root, name)
 	testkit.Must(t, err)
-	return strings.TrimSpace(string(path))
+	return path
 }
 
 // shell runs command lines as a user would: in a copy of the examples, with a home of its own.
