@@ -66,14 +66,20 @@ func appendObjects(objects []*Object, n *yamledit.Node, inherited Object) []*Obj
 
 // isList tells a list from an object whose kind merely ends in List.
 func (o *Object) isList() bool {
-	if !strings.HasSuffix(o.Kind, "List") {
-		return false
-	}
 	items := o.Node.Get("items")
+	if !strings.HasSuffix(o.Kind, "List") {
+		// kubectl applies the items of any kind, and not the object that holds them.
+		return items.IsList() && items.Item(0).Get("kind").Exists() && items.Item(0).Get("apiVersion").Exists()
+	}
 	if items.IsNull() {
 		return o.Kind == "List" || o.Name == "" && (items.Exists() || o.Kind == "ResourceList")
 	}
 	return items.IsList() && (o.Kind == "List" || o.Name == "" || items.Item(0).IsMap())
+}
+
+// IsPullReport reports the two lines that Helm 4.2.1 to 4.2.4 print before the manifests of an oci:// chart.
+func IsPullReport(root *yamledit.Node) bool {
+	return root.Get("Pulled").IsString() && root.Get("Digest").IsString() && len(root.Fields()) == 2
 }
 
 // Template returns the file that Helm's "# Source:" comment names, or "".

@@ -62,7 +62,7 @@ func (r *run) process(t *task) {
 
 func (r *run) edit(t *task, log *review.Log) {
 	// CRDs are most of many charts' bytes, and hold nothing to rewrite.
-	if r.skipCRDs && !t.joined {
+	if r.skipCRDs {
 		if crd := manifest.CRDIdentity(*t.doc); crd != nil {
 			r.review(t, log, crd)
 			return
@@ -73,14 +73,14 @@ func (r *run) edit(t *task, log *review.Log) {
 		log.Findings = append(log.Findings, t.input.fault(*t.doc, err))
 		return
 	}
+	if t.doc == &t.input.Documents[0] && manifest.IsPullReport(tree.Root()) {
+		return
+	}
 	for _, object := range manifest.Objects(*t.doc, tree.Root(), r.Namespace) {
 		r.review(t, log, object)
 	}
 	if t.questions != nil {
 		return
-	}
-	if t.joined {
-		tree.ExpectMore()
 	}
 	if t.splices, err = tree.Splices(); err != nil {
 		fault := t.input.fault(*t.doc, err)

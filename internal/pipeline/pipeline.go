@@ -52,8 +52,6 @@ type run struct {
 type task struct {
 	input *Input
 	doc   *yamledit.Document
-	// joined is set if a line break will be added after the document.
-	joined bool
 	outcome
 }
 
@@ -71,9 +69,7 @@ func Run(ctx context.Context, inputs []Input, options Options) (*Result, error) 
 	for i := range inputs {
 		in := &inputs[i]
 		for j := range in.Documents {
-			doc := &in.Documents[j]
-			joined := i < len(inputs)-1 && doc.Offset+len(doc.Text) == len(in.Text) && !endsInLineBreak(in.Text)
-			tasks = append(tasks, task{input: in, doc: doc, joined: joined, outcome: outcome{details: &noDetails}})
+			tasks = append(tasks, task{input: in, doc: &in.Documents[j], outcome: outcome{details: &noDetails}})
 		}
 	}
 	r := newRun(options)

@@ -1,10 +1,7 @@
 package pipeline
 
 import (
-	"bufio"
-	"bytes"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
@@ -94,46 +91,3 @@ func (result *Result) Has(checks ...string) bool {
 func (result *Result) Failed(strict bool) bool {
 	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return strict || f.Severity == report.Error })
 }
-
-// Write writes the inputs with their edits. Only a run that has not failed may be written.
-func (result *Result) Write(w io.Writer) error {
-	// The buffer keeps its first error, which Flush returns.
-	out := bufio.NewWriterSize(w, 64<<10)
-	edited := result.Edited
-	separator := "---\n"
-	if result.isAllJSON() {
-		separator = ""
-	}
-	for i := range result.Inputs {
-		in, done := &result.Inputs[i], 0
-		for ; len(edited) > 0 && edited[0].Input == in; edited = edited[1:] {
-			for _, splice := range edited[0].Splices {
-				_, _ = out.Write(in.Text[done:splice.Start])
-				_, _ = out.WriteString(splice.Text)
-				done = splice.End
-			}
-		}
-		_, _ = out.Write(in.Text[done:])
-		if i+1 < len(result.Inputs) && len(in.Text) > 0 {
-			if !endsInLineBreak(in.Text) {
-				_ = out.WriteByte('\n')
-			}
-			if !result.Inputs[i+1].startsWithMarker() {
-				_, _ = out.WriteString(separator)
-			}
-		}
-	}
-	return out.Flush()
-}
-
-func (result *Result) isAllJSON() bool {
-	return !slices.ContainsFunc(result.Inputs, func(in Input) bool {
-		return slices.ContainsFunc(in.Documents, func(doc yamledit.Document) bool { return !doc.JSON })
-	})
-}
-
-func (in *Input) startsWithMarker() bool {
-	return bytes.HasPrefix(in.Text, []byte("---\n")) || bytes.HasPrefix(in.Text, []byte("---\r\n"))
-}
-
-func endsInLineBreak(text []byte) bool { return bytes.HasSuffix(text, []byte("\n")) }

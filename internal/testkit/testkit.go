@@ -49,8 +49,9 @@ func Documents(stream []byte) ([]any, error) {
 	for reader := bufio.NewReader(bytes.NewReader(stream)); ; {
 		line, readErr := reader.ReadBytes('\n')
 		isMarker := bytes.HasPrefix(line, []byte("---"))
-		if !isMarker {
-			text = append(text, line...)
+		if !isMarker && len(line) > 0 {
+			// kubectl ends the last line too.
+			text = append(append(text, bytes.TrimSuffix(line, []byte("\n"))...), '\n')
 		}
 		if isMarker || readErr != nil {
 			var document any

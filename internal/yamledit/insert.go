@@ -142,7 +142,6 @@ func (w *writer) linesAfter(key, value *yaml.Node, indent int, lines []string, m
 	text := margin + strings.Join(lines, w.eol+margin)
 	at := nextBreak(w.text, w.end(key, value))
 	if at == len(w.text) {
-		w.closeFinalBlockScalar()
 		w.insert(at, w.eol+text, marks)
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	yaml "go.yaml.in/yaml/v3"
 )
@@ -16,7 +17,6 @@ type Tree struct {
 	hasAliases, hasDuplicates bool
 	edits                     *edit
 	unsettled                 []unsettledText
-	closeEnd                  bool
 }
 
 // Parse reads one document. Its errors are of type *Error.
@@ -71,7 +71,7 @@ func ParseFile(data []byte) (*Node, error) {
 var errSecondDocument = errors.New("a second document starts without a --- line; lines must end in LF or CRLF")
 
 func decodeYAML(text []byte) (*yaml.Node, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(bytes.NewReader(withFinalBreak(text)))
 	var document, next yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, nil
@@ -84,4 +84,12 @@ func decodeYAML(text []byte) (*yaml.Node, error) {
 		return nil, err
 	}
 	return document.Content[0], nil
+}
+
+// withFinalBreak ends the last line as kubectl does, which a block scalar there keeps.
+func withFinalBreak(text []byte) []byte {
+	if bytes.HasSuffix(text, []byte("\n")) {
+		return text
+	}
+	return append(slices.Clip(text), '\n')
 }

@@ -15,6 +15,7 @@ func TestSplit(t *testing.T) {
 		want     []string // line:text
 	}{
 		{"markers", "a: 1\n--- # note\nb: 2\n--- {c: 3}\n", []string{"1:a: 1\n", "2:--- # note\nb: 2\n", "4:--- {c: 3}\n"}},
+		{"glued markers", "a: 1\n---# c\nb: 2\n---\u00a0\nc: 3\n---x\n", []string{"1:a: 1\n", "2:# c\nb: 2\n", "4:\nc: 3\n---x\n"}},
 		{"empty documents", "# c\n---\n---\n# d\n", nil},
 		{"dashes in a block scalar", "a: |\n  ---\n  -----\n", []string{"1:a: |\n  ---\n  -----\n"}},
 		{"end marker", "a: 1\n...\nb: 2\n", []string{"1:a: 1\n...\n", "3:b: 2\n"}},

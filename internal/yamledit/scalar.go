@@ -67,7 +67,6 @@ func (w *writer) blockScalar(n, value *yaml.Node, inline string, marks []int) {
 		return
 	}
 	// The value moves up to the header's line, where a comment may follow.
-	w.stripped[n] = true
 	w.put(header, inline, marks)
 	if content := nextBreak(w.text, header.end); content < end {
 		w.put(span{content, nextBreak(w.text, end)}, "", marks)
@@ -83,21 +82,9 @@ func skipBlank(text []byte, at int) int {
 
 // stripFinalBreak makes a block scalar's value end without a line break.
 func (w *writer) stripFinalBreak(n *yaml.Node, marks []int) {
-	if w.stripped[n] {
-		return
-	}
-	w.stripped[n] = true
 	header := w.blockHeader(n)
 	if old := string(w.text[header.start:header.end]); !strings.Contains(old, "-") {
 		w.put(header, strings.ReplaceAll(old, "+", "")+"-", marks)
-	}
-}
-
-// closeFinalBlockScalar keeps the value of a block scalar that runs to the end
-// of the text when a line break is added there.
-func (w *writer) closeFinalBlockScalar() {
-	if last := lastLeaf(w.root); isBlockScalar(last) && nextBreak(w.text, w.scalarEnd(last)) == len(w.text) {
-		w.stripFinalBreak(last, nil)
 	}
 }
 

@@ -18,15 +18,12 @@ type Splice struct {
 // Splices turns the recorded edits into changes of the stream, in order. It
 // parses the outcome again, and fails unless exactly the edits have changed.
 func (t *Tree) Splices() ([]Splice, error) {
-	if t.edits == nil && !t.closeEnd {
+	if t.edits == nil {
 		return nil, nil
 	}
 	t.settle()
-	w := &writer{Tree: t, eol: t.lineEnding(), stripped: map[*yaml.Node]bool{}}
+	w := &writer{Tree: t, eol: t.lineEnding()}
 	w.node(nil, t.root, t.edits)
-	if t.closeEnd {
-		w.closeFinalBlockScalar()
-	}
 	slices.SortStableFunc(w.splices, func(a, b Splice) int { return a.Start - b.Start })
 	if err := t.verify(w.splices); err != nil {
 		return nil, err
@@ -37,10 +34,6 @@ func (t *Tree) Splices() ([]Splice, error) {
 	}
 	return w.splices, nil
 }
-
-// ExpectMore says that a line break will be put after the document, which ends
-// without one. A block scalar at its end is then kept from absorbing it.
-func (t *Tree) ExpectMore() { t.closeEnd = t.root != nil }
 
 // Apply returns text with splices made.
 func Apply(text []byte, splices []Splice) []byte {
@@ -63,8 +56,6 @@ type writer struct {
 	splices []Splice
 	// atAnchor is the edit made to each anchored node, which its aliases inherit.
 	atAnchor map[*yaml.Node]*edit
-	// stripped holds the block scalars that no longer keep a final line break.
-	stripped map[*yaml.Node]bool
 }
 
 func (w *writer) put(at span, text string, marks []int) {

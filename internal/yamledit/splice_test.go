@@ -77,7 +77,7 @@ func TestSplices(t *testing.T) {
 		{"last duplicate", "i: a\ni: b\n", "i=c", "i: a\ni: c\n"},
 		{"append", "e:\n  - name: a # c\nz: 1\n", "e+=b", "e:\n  - name: a # c\n  - name: b\n    value: \"\"\nz: 1\n"},
 		{"append after kept blank lines", "e:\n- v: |+\n    a\n\nz: 1\n", "e+=b", "e:\n- v: |+\n    a\n\n- name: b\n  value: \"\"\nz: 1\n"},
-		{"append after an open block scalar", "e:\n- v: |\n    a", "e+=b", "e:\n- v: |-\n    a\n- name: b\n  value: \"\""},
+		{"append after an open block scalar", "e:\n- v: |\n    a", "e+=b", "e:\n- v: |\n    a\n- name: b\n  value: \"\""},
 		{"append in flow", "e: [{name: a},]", "e+=b", "e: [{name: a}, {name: b, value: \"\"},]"},
 		{"range in a folded script", "s: >\n  é a:1\n  x a:1 \n", "s~a:1=b:2", "s: >\n  é a:1\n  x b:2 \n"},
 		{"range past escapes", `s: "\"x\"\n\u00e9\ a:1"`, "s~a:1=b:2", `s: "\"x\"\n\u00e9\ b:2"`},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"unicode"
 )
 
 // Document is the part of a stream that holds one value.
@@ -55,6 +56,11 @@ func (s *splitter) read(at, next, line int) {
 		}
 		s.afterDirective = false
 		s.findContent(at+3, next)
+	case isGluedMarker(text):
+		// A YAML parser would take this marker for text, so the document starts after it.
+		comment := bytes.TrimLeftFunc(text[len("---"):], isSpaceInLine)
+		s.cut(at, next-len(comment), line)
+		s.afterDirective = false
 	case isMarker(text, "..."):
 		s.findContent(at+3, next)
 		s.cut(next, next, line+1)
@@ -120,6 +126,18 @@ func jsonLength(text []byte) int {
 func isMarker(line []byte, marker string) bool {
 	return hasPrefix(line, marker) && (len(line) == len(marker) || isBlank(line[len(marker)]))
 }
+
+// isGluedMarker reports a line such as "---# Source: x", which separates
+// documents for kubectl, though not in YAML.
+func isGluedMarker(line []byte) bool {
+	if !hasPrefix(line, "---") {
+		return false
+	}
+	rest := bytes.TrimSpace(line[len("---"):])
+	return len(rest) == 0 || rest[0] == '#'
+}
+
+func isSpaceInLine(r rune) bool { return r != '\n' && unicode.IsSpace(r) }
 
 // lineEnd is the offset just after the next line feed, or the end of text.
 func lineEnd(text []byte, from int) int {

@@ -21,10 +21,7 @@ func (t *Tree) verify(splices []Splice) error {
 		}
 		done = s.End
 	}
-	text := Apply(t.text, splices)
-	if t.closeEnd {
-		text = append(text, '\n')
-	}
+	text := withFinalBreak(Apply(t.text, splices))
 	var got any
 	var err error
 	if t.json {
