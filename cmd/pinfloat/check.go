@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/pinfloat/pinfloat/internal/output"
@@ -36,10 +38,10 @@ func (s *session) printFindings(result *pipeline.Result, format *format) error {
 		case "json":
 			return written(output.Report(s.stdout, result.Report))
 		case "sarif":
-			return written(output.SARIF(s.stdout, result.Findings, version()))
+			return written(output.SARIF(s.stdout, slices.Concat(result.Findings, result.Notes), version()))
 		case "github":
-			return written(output.GitHub(s.stdout, s.shown(result.Findings)))
+			return written(output.GitHub(s.stdout, s.shown(result.Report)))
 		}
-		return written(output.Text(s.stdout, s.shown(result.Findings), s.verbose))
+		return written(output.Text(s.stdout, s.shown(result.Report), s.verbose))
 	})
 }

@@ -36,7 +36,7 @@ func (f *flags) register(command *cobra.Command, timeout time.Duration) *cobra.C
 	set.BoolVar(&f.strict, "strict", false, "fail on warnings too")
 	set.StringVar(&f.reportFile, "report", "", "write findings and changes to `FILE` as JSON, on failure too")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print only errors")
-	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change, and every warning")
+	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change, and every warning and note")
 	set.BoolVar(&f.offline, "offline", false, "fail instead of asking a registry")
 	// Commands share f but not this default, so it is read once the command is known.
 	deadline := set.Duration("timeout", timeout, "deadline for all registry work")

@@ -81,7 +81,7 @@ func (s *session) run(ctx context.Context, options pipeline.Options) (*pipeline.
 	options.UnderGitOps = options.UnderGitOps || argocd.IsRendering()
 	options.NeedObjects = options.NeedObjects && !s.allowEmpty
 	options.KeepChanges = options.KeepChanges || s.verbose || s.reportFile != ""
-	options.Digests.Locked, options.Digests.LockAdvice = s.locked, lock.Advice(s.lockFile, s.policy.Files)
+	options.Digests.Locked, options.Digests.LockAdvice = s.locked, lock.Advice(s.lockFile, s.policy.Files, s.namespace)
 	if !s.offline {
 		options.Resolver = func(ctx context.Context, references []string) (answers map[string]images.Answer, err error) {
 			err = s.askRegistries(ctx, func(ctx context.Context) { answers = s.client.Resolve(ctx, references) })
@@ -114,7 +114,7 @@ func (s *session) askRegistries(ctx context.Context, work func(context.Context))
 func (s *session) conclude(result *pipeline.Result) error {
 	return s.concludeWith(result, func() error {
 		// Messages are a courtesy here: a closed stderr must not fail a deploy.
-		_ = output.Text(s.stderr, s.shown(result.Findings), s.verbose)
+		_ = output.Text(s.stderr, s.shown(result.Report), s.verbose)
 		return nil
 	})
 }
@@ -136,12 +136,15 @@ func (s *session) concludeWith(result *pipeline.Result, show func() error) error
 	return failedBy(result.Findings)
 }
 
-// shown drops warnings under -q, unless they fail the run.
-func (s *session) shown(findings []report.Finding) []report.Finding {
-	if !s.quiet || s.strict {
-		return findings
+// shown is what to print. -q drops notes, and warnings unless they fail the run.
+func (s *session) shown(r report.Report) []report.Finding {
+	switch {
+	case !s.quiet:
+		return slices.Concat(r.Findings, r.Notes)
+	case s.strict:
+		return r.Findings
 	}
-	return slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return f.Severity == report.Warn })
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Severity == report.Warn })
 }
 
 func (s *session) writeReport(r report.Report) error {

@@ -45,6 +45,6 @@ func (s *session) audit(ctx context.Context, result *pipeline.Result, some []ima
 		return errors.New("this must ask the registries, which --offline forbids")
 	}
 	return s.askRegistries(ctx, func(ctx context.Context) {
-		result.Findings = append(result.Findings, audit.Images(ctx, s.client, s.policy, some)...)
+		result.Add(audit.Images(ctx, s.client, s.policy, some)...)
 	})
 }

@@ -26,7 +26,7 @@ func Images(ctx context.Context, client *registry.Client, p *policy.Policy, all 
 	for i, image := range all {
 		for _, fault := range faults[i] {
 			findings = append(findings, report.Finding{Check: fault.Check, Severity: p.Severity(fault.Check),
-				Message: images.Sentence(image.Kind, image.Result, fault.Message), Place: image.Place})
+				Message: images.Sentence(image.Result, fault.Message), Place: image.Place})
 		}
 	}
 	return findings
@@ -35,7 +35,8 @@ func Images(ctx context.Context, client *registry.Client, p *policy.Policy, all 
 // WithPlatforms narrows images to those whose rule asks for platforms. A moved tag is not reported for them.
 func WithPlatforms(all []images.Image) (some []images.Image) {
 	for _, image := range all {
-		if image.IgnoresMove = true; image.Platforms != nil {
+		if image.Platforms != nil {
+			image.Follows = imageref.Ref{}
 			some = append(some, image)
 		}
 	}
@@ -47,18 +48,13 @@ func inspect(ctx context.Context, client *registry.Client, image *images.Image) 
 	var moved *checkid.Fault
 	confirmed := false
 	// Asking for the tag first settles a pin that is still current in one request.
-	if ref.Digest != "" && ref.Tag != "" && !image.IgnoresMove {
-		current, fault := client.Digest(ctx, ref.WithDigest(""))
-		switch {
-		case fault != nil && fault.Check != checkid.ImageNotFound:
+	if image.Follows.Digest != "" {
+		current, fault := client.Digest(ctx, image.Follows.WithDigest(""))
+		if fault != nil && fault.Check != checkid.ImageNotFound {
 			return unverified(fault)
-		case fault != nil:
-			moved = &checkid.Fault{Check: checkid.DigestMoved, Message: "is pinned, and its tag no longer exists; the digest may be cleaned up next"}
-		case current != ref.Digest:
-			moved = &checkid.Fault{Check: checkid.DigestMoved, Message: "is pinned, and its tag has moved to " + current + "; run pinfloat lock --update, or change the digest, to follow it"}
-		default:
-			confirmed = true
 		}
+		moved = movedTo(current, image)
+		confirmed = current == image.Follows.Digest
 	}
 	if !confirmed && image.Platforms == nil {
 		if _, fault := client.Digest(ctx, ref); fault != nil {
@@ -72,6 +68,28 @@ func inspect(ctx context.Context, client *registry.Client, image *images.Image) 
 		faults = append(faults, moved)
 	}
 	return faults
+}
+
+// movedTo judges the digest that the followed tag has now, which is empty if the tag is gone.
+func movedTo(current string, image *images.Image) *checkid.Fault {
+	const follow = "; run pinfloat lock --update, or change the digest, to follow it"
+	var message string
+	switch {
+	case current == image.Follows.Digest:
+		return nil
+	// A rule's own digest does not need its repository to have a latest.
+	case current == "" && image.Lookup.Tag == "" && image.LockKey == "":
+		return nil
+	case current == "":
+		message = "is pinned, and its tag no longer exists; the digest may be cleaned up next"
+	case image.Lookup.Digest == "":
+		message = "rolls on its lock entry, and its tag has moved to " + current + ", so that build does not deploy; run pinfloat lock --update"
+	case image.Lookup.Tag == "":
+		message = "is pinned in place of latest, which has moved to " + current + follow
+	default:
+		message = "is pinned, and its tag has moved to " + current + follow
+	}
+	return &checkid.Fault{Check: checkid.DigestMoved, Message: message}
 }
 
 func missingPlatforms(ctx context.Context, client *registry.Client, ref imageref.Ref, wanted []string) []*checkid.Fault {

@@ -26,6 +26,11 @@ const (
 	PullPolicyConflict = "pull-policy-conflict"
 	IndirectImage      = "indirect-image"
 	DigestMoved        = "digest-moved"
+	UnusedRule         = "unused-rule"
+	TagDowngrade       = "tag-downgrade"
+	ObjectImmutable    = "object-immutable"
+	JobTTLShort        = "job-ttl-short"
+	LabelValid         = "label-valid"
 )
 
 // Faults that no policy can turn off.
@@ -59,7 +64,10 @@ type Check struct {
 }
 
 // Configurable lists the checks that `checks` and `exempt` may name.
-var Configurable = []Check{
+var Configurable = slices.Concat(reserved, unreserved)
+
+// reserved lists the configurable checks whose ids no require entry may take.
+var reserved = []Check{
 	{ImageValid, report.Error, "An image that the kubelet would refuse"},
 	{PullPolicy, report.Error, "A pull policy other than Always, IfNotPresent or Never"},
 	{ObjectIdentity, report.Error, "A document that is no Kubernetes object"},
@@ -74,6 +82,21 @@ var Configurable = []Check{
 	{PullPolicyConflict, report.Warn, "Rules that disagree about a shared pull policy"},
 	{IndirectImage, report.Warn, "An image variable that uses valueFrom"},
 	{DigestMoved, report.Warn, "A pinned digest that is no longer its tag's"},
+}
+
+// unreserved is where a new check goes: a released policy may have given its id to a require entry.
+var unreserved = []Check{
+	{UnusedRule, report.Note, "An image rule that decides nothing, or an entry that can never match"},
+	{TagDowngrade, report.Note, "A rule whose tag is a lower version than the manifest's"},
+	{ObjectImmutable, report.Note, "A change to what cannot be updated in a cluster"},
+	{JobTTLShort, report.Note, "A TTL of under a minute from the policy"},
+	{LabelValid, report.Note, "A label that the API server would refuse"},
+}
+
+// IsReserved reports an id that a require entry may not take.
+func IsReserved(id string) bool {
+	_, found := Find(slices.Concat(reserved, Fixed), id)
+	return found
 }
 
 // Fixed lists the other ids.

@@ -47,7 +47,7 @@ func Rendering(r *review.Review, earlier []report.Finding) {
 	}
 	for _, value := range scope.Scalars(imageref.IsUnrendered) {
 		path := r.Path(value)
-		if !slices.ContainsFunc(earlier, func(f report.Finding) bool { return f.Path == path }) {
+		if !slices.ContainsFunc(earlier, func(f report.Finding) bool { return f.Path == path && f.Severity != report.Note }) {
 			r.Report(checkid.UnrenderedValue, review.At{Node: value}, "%s holds what a template prints for a missing value; a chart value is probably unset", path)
 		}
 	}

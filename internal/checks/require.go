@@ -33,13 +33,14 @@ func Require(r *review.Review) (waiting []Condition, data any) {
 	object := data
 	for i := range r.Policy.Require {
 		entry := &r.Policy.Require[i]
-		if !final.IsMap() || entry.Severity == checkid.Off || !r.SelectsObject(&entry.Scope) {
+		if !final.IsMap() || entry.Severity == checkid.Off {
 			continue
 		}
-		if entry.MustMatch {
+		selects := r.SelectsObject(&entry.Scope)
+		if entry.MustMatch && (selects || r.MaySelectObject(&entry.Scope)) {
 			r.Match(&entry.Scope)
 		}
-		if r.IsObjectExempt(entry.ID) {
+		if !selects || r.IsObjectExempt(entry.ID) {
 			continue
 		}
 		if entry.Expr == nil {
@@ -154,11 +155,11 @@ func problemWith(o *manifest.Object, entry *policy.Requirement, n *yamledit.Node
 		return ""
 	}
 	switch {
-	case o.IsSecret():
+	case manifest.IsInSecret(n) || o.IsSecret():
 		return "does not have the required value"
 	case !n.IsScalar():
 		return "is a map or a list, and must " + want
-	case manifest.MayBeCredential(n.Parent().Get("name").Text() + " " + n.Key() + " " + text):
+	case !manifest.CanShow(n):
 		return "must " + want
 	}
 	return fmt.Sprintf("is %q, and must %s", text, want)

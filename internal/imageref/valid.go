@@ -16,11 +16,16 @@ import (
 // Check returns nil if the kubelet accepts text. Otherwise the error completes
 // the sentence `image "..."` with the likely cause.
 func Check(text string) error {
-	_, err := reference.ParseNormalizedNamed(text)
-	if err == nil {
+	if IsValid(text) {
 		return nil
 	}
-	return errors.New(likelyCause(text, err))
+	return errors.New(likelyCause(text))
+}
+
+// IsValid reports whether the kubelet accepts text.
+func IsValid(text string) bool {
+	_, err := reference.ParseNormalizedNamed(text)
+	return err == nil
 }
 
 // IsDigest reports whether text is a whole digest, such as sha256: and 64 hex digits.
@@ -30,7 +35,7 @@ func IsDigest(text string) bool { return digest.Digest(text).Validate() == nil }
 func IsTag(text string) bool { return text != "" && reference.TagRegexp.FindString(text) == text }
 
 // IsRepository reports whether text is a valid reference with no tag or digest.
-func IsRepository(text string) bool { return Parse(text).Repository == text && Check(text) == nil }
+func IsRepository(text string) bool { return Parse(text).Repository == text && IsValid(text) }
 
 // IsUnrendered reports whether text holds what a Go template prints for a value it lacks.
 func IsUnrendered(text string) bool {
@@ -45,7 +50,7 @@ func IsUnrendered(text string) bool {
 	return false
 }
 
-func likelyCause(text string, parseErr error) string {
+func likelyCause(text string) string {
 	r := Parse(text)
 	host, path := SplitHost(r.Repository)
 	_, port, _ := strings.Cut(host, ":")
@@ -65,6 +70,8 @@ func likelyCause(text string, parseErr error) string {
 		return "holds white space; remove it from the value"
 	case strings.Contains(text, "://"):
 		return "starts with a URL scheme; a reference has none"
+	case HasLogin(text):
+		return "holds a user and password; a reference has none, so use a pull secret"
 	case path == "" || strings.HasSuffix(path, "/"):
 		return "has no repository; a chart value such as image.repository is probably unset"
 	case strings.HasPrefix(text, "/"):
@@ -84,14 +91,6 @@ func likelyCause(text string, parseErr error) string {
 	case path != strings.ToLower(path):
 		return "has upper-case letters in its repository; write it in lower case"
 	}
-	return "is not a reference that the kubelet accepts: " + parseErr.Error()
-}
-
-// Redact hides the user:password@ that an invalid reference may carry.
-func Redact(text string) string {
-	at := strings.LastIndexByte(text, '@')
-	if rest := text[at+1:]; at < 0 || !strings.Contains(rest, "/") {
-		return text
-	}
-	return "***" + text[at:]
+	// The parser's own error may quote the text.
+	return "is not a reference that the kubelet accepts"
 }

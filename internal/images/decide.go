@@ -1,9 +1,7 @@
 package images
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
@@ -18,19 +16,21 @@ type decision struct {
 	// rule is nil if none applies; note may say why.
 	rule *policy.ImageRule
 	note string
-	// ref is the reference after the rule, before mirroring.
-	ref    imageref.Ref
-	routes []route
+	// written is the site's reference, and ref that after the rule, before mirroring.
+	written, ref imageref.Ref
+	routes       []route
 	// result is the final reference, or "" if there is no valid one.
 	result string
-	// roll is the site's entry in the pod template's annotation.
-	roll                string
-	lockKey, lockDigest string
+	// resolved is the tag whose digest the rule needed, under its source's name, with that digest.
+	resolved imageref.Ref
 	// pullPolicy is the one in force after the rules.
 	pullPolicy string
 }
 
-func (a *application) decide(site *locate.Site) decision {
+// rolls reports whether the decision has an entry in the pod template's annotation.
+func (d *decision) rolls() bool { return d.resolved.Digest != "" && d.rule.RollOnChange }
+
+func (o *objectImages) decide(site *locate.Site) decision {
 	d := decision{site: site}
 	switch {
 	case site.Suspected != "":
@@ -39,123 +39,61 @@ func (a *application) decide(site *locate.Site) decision {
 		d.note = "left to " + site.LeftTo
 		return d
 	case site.Fault != "":
-		a.Report(checkid.ImageValid, site.At, "the image at %s %s", a.Path(site.Node), site.Fault)
+		o.Report(checkid.ImageValid, site.At, "the image at %s %s", o.Path(site.Node), site.Fault)
 		return d
 	}
 	// A block scalar's final line break is no part of what a rule matches.
-	d.ref = imageref.Parse(strings.TrimRight(site.Reference, "\n"))
-	d.routes = a.mirrors.routes(d.ref.Name())
-	a.chooseRule(&d)
-	if fault := a.rewrite(&d); fault != nil {
-		a.reportImage(fault.Check, site, site.Reference, fault.Message)
+	d.written = imageref.Parse(strings.TrimRight(site.Reference, "\n"))
+	d.ref = d.written
+	d.routes = o.likeliestRoutes(&d)
+	o.chooseRule(&d)
+	if fault := o.rewrite(&d); fault != nil {
+		o.reportWritten(fault.Check, site, fault.Message)
 	}
 	return d
 }
 
-func (a *application) chooseRule(d *decision) {
-	var matching []route
-	for i := range a.Policy.Images {
-		rule := &a.Policy.Images[i]
-		if d.rule != nil && !rule.MustMatch {
-			continue
-		}
-		routes := matchingRoutes(rule, d.routes, d.ref.EffectiveTag())
-		counts := rule.MustMatch && (routes != nil || a.isResultOf(rule, d))
-		if routes == nil && !counts || !a.Selects(&rule.Scope, d.site.Container) {
-			continue
-		}
-		if counts {
-			a.Match(&rule.Scope)
-		}
-		if routes != nil && d.rule == nil {
-			d.rule, matching = rule, routes
-		}
-	}
-	switch {
-	case d.rule == nil:
-	case a.IsExempt(policy.FromImages, d.site.Container):
-		d.rule, d.note = nil, "exempt"
-	case a.keepImages:
-		d.rule, d.note = nil, "onChange: keep"
-	default:
-		d.routes = matching
-	}
-}
-
-func matchingRoutes(rule *policy.ImageRule, routes []route, tag string) (matching []route) {
-	for _, r := range routes {
-		if slices.ContainsFunc(rule.Match, func(p imageref.Pattern) bool { return p.Matches(r.source, tag) }) {
-			matching = append(matching, r)
-		}
-	}
-	return matching
-}
-
-// isResultOf reports whether the image is what rule would have made of one that it matches.
-func (a *application) isResultOf(rule *policy.ImageRule, d *decision) bool {
-	ref, mode := d.ref, rule.Mode()
-	if mode == policy.Float && ref.Digest != "" || mode == policy.Pin && (ref.Digest == "" || cmp.Or(rule.Digest, ref.Digest) != ref.Digest) {
-		return false
-	}
-	if rule.Tag != "" && ref.Tag != rule.Tag {
-		return false
-	}
-	tag := ref.EffectiveTag()
-	if mode == policy.Pin {
-		tag = ref.WithDigest("").EffectiveTag()
-	}
-	return slices.ContainsFunc(rule.Match, func(p imageref.Pattern) bool {
-		if rule.Tag == "" && !p.MatchesTag(tag) {
-			return false
-		}
-		if rule.Repository != "" && imageref.Normalize(rule.Repository) == ref.Name() {
-			return true
-		}
-		return slices.ContainsFunc(d.routes, func(r route) bool {
-			return rule.Repository == "" && p.MatchesName(r.source) || rule.Repository != "" && imageref.Normalize(rule.Repository) == r.source
-		})
-	})
-}
-
 // rewrite applies the rule and the mirror. A fault completes the sentence `image "..."`.
-func (a *application) rewrite(d *decision) *checkid.Fault {
+func (o *objectImages) rewrite(d *decision) *checkid.Fault {
 	text := d.site.Reference
-	if d.rule != nil {
-		if fault := a.applyRule(d); fault != nil {
+	if d.rule != nil && !keepsLogin(d) {
+		if fault := o.applyRule(d); fault != nil {
 			return fault
 		}
 		text = d.ref.String()
-	} else if d.routes[0].target(d.ref.Repository) != d.ref.Repository {
+	} else if d.routes[0].moves() {
 		text = d.ref.String()
 	}
 	if err := imageref.Check(text); err != nil {
-		if d.ref.Repository == "" && d.site.Reference == "" {
+		if d.site.Reference == "" && d.ref.Repository == "" {
 			err = imageref.Check("")
 		}
 		return &checkid.Fault{Check: checkid.ImageValid, Message: err.Error()}
 	}
-	if fault := a.addDigest(d); fault != nil {
+	if fault := o.addDigest(d); fault != nil {
 		return fault
 	}
 	final := d.ref.WithRepository(d.routes[0].target(d.ref.Repository))
 	if final.Repository != d.ref.Repository {
-		if err := imageref.Check(final.String()); err != nil {
+		if err := d.routes[0].checkTarget(final); err != nil {
 			return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf("under the mirror at %s %v", d.routes[0].mirror.Origin, err)}
 		}
 	}
 	d.result = final.String()
-	if err := d.site.Write(a.Review, final, d.causes()); err != nil {
-		return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf("should be %s, but %v", d.result, err)}
-	}
 	return nil
 }
 
+// keepsLogin reports a rule that would turn user:password@host into the valid image user:password.
+func keepsLogin(d *decision) bool {
+	return (d.rule.Repository == "" || d.rule.Tag == "") && imageref.HasLogin(d.written.String())
+}
+
 // applyRule does all of a rule that needs no look-up.
-func (a *application) applyRule(d *decision) *checkid.Fault {
-	rule, before := d.rule, d.ref
+func (o *objectImages) applyRule(d *decision) *checkid.Fault {
+	rule := d.rule
 	if rule.Repository != "" {
 		d.ref = d.ref.WithRepository(rule.Repository)
-		d.routes = a.mirrors.routes(d.ref.Name())
+		d.routes = o.mirrors.routes(d.ref.Name())
 	}
 	if rule.Tag != "" {
 		d.ref = d.ref.WithTag(rule.Tag)
@@ -165,25 +103,25 @@ func (a *application) applyRule(d *decision) *checkid.Fault {
 		return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf("has a digest and no tag, so it cannot float; give the rule at %s a tag", rule.Origin)}
 	case rule.Digest != "":
 		d.ref = d.ref.WithDigest(rule.Digest)
-	case mode == policy.Keep && d.ref.Tag == before.Tag, mode == policy.Pin && d.ref.IsDigestOnly():
+	case mode == policy.Keep && d.ref.Tag == d.written.Tag, mode == policy.Pin && d.ref.IsDigestOnly():
 	default:
 		d.ref = d.ref.WithDigest("")
 	}
 	return nil
 }
 
-func (a *application) addDigest(d *decision) *checkid.Fault {
-	pins := d.rule != nil && d.rule.Mode() == policy.Pin && d.ref.Digest == ""
-	if !pins && (d.rule == nil || !d.rule.RollOnChange || !canRoll(d.site)) {
+func (o *objectImages) addDigest(d *decision) *checkid.Fault {
+	if d.rule == nil {
 		return nil
 	}
-	key, digest, fault := a.digest(d)
-	switch {
-	case fault != nil:
-	case pins:
-		d.ref = d.ref.WithDigest(digest)
-	default:
-		d.roll = key + "@" + digest
+	pins := d.rule.Mode() == policy.Pin && d.ref.Digest == ""
+	rolls := d.rule.RollOnChange && canRoll(d.site)
+	if !pins && !rolls {
+		return nil
+	}
+	fault := o.findDigest(d)
+	if pins {
+		d.ref = d.ref.WithDigest(d.resolved.Digest)
 	}
 	return fault
 }
@@ -193,7 +131,7 @@ func (d *decision) causes() (causes []policy.Origin) {
 	if d.rule != nil && d.ref.String() != d.site.Reference {
 		causes = d.rule.Origins()
 	}
-	if r := d.routes[0]; r.mirror != nil && !r.arrived {
+	if r := d.routes[0]; r.moves() {
 		causes = append(causes, r.mirror.Origin)
 	}
 	return causes

@@ -28,38 +28,45 @@ type Digests struct {
 	Answers map[string]Answer
 }
 
-// unanswered stands in for a digest in a run that will be repeated.
-const unanswered = "sha256:0000000000000000000000000000000000000000000000000000000000000000"
-
-// digest finds the digest of the decision's tag, and settles which route it is on.
-func (a *application) digest(d *decision) (key, digest string, fault *checkid.Fault) {
-	tag := d.ref.WithDigest("").EffectiveTag()
+// findDigest sets the decision's resolved tag, and settles which route it is on.
+func (o *objectImages) findDigest(d *decision) *checkid.Fault {
 	if d.site.TagUnknown && d.ref.Tag == "" {
-		return "", "", &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf(
+		return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf(
 			"has its tag chosen by the operator, so there is no digest to look up; give the rule at %s a tag", d.rule.Origin)}
 	}
-	useLock := d.rule.Resolve != policy.Live
-	if i := slices.IndexFunc(d.routes, func(r route) bool { return a.Digests.Locked[r.source+":"+tag] != "" }); i > 0 && useLock {
-		d.routes = d.routes[i:]
-	}
-	key = d.routes[0].source + ":" + tag
-	digest = a.Digests.Locked[key]
-	relock := a.Digests.Relock
+	tag := d.ref.WithDigest("").EffectiveTag()
+	isLive := d.rule.Resolve == policy.Live
+	likeliest := slices.IndexFunc(d.routes, func(r route) bool {
+		if isLive {
+			return d.written.Digest != "" && o.ask(r, d.ref, tag).Digest == d.written.Digest
+		}
+		return o.Digests.Locked[r.source+":"+tag] != ""
+	})
+	d.routes = d.routes[max(likeliest, 0):]
+	tagged := imageref.Ref{Repository: d.routes[0].source, Tag: tag}
+	key := tagged.String()
+	digest := o.Digests.Locked[key]
+	relock := o.Digests.Relock
 	switch {
-	case useLock && digest == "" && relock == nil:
-		return key, "", &checkid.Fault{Check: checkid.LockMissing, Message: fmt.Sprintf("needs the digest of %s, %s", key, a.Digests.LockAdvice)}
-	case !useLock || digest == "" || relock != nil && relock(key):
-		question := imageref.Ref{Repository: d.routes[0].lookup(d.ref.Repository), Tag: tag}.String()
-		answer, ok := a.Digests.Answers[question]
-		if !ok {
-			a.questions, answer = append(a.questions, question), Answer{Digest: unanswered}
+	case !isLive && digest == "" && relock == nil:
+		return &checkid.Fault{Check: checkid.LockMissing, Message: fmt.Sprintf("needs the digest of %s, %s", key, o.Digests.LockAdvice)}
+	case isLive || digest == "" || relock != nil && relock(key):
+		answer := o.ask(d.routes[0], d.ref, tag)
+		if answer.Fault != nil {
+			return &checkid.Fault{Check: answer.Fault.Check, Message: "cannot be resolved: " + answer.Fault.Message}
 		}
-		if digest = answer.Digest; answer.Fault != nil {
-			return key, "", &checkid.Fault{Check: answer.Fault.Check, Message: "cannot be resolved: " + answer.Fault.Message}
-		}
+		digest = answer.Digest
 	}
-	if useLock {
-		d.lockKey, d.lockDigest = key, digest
+	d.resolved = tagged.WithDigest(digest)
+	return nil
+}
+
+// ask returns what the route's registry said of a tag. If it has not been asked, that becomes a question.
+func (o *objectImages) ask(r route, ref imageref.Ref, tag string) Answer {
+	question := imageref.Ref{Repository: r.lookup(ref.Repository), Tag: tag}.String()
+	answer, ok := o.Digests.Answers[question]
+	if !ok {
+		o.questions = append(o.questions, question)
 	}
-	return key, digest, nil
+	return answer
 }

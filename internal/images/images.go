@@ -3,107 +3,90 @@
 package images
 
 import (
-	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
-
-// RollAnnotation is the pod-template annotation that rollOnChange writes.
-const RollAnnotation = "pinfloat.dev/digests"
 
 // Rules is a policy prepared for one run. Apply may be called concurrently.
 type Rules struct {
 	Digests Digests
 	// List makes Apply return each image, and the suspected ones too.
 	List    bool
+	policy  *policy.Policy
 	mirrors mirrors
+	usage   usage
 }
 
 // NewRules prepares p.
 func NewRules(p *policy.Policy, digests Digests, list bool) *Rules {
-	return &Rules{Digests: digests, List: list, mirrors: newMirrors(p.Mirrors)}
+	return &Rules{Digests: digests, List: list, policy: p, mirrors: newMirrors(p.Mirrors), usage: make(usage, len(p.Images))}
 }
 
-type application struct {
+// objectImages is the work on the images of one object.
+type objectImages struct {
 	*Rules
 	*review.Review
 	keepImages bool
 	questions  []string
 }
 
-// Apply records the edits and findings for an object's sites. With keepImages
-// only mirrors apply. If it returns questions, which are tags to resolve, what
-// it recorded is void and the object must be reviewed again with the answers.
-func (rules *Rules) Apply(r *review.Review, sites []locate.Site, keepImages bool) (listed []Image, questions []string) {
-	a := application{Rules: rules, Review: r, keepImages: keepImages}
+// Outcome is what Apply leaves besides edits and findings.
+type Outcome struct {
+	Listed []Image
+	// Questions are tags to resolve. If there are any, the object must be reviewed again with the answers.
+	Questions []string
+	// Mirrored is set if a mirror moved an image.
+	Mirrored bool
+}
+
+// Apply records the edits and findings for an object's sites. With keepImages only mirrors apply.
+func (rules *Rules) Apply(r *review.Review, sites []locate.Site, keepImages bool) Outcome {
+	o := objectImages{Rules: rules, Review: r, keepImages: keepImages}
 	decisions := make([]decision, len(sites))
 	for i := range sites {
-		decisions[i] = a.decide(&sites[i])
+		decisions[i] = o.decide(&sites[i])
 	}
-	a.writePullPolicies(decisions)
-	a.writeRollAnnotations(decisions)
+	if o.questions != nil {
+		return Outcome{Questions: o.questions}
+	}
+	o.write(decisions)
+	var outcome Outcome
 	for i := range decisions {
 		d := &decisions[i]
-		a.check(d)
+		o.check(d)
+		outcome.Mirrored = outcome.Mirrored || d.result != "" && d.routes[0].moves()
 		if rules.List && (d.site.Reference != "" || d.site.LeftTo == "") {
-			listed = append(listed, a.describe(d))
+			outcome.Listed = append(outcome.Listed, o.describe(d))
 		}
 	}
-	return listed, a.questions
+	return outcome
 }
 
-// reportImage reports a sentence about the reference text.
-func (a *application) reportImage(check string, site *locate.Site, text, predicate string) {
-	a.Report(check, site.At, "%s", Sentence(a.Kind, text, predicate))
+// reportWritten reports a sentence about the site's reference as it was written.
+func (o *objectImages) reportWritten(check string, site *locate.Site, predicate string) {
+	shown := site.Shown()
+	if shown == review.Withheld && !o.HidesValue(site.Node) {
+		o.Report(check, site.At, "the image at %s %s", o.Path(site.Node), predicate)
+		return
+	}
+	o.reportImage(check, site, shown, predicate)
 }
 
-// Sentence joins a reference and what is said of it, for an object of this kind.
-func Sentence(kind, reference, predicate string) string {
-	if kind == "Secret" {
+// reportImage reports a sentence about a reference that is safe to show outside a Secret.
+func (o *objectImages) reportImage(check string, site *locate.Site, reference, predicate string) {
+	if o.HidesValue(site.Node) {
+		reference = review.Withheld
+	}
+	o.Report(check, site.At, "%s", Sentence(reference, predicate))
+}
+
+// Sentence joins a reference and what is said of it. If the reference is withheld, so is the rest, which may quote it.
+func Sentence(reference, predicate string) string {
+	if reference == review.Withheld {
 		return "an image in this Secret fails the check; its value is withheld"
 	}
-	return "image " + strconv.Quote(imageref.Redact(reference)) + " " + predicate
-}
-
-func canRoll(site *locate.Site) bool {
-	return site.Pod != nil && site.Pod.Template != nil && site.Pod.Runs != policy.RunsOnce
-}
-
-func (a *application) writeRollAnnotations(decisions []decision) {
-	for _, pod := range groupBy(decisions, func(d *decision) (*locate.Pod, bool) { return d.site.Pod, d.roll != "" }) {
-		var entries []string
-		var causes []policy.Origin
-		for _, d := range pod {
-			if entries = append(entries, d.roll); !slices.Contains(causes, d.rule.Origin) {
-				causes = append(causes, d.rule.Origins()...)
-			}
-		}
-		slices.Sort(entries)
-		value := strings.Join(slices.Compact(entries), ",")
-		if annotation := pod[0].site.Pod.Template.Get("metadata", "annotations", RollAnnotation); annotation.Text() != value {
-			a.Set(review.At{Node: annotation}, yamledit.String(value), "", causes...)
-		}
-	}
-}
-
-// groupBy collects the decisions that have a key, in the order that keys first come.
-func groupBy[K comparable](decisions []decision, keyOf func(*decision) (K, bool)) (groups [][]*decision) {
-	index := map[K]int{}
-	for i := range decisions {
-		key, ok := keyOf(&decisions[i])
-		if !ok {
-			continue
-		}
-		if _, known := index[key]; !known {
-			index[key], groups = len(groups), append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], &decisions[i])
-	}
-	return groups
+	return "image " + strconv.Quote(reference) + " " + predicate
 }

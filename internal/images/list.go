@@ -28,8 +28,9 @@ type Image struct {
 	Platforms []string     `json:"-"`
 	// IsFinal is set if Result is a valid reference that can be shown.
 	IsFinal bool `json:"-"`
-	// IgnoresMove is set where the policy silences digest-moved.
-	IgnoresMove bool `json:"-"`
+	// Follows is a tag at that registry with the digest that the image takes it to have.
+	// It is empty if there is none, or the policy silences digest-moved.
+	Follows imageref.Ref `json:"-"`
 	// LockKey and LockDigest are the lock file entry that the image uses.
 	LockKey    string `json:"-"`
 	LockDigest string `json:"-"`
@@ -48,14 +49,18 @@ func Final(all []Image) (references []string) {
 	return slices.Compact(references)
 }
 
-func (a *application) describe(d *decision) Image {
+func (o *objectImages) describe(d *decision) Image {
 	site := d.site
+	shown := site.Shown()
 	image := Image{
-		Image: imageref.Redact(site.Reference), Result: imageref.Redact(site.Reference), Place: a.Place(site.At), Note: d.note,
-		Suspected: site.Suspected != "", Suggestion: site.Suggestion, LockKey: d.lockKey, LockDigest: d.lockDigest,
+		Image: shown, Result: shown, Place: o.Place(site.At), Note: d.note,
+		Suspected: site.Suspected != "", Suggestion: site.Suggestion,
 	}
 	if d.rule != nil {
 		image.Rule, image.Mode, image.Platforms = d.rule.Origin.String(), d.rule.Mode(), d.rule.Platforms
+	}
+	if d.resolved.Digest != "" && d.rule.Resolve != policy.Live {
+		image.LockKey, image.LockDigest = d.resolved.WithDigest("").String(), d.resolved.Digest
 	}
 	if d.result != "" {
 		image.Result = d.result
@@ -64,11 +69,30 @@ func (a *application) describe(d *decision) Image {
 		}
 	}
 	if d.result != "" && (!site.TagUnknown || d.ref.Tag != "" || d.ref.Digest != "") {
-		image.IsFinal, image.Lookup = true, d.ref.WithRepository(d.routes[0].lookup(d.ref.Repository))
-		image.IgnoresMove = d.ref.Digest != "" && !a.Enabled(checkid.DigestMoved, site.Container)
+		image.IsFinal = true
+		image.Lookup = d.ref.WithRepository(d.routes[0].lookup(d.ref.Repository))
+		if tag, digest := o.followedTag(d); digest != "" && o.Enabled(checkid.DigestMoved, site.Container) {
+			image.Follows = image.Lookup.WithTag(tag).WithDigest(digest)
+		}
 	}
-	if a.IsSecret() {
+	if o.HidesValue(site.Node) {
 		image.Image, image.Result, image.IsFinal = review.Withheld, review.Withheld, false
 	}
 	return image
+}
+
+// followedTag returns the tag that the image's digest stands for. An image that had no tag stands for latest.
+func (o *objectImages) followedTag(d *decision) (tag, digest string) {
+	switch {
+	case d.resolved.Digest != "":
+		return d.resolved.Tag, d.resolved.Digest
+	case d.ref.Tag != "":
+		return d.ref.Tag, d.ref.Digest
+	case d.site.TagUnknown:
+		return "", ""
+	// The lock file tells an earlier pass's digest from a chart's own.
+	case d.written.Digest == "", o.Digests.Locked[d.routes[0].source+":"+imageref.Latest] == d.ref.Digest:
+		return imageref.Latest, d.ref.Digest
+	}
+	return "", ""
 }

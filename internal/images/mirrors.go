@@ -1,6 +1,8 @@
 package images
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
@@ -47,34 +49,83 @@ type route struct {
 	arrived bool
 }
 
-// routes returns the readings of a normalised repository. There are several
-// where it is already under a prefix that several mirrors share.
+// routes returns the readings of a normalised repository. One that is under a
+// mirror's to already has a reading for each mirror that leads there, and last as written.
 func (m mirrors) routes(name string) []route {
-	routes, longest := []route{{source: name}}, 0
+	onward := route{source: name}
+	longest := 0
 	for i := range m {
 		if _, ok := cutPrefix(name, m[i].from); ok && len(m[i].from) > longest {
-			routes[0].mirror, longest = &m[i], len(m[i].from)
+			onward.mirror, longest = &m[i], len(m[i].from)
 		}
 	}
+	sources := m.sources(name)
+	for _, r := range sources {
+		longest = max(longest, len(r.mirror.to))
+	}
+	sources = slices.DeleteFunc(sources, func(r route) bool { return len(r.mirror.to) < longest })
+	if len(sources) == 0 {
+		return []route{onward}
+	}
+	return append(sources, route{source: name})
+}
+
+// sources returns every name that a mirror would turn into name.
+func (m mirrors) sources(name string) []route {
+	var routes []route
 	for i := range m {
 		rest, ok := cutPrefix(name, m[i].to)
-		if !ok || len(m[i].to) < longest || !strings.Contains(m[i].from+rest, "/") {
-			continue
+		if ok && strings.Contains(m[i].from+rest, "/") {
+			routes = append(routes, route{imageref.Normalize(m[i].from + rest), &m[i], true})
 		}
-		if len(m[i].to) > longest || !routes[0].arrived {
-			routes, longest = nil, len(m[i].to)
-		}
-		routes = append(routes, route{imageref.Normalize(m[i].from + rest), &m[i], true})
 	}
 	return routes
 }
 
+// likeliestRoutes narrows an image's readings to those that an earlier pass left proof of.
+func (o *objectImages) likeliestRoutes(d *decision) []route {
+	name := d.written.Name()
+	routes := o.mirrors.routes(name)
+	if !routes[0].arrived {
+		return routes
+	}
+	proven := append(o.mirrors.sources(name), route{source: name})
+	proven = slices.DeleteFunc(proven, func(r route) bool { return !o.wasResolvedAs(r.source, d) })
+	if len(proven) == 0 {
+		return routes
+	}
+	return proven
+}
+
+// wasResolvedAs reports whether the image carries the digest or the annotation that the policy gives source.
+func (o *objectImages) wasResolvedAs(source string, d *decision) bool {
+	key := source + ":" + d.written.WithDigest("").EffectiveTag()
+	digest := d.written.Digest
+	if digest == "" {
+		return canRoll(d.site) && strings.Contains(","+rollAnnotation(d.site.Pod).Text(), ","+key+"@")
+	}
+	return o.Digests.Locked[key] == digest || slices.ContainsFunc(o.Policy.Images, func(rule policy.ImageRule) bool {
+		return rule.Digest == digest && slices.ContainsFunc(rule.Match, func(p imageref.Pattern) bool { return p.MatchesName(source) })
+	})
+}
+
+// moves reports whether the route changes the repository.
+func (r route) moves() bool { return r.mirror != nil && !r.arrived }
+
 // target is the repository that the cluster pulls from, given the one written.
 func (r route) target(written string) string {
-	if r.mirror == nil || r.arrived {
+	if !r.moves() {
 		return written
 	}
 	return r.mirror.To + strings.TrimPrefix(r.source, r.mirror.from)
+}
+
+// checkTarget returns what is wrong with the reference that the route moved an image to.
+func (r route) checkTarget(final imageref.Ref) error {
+	if !imageref.HasHost(final.Repository) && imageref.HasHost(r.mirror.To+"/a") {
+		return fmt.Errorf("would be left with only the host %s, which reads as an image on Docker Hub; give to a repository", r.mirror.To)
+	}
+	return imageref.Check(final.String())
 }
 
 // lookup is the normalised repository to ask for digests.

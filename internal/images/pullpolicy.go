@@ -2,7 +2,6 @@ package images
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/policy"
@@ -28,7 +27,7 @@ func (d *decision) wantedPullPolicy() string {
 }
 
 // writePullPolicies settles each field once, since one may serve several images.
-func (a *application) writePullPolicies(decisions []decision) {
+func (o *objectImages) writePullPolicies(decisions []decision) {
 	fields := groupBy(decisions, func(d *decision) (string, bool) {
 		if d.site.PullPolicy == nil || d.site.Suspected != "" || d.site.LeftTo == "valueFrom" {
 			return "", false
@@ -36,38 +35,34 @@ func (a *application) writePullPolicies(decisions []decision) {
 		return d.site.PullPolicy.ID(), true
 	})
 	for _, sharing := range fields {
-		inForce := a.settlePullPolicy(sharing)
+		inForce := o.settlePullPolicy(sharing)
 		for _, d := range sharing {
 			d.pullPolicy = inForce
 		}
 	}
 }
 
-func (a *application) settlePullPolicy(sharing []*decision) string {
+func (o *objectImages) settlePullPolicy(sharing []*decision) string {
 	rank := func(d *decision) int { return slices.Index(byFreshness, d.wantedPullPolicy()) }
 	winner := slices.MaxFunc(sharing, func(x, y *decision) int { return rank(x) - rank(y) })
 	slot, wanted := winner.site.PullPolicy, winner.wantedPullPolicy()
 	at := review.At{Node: slot.Node, Container: winner.site.Container}
 	if wanted == "" {
-		a.checkPullPolicy(at, slot.Value(), slot.IsPresent() && (slot.Node.IsMap() || slot.Node.IsList()))
+		o.checkPullPolicy(at, slot.Value(), slot.IsPresent() && (slot.Node.IsMap() || slot.Node.IsList()))
 		return slot.Value()
 	}
 	if i := slices.IndexFunc(sharing, func(d *decision) bool { return rank(d) >= 0 && rank(d) != rank(winner) }); i >= 0 {
-		a.Report(checkid.PullPolicyConflict, at, "%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
-			a.Path(slot.Node), winner.rule.Origin, wanted, sharing[i].rule.Origin, sharing[i].wantedPullPolicy(), wanted)
+		o.Report(checkid.PullPolicyConflict, at, "%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
+			o.Path(slot.Node), winner.rule.Origin, wanted, sharing[i].rule.Origin, sharing[i].wantedPullPolicy(), wanted)
 	}
-	slot.Write(a.Review, at.Container, wanted, winner.rule.Origins())
+	winner.site.WritePullPolicy(o.Review, wanted, winner.rule.Origins())
 	return wanted
 }
 
-func (a *application) checkPullPolicy(at review.At, value string, isMisshapen bool) {
+func (o *objectImages) checkPullPolicy(at review.At, value string, isMisshapen bool) {
 	// The API server fills in an empty one.
 	if value == "" && !isMisshapen || slices.Contains(byFreshness, value) {
 		return
 	}
-	shown := strconv.Quote(value)
-	if a.IsSecret() {
-		shown = review.Withheld
-	}
-	a.Report(checkid.PullPolicy, at, "pull policy %s is not Always, IfNotPresent or Never; %s", shown, suggest.Nearest(value, byFreshness))
+	o.Report(checkid.PullPolicy, at, "pull policy %s is not Always, IfNotPresent or Never; %s", o.Quoted(at.Node), suggest.Nearest(value, byFreshness))
 }

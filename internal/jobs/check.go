@@ -8,13 +8,32 @@ import (
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
+// counts lists a Job's integer fields, with the highest value that each type holds.
+var counts = []struct {
+	key     string
+	highest int64
+}{
+	{ttlKey, math.MaxInt32},
+	{"completions", math.MaxInt32},
+	{"parallelism", math.MaxInt32},
+	{"backoffLimit", math.MaxInt32},
+	{"backoffLimitPerIndex", math.MaxInt32},
+	{"maxFailedIndexes", math.MaxInt32},
+	{"activeDeadlineSeconds", math.MaxInt64},
+}
+
 func (j *Job) checkSpec() {
-	for _, key := range []string{ttlKey, "completions", "parallelism", "backoffLimit", "activeDeadlineSeconds"} {
-		switch field := j.spec.Get(key); {
+	for _, count := range counts {
+		field := j.spec.Get(count.key)
+		at := review.At{Node: field}
+		switch value, ok := countOf(field); {
+		case field.IsNull():
 		case field.IsString():
-			j.Report(checkid.JobSpec, review.At{Node: field}, "%s is the string %q; it must be an integer of 0 or more, without quotes", key, field.Text())
-		case !field.IsNull() && !isCount(field):
-			j.Report(checkid.JobSpec, review.At{Node: field}, "%s is %q; it must be an integer of 0 or more", key, field.Text())
+			j.Report(checkid.JobSpec, at, "%s is the string %s; it must be an integer of 0 or more, without quotes", count.key, j.Quoted(field))
+		case !ok:
+			j.Report(checkid.JobSpec, at, "%s is %s; it must be an integer of 0 or more", count.key, j.Quoted(field))
+		case value > count.highest:
+			j.Report(checkid.JobSpec, at, "%s is %s; it must be at most %d", count.key, j.Quoted(field), count.highest)
 		}
 	}
 	pod := j.spec.Get("template", "spec")
@@ -23,17 +42,39 @@ func (j *Job) checkSpec() {
 	case restart.Text() == "":
 		j.Report(checkid.JobSpec, review.At{Node: restart}, "restartPolicy is not set, and Jobs do not allow its default, Always; set Never or OnFailure")
 	default:
-		j.Report(checkid.JobSpec, review.At{Node: restart}, "restartPolicy is %q; Jobs allow only Never or OnFailure", restart.Text())
+		j.Report(checkid.JobSpec, review.At{Node: restart}, "restartPolicy is %s; Jobs allow only Never or OnFailure", j.Quoted(restart))
 	}
 }
 
-func isCount(n *yamledit.Node) bool {
+// countOf reads an integer of 0 or more.
+func countOf(n *yamledit.Node) (count int64, ok bool) {
 	switch number := n.Data().(type) {
 	case int:
-		return number >= 0
+		return int64(number), number >= 0
 	case float64:
 		// Helm renders a large number as 1e+06, which Kubernetes takes.
-		return number >= 0 && number <= math.MaxInt32 && number == math.Trunc(number)
+		return int64(number), number >= 0 && number < math.MaxInt64 && number == math.Trunc(number)
 	}
-	return false
+	return 0, false
+}
+
+// checkImmutable reports the edits that an upgrade of a plain Job would fail on.
+func (j *Job) checkImmutable(keepsImages, mirrored bool) {
+	const changes = "the policy changes this Job's pod template, which is immutable, so an upgrade fails if the result differs from the Job in the cluster; "
+	const despiteKeep = "mirrors apply under onChange: keep too, so set onChange: rename under jobs, or delete the Job before the upgrade"
+	template := review.At{Node: j.spec.Get("template")}
+	switch {
+	case !template.Node.Edited():
+	case keepsImages:
+		j.Report(checkid.ObjectImmutable, template, changes+despiteKeep)
+	case mirrored:
+		j.Report(checkid.JobImmutable, template, changes+despiteKeep)
+	default:
+		j.Report(checkid.JobImmutable, template, changes+"set onChange: keep or rename under jobs")
+	}
+	// The API server gave the Job in the cluster 1.
+	if completions := j.spec.Get("completions"); completions.Edited() && completions.Result().Text() != "1" {
+		j.Report(checkid.ObjectImmutable, review.At{Node: completions},
+			"the policy sets completions, which is immutable, so an upgrade fails if the Job in the cluster has another count; delete the Job before the upgrade")
+	}
 }

@@ -16,6 +16,9 @@ const DefaultTTL = 7 * 24 * 60 * 60
 
 const ttlKey = "ttlSecondsAfterFinished"
 
+// shortestSafeTTL leaves Helm and Flux time to see that a Job has finished.
+const shortestSafeTTL = 60
+
 // Job is the Job spec of a Job or a CronJob.
 type Job struct {
 	*review.Review
@@ -29,7 +32,7 @@ func Of(r *review.Review) *Job {
 	var job *Job
 	switch {
 	case r.Is("batch", "Job"):
-		job = &Job{Review: r, spec: r.Node.Get("spec"), IsPlain: r.Metadata.Get("name").Text() != "" && !r.IsHook()}
+		job = &Job{Review: r, spec: r.Node.Get("spec"), IsPlain: r.HasFixedName()}
 	case r.Is("batch", "CronJob"):
 		job = &Job{Review: r, spec: r.Node.Get("spec", "jobTemplate", "spec")}
 	}
@@ -40,10 +43,13 @@ func Of(r *review.Review) *Job {
 	return job
 }
 
-// entry returns the first entry that sets something and selects the Job.
-func (j *Job) entry(sets func(*policy.JobRule) bool) *policy.JobRule {
+// entry returns the first entry that sets something and selects the Job. Where
+// an earlier run cut the name, an entry that may have selected it counts if the
+// Job shows its effect.
+func (j *Job) entry(sets, showsEffect func(*policy.JobRule) bool) *policy.JobRule {
 	for i := range j.Policy.Jobs {
-		if rule := &j.Policy.Jobs[i]; sets(rule) && j.SelectsObject(&rule.Scope) {
+		rule := &j.Policy.Jobs[i]
+		if sets(rule) && (j.SelectsObject(&rule.Scope) || j.MaySelectObject(&rule.Scope) && showsEffect(rule)) {
 			return rule
 		}
 	}
@@ -51,12 +57,14 @@ func (j *Job) entry(sets func(*policy.JobRule) bool) *policy.JobRule {
 }
 
 func (j *Job) onChange() (policy.OnChange, policy.Origin) {
-	if j.IsPlain {
-		if rule := j.entry(func(rule *policy.JobRule) bool { return rule.OnChange != "" }); rule != nil && !j.IsObjectExempt(policy.FromJobs) {
-			return rule.OnChange, rule.Origin
-		}
+	if !j.IsPlain {
+		return policy.WarnOnChange, policy.Origin{}
 	}
-	return policy.WarnOnChange, policy.Origin{}
+	rule := j.entry(func(rule *policy.JobRule) bool { return rule.OnChange != "" }, renames)
+	if rule == nil || j.IsObjectExempt(policy.FromJobs) {
+		return policy.WarnOnChange, policy.Origin{}
+	}
+	return rule.OnChange, rule.Origin
 }
 
 // KeepsImages reports whether image rules must leave the Job alone.
@@ -65,8 +73,9 @@ func (j *Job) KeepsImages() bool {
 	return onChange == policy.KeepOnChange
 }
 
-// Finish runs after the image rules. underGitOps says that Argo CD is rendering.
-func (j *Job) Finish(underGitOps bool) {
+// Finish runs after the image rules. underGitOps says that Argo CD is
+// rendering, and mirrored that a mirror moved one of the Job's images.
+func (j *Job) Finish(underGitOps, mirrored bool) {
 	j.checkSpec()
 	if !j.IsObjectExempt(policy.FromJobs) {
 		j.addCounts()
@@ -75,9 +84,8 @@ func (j *Job) Finish(underGitOps bool) {
 	switch onChange, origin := j.onChange(); {
 	case onChange == policy.RenameOnChange:
 		j.rename(origin)
-	case onChange == policy.WarnOnChange && j.IsPlain && j.spec.Get("template").Edited():
-		j.Report(checkid.JobImmutable, review.At{Node: j.spec.Get("template")},
-			"the policy changes this Job's pod template, which is immutable, so an upgrade fails if the result differs from the Job in the cluster; set onChange: keep or rename under jobs")
+	case j.IsPlain:
+		j.checkImmutable(onChange == policy.KeepOnChange, mirrored)
 	}
 }
 
@@ -89,7 +97,9 @@ func (j *Job) fill(key string, setting func(*policy.JobRule) policy.Setting, bui
 		return false, nil
 	}
 	var causes []policy.Origin
-	rule := j.entry(func(rule *policy.JobRule) bool { return setting(rule).Stated })
+	rule := j.entry(
+		func(rule *policy.JobRule) bool { return setting(rule).Stated },
+		func(rule *policy.JobRule) bool { return setting(rule).Off })
 	chosen := builtIn
 	if rule != nil {
 		chosen, causes = setting(rule), []policy.Origin{rule.Origin}
@@ -97,7 +107,7 @@ func (j *Job) fill(key string, setting func(*policy.JobRule) policy.Setting, bui
 	if !chosen.Stated || chosen.Off {
 		return false, rule
 	}
-	j.Set(review.At{Node: field}, yamledit.Int(chosen.Value), "", causes...)
+	j.Set(review.At{Node: field}, yamledit.Int(chosen.Value), causes...)
 	return true, rule
 }
 
@@ -108,7 +118,10 @@ func (j *Job) addCounts() {
 		hasCompletions, _ = j.fill("completions", func(r *policy.JobRule) policy.Setting { return r.Completions }, policy.Setting{Stated: true, Value: 1})
 	}
 	j.fill("parallelism", func(r *policy.JobRule) policy.Setting { return r.Parallelism }, policy.Setting{Stated: hasCompletions, Value: 1})
-	j.fill("backoffLimit", func(r *policy.JobRule) policy.Setting { return r.BackoffLimit }, policy.Setting{})
+	// With a limit for each index, Kubernetes lifts the one for the whole Job.
+	if j.spec.Get("backoffLimitPerIndex").IsNull() {
+		j.fill("backoffLimit", func(r *policy.JobRule) policy.Setting { return r.BackoffLimit }, policy.Setting{})
+	}
 	j.fill("activeDeadlineSeconds", func(r *policy.JobRule) policy.Setting { return r.ActiveDeadline }, policy.Setting{})
 }
 
@@ -122,6 +135,10 @@ func (j *Job) addTTL(underGitOps bool) {
 		return r.TTL
 	}, policy.Setting{Stated: !isCron && (!j.IsPlain || !underGitOps), Value: DefaultTTL})
 	at := review.At{Node: j.spec.Get(ttlKey)}
+	if added && rule != nil && rule.TTL.Value < shortestSafeTTL {
+		j.Report(checkid.JobTTLShort, at, "got a TTL of %d s from %s; Helm, Argo CD or Flux may wait for a Job that is gone already, and fail; set %s to %d or more",
+			rule.TTL.Value, rule.Origin, ttlKey, shortestSafeTTL)
+	}
 	switch {
 	case !added || !j.IsPlain:
 	case rule == nil:

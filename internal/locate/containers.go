@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
@@ -51,7 +52,8 @@ func (f *finder) addContainer(l *policy.Location, n *yamledit.Node, pod *Pod) {
 	if !n.IsMap() || !f.Selects(&l.Scope, c.name) || !f.claim(n, 0) {
 		return
 	}
-	f.containers, f.Containers = append(f.containers, c), append(f.Containers, c.name)
+	f.containers = append(f.containers, c)
+	f.Containers = append(f.Containers, manifest.Container{Node: n, Name: c.name})
 	site, image := c.site(), n.Get("image")
 	site.IsOwn = true
 	switch {

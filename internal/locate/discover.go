@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gobwas/glob"
+
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
@@ -59,9 +61,13 @@ func (f *finder) discoverVariables(site Site, c container) {
 	}
 }
 
+// suggestGroup is empty for variables that a location cannot name.
 func suggestGroup(names policy.Parts[string]) string {
 	var fields []string
 	for part, name := range names {
+		if strings.ContainsAny(name, policy.NotInPartVariables) {
+			return ""
+		}
 		if name != "" {
 			fields = append(fields, fmt.Sprintf("%s: %s", policy.Part(part), yamledit.Quote(name)))
 		}
@@ -75,8 +81,11 @@ func (f *finder) addSuspects(site Site, n *yamledit.Node, name string, valueStar
 	first := len(f.sites)
 	f.addText(site, n, name)
 	for i := first; i < len(f.sites) && site.Suspected != ""; i++ {
-		if found := &f.sites[i]; form != "" && name != "" && found.Reference == n.Text()[valueStart:] {
-			found.Suggestion = form + ": " + yamledit.Quote(name)
+		found := &f.sites[i]
+		// A short flag may have a value stuck to it, as in -pPASSWORD.
+		isOnlyAName := form != "arg" || valueStart > 0 || strings.HasPrefix(name, "--") || endsInImage(name)
+		if form != "" && name != "" && isOnlyAName && found.Reference == n.Text()[valueStart:] {
+			found.Suggestion = form + ": " + yamledit.Quote(glob.QuoteMeta(name))
 		} else {
 			found.Suggestion = "text: " + yamledit.Quote(f.stablePath(n))
 		}

@@ -14,7 +14,11 @@ func (g *group) write(r *review.Review, site *Site, ref imageref.Ref, causes []p
 	var wanted policy.Parts[string]
 	differs := ref.String() != site.Reference
 	if differs {
-		wanted = g.split(ref)
+		var err error
+		wanted, err = g.split(ref)
+		if err != nil {
+			return err
+		}
 	}
 	for part := range policy.PullPolicyPart {
 		slot, changes := g.slots[part], differs && wanted[part] != g.value(part)
@@ -36,18 +40,35 @@ func (g *group) write(r *review.Review, site *Site, ref imageref.Ref, causes []p
 		}
 		g.settled[id] = need
 		if changes && !isShared {
-			slot.put(r, site.Container, need, causes)
+			from := func() string { return shownPart(site, slot) }
+			slot.put(r, review.Change{At: site.At, From: from, To: need, Causes: causes})
 		}
 	}
 	return nil
 }
 
+// shownPart withholds a part unless it is a piece of a reference that can be shown.
+func shownPart(site *Site, slot *Slot) string {
+	part := slot.Written()
+	isPiece := strings.Contains(site.Shown(), part)
+	if tag, digest, ok := strings.Cut(part, "@"); ok && imageref.IsDigest(digest) {
+		isPiece = strings.Contains(site.Shown(), tag)
+	}
+	if isPiece {
+		return part
+	}
+	return review.Withheld
+}
+
 // split gives each part its share of ref, keeping to the way the manifest divides it.
-func (g *group) split(ref imageref.Ref) policy.Parts[string] {
+func (g *group) split(ref imageref.Ref) (policy.Parts[string], error) {
 	parts := g.nameParts()
 	last := parts[len(parts)-1]
 	inline := imageref.Parse(g.value(last))
-	wanted := g.splitName(ref.Repository, parts, inline.Repository)
+	wanted, err := g.splitName(ref.Repository, parts, inline.Repository)
+	if err != nil {
+		return wanted, err
+	}
 
 	hasTagSlot, hasDigestSlot := g.slots[policy.TagPart] != nil, g.slots[policy.DigestPart] != nil
 	tagIsInline := inline.Tag != "" || inline.Digest != "" && !hasTagSlot ||
@@ -74,28 +95,36 @@ func (g *group) split(ref imageref.Ref) policy.Parts[string] {
 		wanted[policy.TagPart] = cmp.Or(ref.Tag, imageref.Latest) + "@" + ref.Digest
 	}
 	wanted[last] += suffix.String()
-	return wanted
+	return wanted, nil
 }
 
-// splitName divides a repository over the name's parts. lastName is the last one's share now.
-func (g *group) splitName(repository string, parts []policy.Part, lastName string) (wanted policy.Parts[string]) {
+// splitName divides a repository over the name's parts, each of which gets at
+// least one segment. lastName is the last one's share now.
+func (g *group) splitName(repository string, parts []policy.Part, lastName string) (wanted policy.Parts[string], err error) {
+	segments := func(name string) int { return strings.Count(name, "/") + 1 }
+	prefix, stays := strings.CutSuffix(repository, "/"+lastName)
+	fitsAsWritten := len(parts) == 1 || stays && segments(prefix) >= len(parts)-1
+	if !fitsAsWritten && (!imageref.HasHost(repository) || segments(repository) < len(parts)) {
+		repository = imageref.Normalize(repository)
+	}
+	if segments(repository) < len(parts) {
+		return wanted, fmt.Errorf("its name is written in %d parts, and %s has too few segments to fill them; give the mirror or repository a longer path", len(parts), repository)
+	}
 	for len(parts) > 1 {
 		last := parts[len(parts)-1]
+		parts = parts[:len(parts)-1]
 		prefix, stays := strings.CutSuffix(repository, "/"+lastName)
-		if !stays {
-			full := repository
-			if !imageref.HasHost(full) {
-				full = imageref.Normalize(full)
-			}
-			cut := strings.LastIndexByte(full, '/')
+		if !stays || segments(prefix) < len(parts) {
+			cut := strings.LastIndexByte(repository, '/')
 			if last == policy.RepositoryPart && strings.Contains(lastName, "/") {
-				cut = strings.IndexByte(full, '/')
+				cut = strings.IndexByte(repository, '/')
 			}
-			prefix, lastName = full[:cut], full[cut+1:]
+			prefix, lastName = repository[:cut], repository[cut+1:]
 		}
-		wanted[last], repository, parts = lastName, prefix, parts[:len(parts)-1]
+		wanted[last] = lastName
+		repository = prefix
 		lastName = g.value(parts[len(parts)-1])
 	}
 	wanted[parts[0]] = repository
-	return wanted
+	return wanted, nil
 }

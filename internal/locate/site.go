@@ -49,8 +49,27 @@ func (s *Site) Write(r *review.Review, ref imageref.Ref, causes []policy.Origin)
 	if s.group != nil {
 		return s.group.write(r, s, ref, causes)
 	}
-	s.whole.Write(r, s.Container, ref.String(), causes)
+	if text := ref.String(); text != s.whole.Value() {
+		s.whole.put(r, review.Change{At: s.At, From: s.Shown, To: text, Causes: causes})
+	}
 	return nil
+}
+
+// Shown is as much of Reference as is safe to show.
+func (s *Site) Shown() string {
+	if shown, ok := imageref.Show(s.Reference); ok {
+		return shown
+	}
+	return review.Withheld
+}
+
+// WritePullPolicy records that the site's pull policy becomes wanted, unless it already is.
+func (s *Site) WritePullPolicy(r *review.Review, wanted string, causes []policy.Origin) {
+	if wanted == s.PullPolicy.Value() {
+		return
+	}
+	from := func() string { return r.Shown(s.PullPolicy.Node) }
+	s.PullPolicy.put(r, review.Change{At: s.At, From: from, To: wanted, Causes: causes})
 }
 
 // Slot is somewhere a text can be written: a field, a range inside a string, or
@@ -93,24 +112,21 @@ func (s *Slot) IsPresent() bool {
 	return s.isVariable || s.variable == "" && !s.Node.IsNull()
 }
 
-// Write records that the slot becomes text, unless it already is.
-func (s *Slot) Write(r *review.Review, container, text string, causes []policy.Origin) {
-	if text != s.Value() {
-		s.put(r, container, text, causes)
-	}
-}
-
-func (s *Slot) put(r *review.Review, container, text string, causes []policy.Origin) {
-	at := review.At{Node: s.Node, Container: container}
+// put records that the slot becomes change.To. The change takes the slot's place.
+func (s *Slot) put(r *review.Review, change review.Change) {
+	text := change.To
+	change.Node = s.Node
 	switch {
 	case s.variable != "":
 		item := yamledit.Map(
 			yamledit.Field{Key: variableNameKey, Value: yamledit.String(s.variable)},
 			yamledit.Field{Key: "value", Value: yamledit.String(text)})
-		r.Edit(at, "", s.variable+"="+text, causes, func(mark int) error { return s.Node.Append(item, mark) })
+		change.From = nil
+		change.To = s.variable + "=" + text
+		r.Edit(change, func(mark int) error { return s.Node.Append(item, mark) })
 	case s.end > 0:
-		r.Edit(at, s.Written(), text, causes, func(mark int) error { return s.Node.Replace(s.start, s.end, text, mark) })
+		r.Edit(change, func(mark int) error { return s.Node.Replace(s.start, s.end, text, mark) })
 	default:
-		r.Set(at, yamledit.String(text), s.after, causes...)
+		r.Edit(change, func(mark int) error { return s.Node.Set(yamledit.String(text), s.after, mark) })
 	}
 }

@@ -79,7 +79,7 @@ func looksLikeImage(word string, isCalledImage bool) bool {
 		first, _, hasPath := strings.Cut(ref.Repository, "/")
 		plausible = isCalledImage && (hasPath || first != "sha256" && first != "localhost" && !strings.Contains(first, "."))
 	}
-	return plausible && imageref.Check(word) == nil
+	return plausible && imageref.IsValid(word)
 }
 
 // looksLikeRegistryPath tells host/path:tag from labels, taints, files and networks.

@@ -3,6 +3,7 @@ package lock
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -72,7 +73,8 @@ func parse(data []byte) (Entries, error) {
 		key, digest := entry.Key(), strings.TrimSpace(entry.Text())
 		ref := imageref.Parse(key)
 		if imageref.Check(key) != nil || key != ref.Name()+":"+ref.Tag {
-			return nil, damaged(entry, "%q is not a normalised repository:tag", imageref.Redact(key))
+			shown, _ := imageref.Show(key)
+			return nil, damaged(entry, "%q is not a normalised repository:tag", cmp.Or(shown, "***"))
 		}
 		if !imageref.IsDigest(digest) {
 			return nil, damaged(entry, "the digest of %s is malformed", key)
@@ -113,13 +115,16 @@ func (e Entries) format() []byte {
 }
 
 // Advice completes "needs the digest of repo:tag, " with the command that adds the entry.
-func Advice(path string, policyFiles []string) string {
+func Advice(path string, policyFiles []string, namespace string) string {
 	command := "pinfloat lock"
 	for _, file := range policyFiles {
 		command += " --policy " + shellescape.Quote(file)
 	}
 	if path != DefaultPath(policyFiles) {
 		command += " --lock " + shellescape.Quote(path)
+	}
+	if namespace != "" {
+		command += " --namespace " + shellescape.Quote(namespace)
 	}
 	return fmt.Sprintf("which the lock file %s lacks; pipe the same manifests to: %s", path, command)
 }

@@ -23,9 +23,7 @@ type Change struct{ Key, Old, New string }
 // and used those in used; with prune it drops the rest of seen. What other runs
 // wrote meanwhile stays.
 func Update(ctx context.Context, path string, seen, used Entries, prune bool) ([]Change, error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = followLinks(path)
 	guard, err := exclude(ctx, path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the lock file %s: %w", path, err)
@@ -43,6 +41,28 @@ func Update(ctx context.Context, path string, seen, used Entries, prune bool) ([
 		return nil, fmt.Errorf("cannot write the lock file %s: %w", path, err)
 	}
 	return changes, nil
+}
+
+// followLinks returns the file that writing to path would write, which need not exist yet.
+func followLinks(path string) string {
+	// The bound is the kernel's. Reading a path with more links fails.
+	const maxLinks = 40
+	for range maxLinks {
+		folder, name := filepath.Split(path)
+		if resolved, err := filepath.EvalSymlinks(folder + "."); err == nil {
+			path = filepath.Join(resolved, name)
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		// Join would drop a .. that follows a link.
+		if !filepath.IsAbs(target) {
+			target = filepath.Dir(path) + string(filepath.Separator) + target
+		}
+		path = target
+	}
+	return path
 }
 
 func (e Entries) merge(seen, used Entries, prune bool) (changes []Change) {

@@ -22,8 +22,35 @@ type Object struct {
 	Template string
 	// FormerName is the name before an earlier run added a hash. Selectors match it too.
 	FormerName string
+	// CutName is what is left of that name, if the earlier run had to cut it.
+	CutName string
 	// Containers lets a selector's container key choose whole objects.
-	Containers []string
+	Containers []Container
+}
+
+// Container is a container of an object.
+type Container struct {
+	Node *yamledit.Node
+	Name string
+}
+
+// ContainerNames lists the names of the object's containers.
+func (o *Object) ContainerNames() []string {
+	names := make([]string, len(o.Containers))
+	for i, container := range o.Containers {
+		names[i] = container.Name
+	}
+	return names
+}
+
+// ContainerOf names the container that n lies in, if any.
+func (o *Object) ContainerOf(n *yamledit.Node) string {
+	for _, container := range o.Containers {
+		if n.LiesIn(container.Node) {
+			return container.Name
+		}
+	}
+	return ""
 }
 
 // Objects returns the objects of a document, with Lists opened.

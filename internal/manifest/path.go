@@ -46,8 +46,34 @@ func (p Path) Find(from *yamledit.Node) []*yamledit.Node {
 // Follow also returns the nodes at which the path broke off: a key or index
 // that is missing, a value of the wrong shape, a filter that matched no item.
 func (p Path) Follow(from *yamledit.Node) (found, deadEnds []*yamledit.Node) {
-	found = []*yamledit.Node{from}
-	for _, s := range p.steps {
+	anyDepth := slices.IndexFunc(p.steps, func(s pathStep) bool { return s.kind == stepAnyDepth })
+	if anyDepth < 0 {
+		return followSteps([]*yamledit.Node{from}, p.steps)
+	}
+	starts, deadEnds := followSteps([]*yamledit.Node{from}, p.steps[:anyDepth])
+	// What follows ** is a search, which need succeed only once. It ends at a
+	// list, each of whose items must have the rest.
+	search, rest := p.steps[anyDepth:], []pathStep(nil)
+	if list := slices.IndexFunc(search, pathStep.entersList); list >= 0 {
+		search, rest = search[:list+1], search[list+1:]
+	}
+	for _, start := range starts {
+		hits, _ := followSteps([]*yamledit.Node{start}, search)
+		if hits == nil {
+			deadEnds = append(deadEnds, start)
+		}
+		ends, brokenOff := followSteps(hits, rest)
+		found = append(found, ends...)
+		deadEnds = append(deadEnds, brokenOff...)
+	}
+	return found, deadEnds
+}
+
+func (s pathStep) entersList() bool { return s.kind == stepEveryItem || s.kind == stepItemsWhere }
+
+func followSteps(from []*yamledit.Node, steps []pathStep) (found, deadEnds []*yamledit.Node) {
+	found = from
+	for _, s := range steps {
 		var next []*yamledit.Node
 		for _, n := range found {
 			children, ok := s.follow(n)

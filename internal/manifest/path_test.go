@@ -20,7 +20,7 @@ func TestFollow(t *testing.T) {
 	for text, want := range map[string]string{
 		"m.x.v": "3 /", "l[].v": "1 2 / l[2].v", "l[1].v": "2 /", "l[7].v": "/ l[7]", "l[name=b.c].v": "2 /",
 		`l[name="a"].v`: "1 /", "l[name=q].v": "/ l", "m.*.v": "3 4 /", `["k.y"]`: "5 /", `['k.y']`: "5 /",
-		"m.{z,x}.v": "4 3 /", "m.**.v": "3 4 / m.v", "m[]": "/ m",
+		"m.{z,x}.v": "4 3 /", "m.**.v": "3 4 /", "m.**.q": "/ m", "m.*.**.v": "3 4 /", "l[].**.v": "1 2 / l[2]", "m[]": "/ m",
 	} {
 		p, err := ParsePath(text)
 		if err != nil {

@@ -45,6 +45,9 @@ func (o *Object) IsHook() bool {
 	return o.Annotation("helm.sh/hook") != "" || argo != "" && argo != "Skip"
 }
 
+// HasFixedName reports whether an upgrade updates the object, where it would create a hook or a generated name anew.
+func (o *Object) HasFixedName() bool { return o.Metadata.Get("name").Text() != "" && !o.IsHook() }
+
 // HasGitOpsMark reports whether the object carries an Argo CD or Flux annotation or label.
 func (o *Object) HasGitOpsMark() bool {
 	for _, mark := range append(o.Metadata.Get("annotations").Fields(), o.Metadata.Get("labels").Fields()...) {

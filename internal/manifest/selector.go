@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/gobwas/glob"
+
+	"github.com/pinfloat/pinfloat/internal/globtext"
 )
 
 // Globs matches a text if any of its patterns does. Nil matches everything.
@@ -16,9 +18,23 @@ func (g Globs) Match(text string) bool {
 	return g == nil || slices.ContainsFunc(g, func(p *glob.Pattern) bool { return p.Match(text) })
 }
 
-// Names reports whether text is one of the patterns, letter for letter.
-func (g Globs) Names(text string) bool {
-	return slices.ContainsFunc(g, func(p *glob.Pattern) bool { return p.String() == text })
+// Names reports whether text is one of the patterns or of their alternatives in braces, letter for letter.
+func (g Globs) Names(text string) bool { return slices.Contains(g.alternatives(), text) }
+
+func (g Globs) alternatives() []string {
+	var all []string
+	for _, pattern := range g {
+		all = append(all, globtext.Alternatives(pattern.String())...)
+	}
+	return all
+}
+
+// mayMatchLonger reports whether some text that starts with prefix may be matched.
+func (g Globs) mayMatchLonger(prefix string) bool {
+	return slices.ContainsFunc(g.alternatives(), func(alternative string) bool {
+		literal, isWhole := globtext.Prefix(alternative)
+		return strings.HasPrefix(literal, prefix) || !isWhole && strings.HasPrefix(prefix, literal)
+	})
 }
 
 // String is the same for the same patterns in any order.
@@ -42,11 +58,13 @@ type Selector struct {
 // Verdict is a selector's answer.
 type Verdict int
 
-// A selector cannot answer when only the namespace is left to compare, and it is unknown.
+// A selector cannot answer when all that is left to compare is a namespace that
+// is unknown, or the part of a name that an earlier run cut off.
 const (
 	NotSelected Verdict = iota
 	Selected
 	NamespaceUnknown
+	NameUnknown
 )
 
 // MatchesType compares only group and kind.
@@ -56,7 +74,17 @@ func (s *Selector) MatchesType(group, kind string) bool {
 
 // Match judges o. A container key must match one of containers.
 func (s *Selector) Match(o *Object, containers ...string) Verdict {
-	if !s.Name.Match(o.Name) && (o.FormerName == "" || !s.Name.Match(o.FormerName)) || !s.MatchesType(o.Group, o.Kind) {
+	if s.Name.Match(o.Name) || o.FormerName != "" && s.Name.Match(o.FormerName) {
+		return s.matchApartFromName(o, containers)
+	}
+	if o.CutName != "" && s.Name.mayMatchLonger(o.CutName) && s.matchApartFromName(o, containers) == Selected {
+		return NameUnknown
+	}
+	return NotSelected
+}
+
+func (s *Selector) matchApartFromName(o *Object, containers []string) Verdict {
+	if !s.MatchesType(o.Group, o.Kind) {
 		return NotSelected
 	}
 	if s.Container != nil && !slices.ContainsFunc(containers, func(name string) bool { return name != "" && s.Container.Match(name) }) {
@@ -75,6 +103,9 @@ func (s *Selector) Match(o *Object, containers ...string) Verdict {
 	}
 	return NotSelected
 }
+
+// SelectsAll reports a selector that states nothing.
+func (s *Selector) SelectsAll() bool { return s.String() == new(Selector).String() }
 
 // String is the same for selectors that say the same.
 func (s *Selector) String() string {

@@ -2,12 +2,14 @@ package output
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -21,9 +23,7 @@ func Diff(w io.Writer, edited []pipeline.Edited) error {
 			d.print(bold, "--- ", e.Input.Name)
 			d.print(bold, "+++ ", e.Input.Name)
 		}
-		for _, h := range hunks(&edited[i]) {
-			d.hunk(&edited[i], h)
-		}
+		d.document(&edited[i])
 	}
 	return d.out.Flush()
 }
@@ -47,28 +47,67 @@ func (d *differ) print(colour, prefix, text string) {
 	fmt.Fprintln(d.out, text)
 }
 
-func (d *differ) hunk(e *pipeline.Edited, h hunk) {
-	d.line += strings.Count(string(e.Input.Text[d.counted:h.start]), "\n")
-	d.counted = h.start
-	var changes []report.Change
-	for _, mark := range h.marks() {
-		changes = append(changes, e.Changes[mark])
+func (d *differ) document(e *pipeline.Edited) {
+	doc := *e.Document
+	splices := slices.Clone(e.Splices)
+	for i := range splices {
+		splices[i].Start -= doc.Offset
+		splices[i].End -= doc.Offset
 	}
-	lines := h.lines(e.Input.Text)
+	changed := changedValues(e.Changes)
+	before := newScreen(doc, changed)
+	after := newScreen(yamledit.Document{Text: yamledit.Apply(doc.Text, splices), JSON: doc.JSON}, changed)
+	all := hunks(doc.Text, splices)
+	if !e.HasSecret {
+		addContext(all, before)
+	}
+	growth := 0
+	for _, h := range all {
+		var changes []report.Change
+		for _, mark := range h.marks() {
+			changes = append(changes, e.Changes[mark])
+		}
+		lines := h.lines(before.text, after.text, growth)
+		growth += h.growth()
+		d.header(doc.Offset+h.start, lines, changes)
+		if e.HasSecret || !d.lines(lines, before, after) {
+			d.fields(changes)
+		}
+	}
+}
+
+// header starts a hunk at an offset of the input.
+func (d *differ) header(offset int, lines []diffLine, changes []report.Change) {
+	d.line += bytes.Count(d.input.Text[d.counted:offset], []byte("\n"))
+	d.counted = offset
 	var before, after int
 	for _, l := range lines {
-		before, after = before+boolToInt(l.sign != '+'), after+boolToInt(l.sign != '-')
+		before += boolToInt(l.sign != '+')
+		after += boolToInt(l.sign != '-')
 	}
 	// By convention an empty range starts at the line before it.
 	d.print(cyan, fmt.Sprintf("@@ -%d,%d +%d,%d @@ ", d.line-boolToInt(before == 0), before, d.line+d.shift, after), heading(changes))
 	d.shift += after - before
-	if e.HasSecret || !h.isSafeToShow(e.Input.Text) {
-		d.fields(changes)
-		return
+}
+
+// lines prints a hunk's lines if all of them can be shown, and reports whether it did.
+func (d *differ) lines(lines []diffLine, before, after *screen) bool {
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		side := before
+		if l.sign == '+' {
+			side = after
+		}
+		text, ok := side.show(l.Span)
+		if !ok {
+			return false
+		}
+		texts[i] = text
 	}
-	for _, l := range lines {
-		d.print(map[byte]string{'-': red, '+': green}[l.sign], string(l.sign), l.text)
+	for i, l := range lines {
+		d.print(map[byte]string{'-': red, '+': green}[l.sign], string(l.sign), texts[i])
 	}
+	return true
 }
 
 // fields shows only the changed values, where their lines may hold a secret too.

@@ -35,9 +35,9 @@ func JSON(w io.Writer, value any) error {
 	return out.Flush()
 }
 
-// Report writes r as JSON, with lists that are empty rather than null.
+// Report writes r as JSON, with findings and changes that are empty rather than null.
 func Report(w io.Writer, r report.Report) error {
-	return JSON(w, report.Report{Findings: orEmpty(r.Findings), Changes: orEmpty(r.Changes)})
+	return JSON(w, report.Report{Findings: orEmpty(r.Findings), Changes: orEmpty(r.Changes), Notes: r.Notes})
 }
 
 func orEmpty[T any](list []T) []T {
@@ -64,14 +64,18 @@ func GitHub(w io.Writer, findings []report.Finding) error {
 	data := strings.NewReplacer("%", "%25")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	out := bufio.NewWriter(w)
-	for _, f := range findings {
+	for _, f := range bySeverity(findings) {
 		properties := "title=" + property.Replace(Escape(f.Check))
 		if file, line := location(f.Place); file != "" && file != StandardInput {
 			if properties += ",file=" + property.Replace(Escape(file)); line > 0 {
 				properties += fmt.Sprintf(",line=%d", line)
 			}
 		}
-		fmt.Fprintf(out, "::%s %s::%s\n", Level(f.Severity), properties, data.Replace(Escape(Sentence(f))))
+		command := Level(f.Severity)
+		if f.Severity == report.Note {
+			command = "notice"
+		}
+		fmt.Fprintf(out, "::%s %s::%s\n", command, properties, data.Replace(Escape(Sentence(f))))
 	}
 	return out.Flush()
 }

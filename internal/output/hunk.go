@@ -7,49 +7,32 @@ import (
 
 	udiff "github.com/aymanbagabas/go-udiff"
 
-	"github.com/pinfloat/pinfloat/internal/manifest"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
-const (
-	contextLines = 3
-	// A longer line is a whole document or an embedded file, which may hold anything.
-	maxShownLine = 400
-)
+const contextLines = 3
 
-// hunk is a run of whole lines of the input, and the splices in it.
+// hunk is a run of whole lines of a document, and the splices in it. Offsets count in the document.
 type hunk struct {
 	start, end int
 	splices    []yamledit.Splice
 }
 
-// hunks groups a document's splices. Their context stops short of any line that may be a secret.
-func hunks(e *pipeline.Edited) []hunk {
-	text := e.Input.Text
+// hunks groups a document's splices.
+func hunks(text []byte, splices []yamledit.Splice) []hunk {
 	var all []hunk
-	for _, s := range e.Splices {
+	for _, s := range splices {
 		last := len(all) - 1
 		if last < 0 || s.Start >= all[last].end && lineStart(text, s.Start) > all[last].end {
 			start := lineStart(text, s.Start)
-			all, last = append(all, hunk{start: start, end: start}), last+1
+			all = append(all, hunk{start: start, end: start})
+			last++
 		}
 		h := &all[last]
+		h.splices = append(h.splices, s)
 		addsWholeLines := s.Start == s.End && strings.HasSuffix(s.Text, "\n") && s.Start > 0 && text[s.Start-1] == '\n'
-		if h.splices = append(h.splices, s); !addsWholeLines && s.End >= h.end {
+		if !addsWholeLines && s.End >= h.end {
 			h.end = lineEnd(text, s.End)
-		}
-	}
-	for i := range all {
-		floor, ceiling := e.Start, e.End
-		if i > 0 {
-			floor = all[i-1].end
-		}
-		if i+1 < len(all) {
-			ceiling = all[i+1].start
-		}
-		if !e.HasSecret {
-			all[i].addContext(text, floor, ceiling)
 		}
 	}
 	return all
@@ -64,50 +47,45 @@ func lineEnd(text []byte, at int) int {
 	return len(text)
 }
 
-func (h *hunk) addContext(text []byte, floor, ceiling int) {
-	for range contextLines {
-		if h.start > floor && isStructure(text[lineStart(text, h.start-1):h.start]) {
-			h.start = lineStart(text, h.start-1)
+// addContext widens each hunk over the lines around it that are of use and safe to show.
+func addContext(all []hunk, before *screen) {
+	text := before.text
+	isContext := func(start, end int) bool {
+		return isOutline(text[start:end]) && before.isClear(yamledit.Span{Start: start, End: end})
+	}
+	for i := range all {
+		h := &all[i]
+		floor, ceiling := 0, len(text)
+		if i > 0 {
+			floor = all[i-1].end
 		}
-		if h.end < ceiling && isStructure(text[h.end:lineEnd(text, h.end)]) {
-			h.end = lineEnd(text, h.end)
+		if i+1 < len(all) {
+			ceiling = all[i+1].start
+		}
+		for range contextLines {
+			if h.start > floor && isContext(lineStart(text, h.start-1), h.start) {
+				h.start = lineStart(text, h.start-1)
+			}
+			if h.end < ceiling && isContext(h.end, lineEnd(text, h.end)) {
+				h.end = lineEnd(text, h.end)
+			}
 		}
 	}
 }
 
-// isStructure reports a line that cannot hold a credential: a key that opens a
-// block, or a field that is known to be harmless.
-func isStructure(line []byte) bool {
+var outlineKeys = []string{
+	"apiVersion", "kind", "name", "namespace", "image", "imagePullPolicy", "pullPolicy", "restartPolicy", "replicas",
+	"completions", "parallelism", "backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished", "schedule",
+}
+
+// isOutline reports a line that helps to place a change: a key that opens a block, or a field that the policy bears on.
+func isOutline(line []byte) bool {
 	key, value, isField := strings.Cut(strings.TrimLeft(strings.TrimSpace(string(line)), "- "), ":")
 	key, value = strings.Trim(key, `"`), strings.Trim(value, ` ",{[`)
 	if !isField || strings.ContainsFunc(key, func(r rune) bool { return !yamledit.IsBareKeyRune(r) }) || strings.ContainsAny(value, " ,") {
 		return false
 	}
-	return value == "" || slices.Contains([]string{"apiVersion", "kind", "name", "namespace", "image", "imagePullPolicy", "pullPolicy",
-		"restartPolicy", "replicas", "completions", "parallelism", "backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished", "schedule"}, key)
-}
-
-// isSafeToShow judges what the changed lines hold besides the changes.
-func (h hunk) isSafeToShow(text []byte) bool {
-	done := h.start
-	for _, s := range append(slices.Clip(h.splices), yamledit.Splice{Start: h.end, End: h.end}) {
-		// A written-out alias repeats values from elsewhere.
-		if strings.Contains(s.Text, "{") && (len(s.Text) > maxShownLine || mayHoldCredential(s.Text)) {
-			return false
-		}
-		for line := range bytes.Lines(text[done:s.Start]) {
-			if len(line) > maxShownLine || !isStructure(line) && mayHoldCredential(string(line)) {
-				return false
-			}
-		}
-		done = s.End
-	}
-	return true
-}
-
-// mayHoldCredential distrusts any variable on a line in flow style, whatever it is called.
-func mayHoldCredential(text string) bool {
-	return manifest.MayBeCredential(text) || strings.Contains(text, "env") && strings.Contains(text, "value")
+	return value == "" || slices.Contains(outlineKeys, key)
 }
 
 func (h hunk) marks() (marks []int) {
@@ -118,28 +96,37 @@ func (h hunk) marks() (marks []int) {
 	return slices.Compact(marks)
 }
 
-type diffLine struct {
-	sign byte
-	text string
+// growth is how many bytes the hunk's splices add.
+func (h hunk) growth() (bytes int) {
+	for _, s := range h.splices {
+		bytes += len(s.Text) - (s.End - s.Start)
+	}
+	return bytes
 }
 
-func (h hunk) lines(text []byte) (lines []diffLine) {
-	splices := slices.Clone(h.splices)
-	for i := range splices {
-		splices[i].Start, splices[i].End = splices[i].Start-h.start, splices[i].End-h.start
-	}
-	add := func(sign byte, text string) {
-		for line := range strings.Lines(text) {
-			lines = append(lines, diffLine{sign, line})
+// diffLine is a line of the edited document if its sign is +, and else of the original.
+type diffLine struct {
+	sign byte
+	yamledit.Span
+}
+
+// lines compares the hunk in the two texts. In after it starts shift bytes later.
+func (h hunk) lines(before, after []byte, shift int) (lines []diffLine) {
+	add := func(sign byte, text []byte, start, end int) {
+		for line := range bytes.Lines(text[start:end]) {
+			lines = append(lines, diffLine{sign, yamledit.Span{Start: start, End: start + len(line)}})
+			start += len(line)
 		}
 	}
-	before, done := string(text[h.start:h.end]), 0
-	for _, edit := range udiff.Lines(before, string(yamledit.Apply(text[h.start:h.end], splices))) {
-		add(' ', before[done:edit.Start])
-		add('-', before[edit.Start:edit.End])
-		add('+', edit.New)
-		done = edit.End
+	done := h.start
+	for _, edit := range udiff.Lines(string(before[h.start:h.end]), string(after[h.start+shift:h.end+shift+h.growth()])) {
+		start, end := h.start+edit.Start, h.start+edit.End
+		add(' ', before, done, start)
+		add('-', before, start, end)
+		add('+', after, start+shift, start+shift+len(edit.New))
+		shift += len(edit.New) - (end - start)
+		done = end
 	}
-	add(' ', before[done:])
+	add(' ', before, done, h.end)
 	return lines
 }

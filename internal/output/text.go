@@ -60,54 +60,81 @@ func Sentence(f report.Finding) string {
 	return where + ": " + f.Message
 }
 
-// Level is the word for a severity in text, SARIF, GitHub annotations and KRM results.
+// Level is the word for a severity in text, SARIF and KRM results.
 func Level(severity report.Severity) string {
 	if severity == report.Warn {
 		return "warning"
 	}
-	return "error"
+	return string(severity)
 }
 
-// Text writes a line for each finding, errors last. Unless all is set, it groups repeated warnings.
+var severities = []report.Severity{report.Error, report.Warn, report.Note}
+
+// bySeverity puts errors first, then warnings, then notes.
+func bySeverity(findings []report.Finding) []report.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b report.Finding) int {
+		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
+	})
+}
+
+// Text writes a line for each finding, errors first. Unless all is set, it groups repeated warnings and notes.
 func Text(w io.Writer, findings []report.Finding, all bool) error {
 	out, colours := bufio.NewWriter(w), paletteFor(w)
-	write := func(severity report.Severity, text, check string) {
-		colour := map[report.Severity]string{report.Error: red, report.Warn: yellow}[severity]
-		fmt.Fprintf(out, "%s %s [%s]\n", colours.paint(colour, Level(severity)+":"), Escape(text), Escape(check))
+	write := func(f *report.Finding, text string) {
+		colour := map[report.Severity]string{report.Error: red, report.Warn: yellow, report.Note: cyan}[f.Severity]
+		fmt.Fprintf(out, "%s %s [%s]\n", colours.paint(colour, Level(f.Severity)+":"), Escape(text), Escape(f.Check))
 	}
-	var checks []string
-	warnings := map[string][]*report.Finding{}
-	for i := range findings {
-		if f := &findings[i]; f.Severity == report.Warn {
-			if warnings[f.Check] = append(warnings[f.Check], f); len(warnings[f.Check]) == 1 {
-				checks = append(checks, f.Check)
+	for _, severity := range severities {
+		for _, alike := range groups(findings, severity) {
+			shown := len(alike)
+			if !all && severity != report.Error && shown > maxUngrouped {
+				shown = 1
 			}
-		}
-	}
-	for _, check := range checks {
-		shown, rest := warnings[check], []*report.Finding(nil)
-		if !all && len(shown) > maxUngrouped {
-			shown, rest = shown[:1], shown[1:]
-		}
-		for _, f := range shown {
-			write(report.Warn, Sentence(*f), check)
-		}
-		if rest != nil {
-			write(report.Warn, summarize(rest), check)
-		}
-	}
-	for _, f := range findings {
-		if f.Severity == report.Error {
-			write(report.Error, Sentence(f), f.Check)
+			for _, f := range alike[:shown] {
+				write(f, Sentence(*f))
+			}
+			if shown < len(alike) {
+				write(alike[0], summarize(alike[shown:]))
+			}
 		}
 	}
 	return out.Flush()
 }
 
+// groups collects the findings of one severity that are alike, in the order
+// that they first come. Errors stay in the order of the input.
+func groups(findings []report.Finding, severity report.Severity) (all [][]*report.Finding) {
+	type likeness struct{ check, policySection string }
+	index := map[likeness]int{}
+	for i := range findings {
+		f := &findings[i]
+		if f.Severity != severity {
+			continue
+		}
+		var key likeness
+		if severity != report.Error {
+			key.check = f.Check
+		}
+		if key.check == checkid.UnusedRule {
+			key.policySection = f.Path
+		}
+		if _, known := index[key]; !known {
+			index[key] = len(all)
+			all = append(all, nil)
+		}
+		all[index[key]] = append(all[index[key]], f)
+	}
+	return all
+}
+
 func summarize(findings []*report.Finding) string {
 	var names []string
 	for _, f := range findings {
-		if name := cmp.Or(objectName(f.Place), f.Source); !slices.Contains(names, name) {
+		name := cmp.Or(objectName(f.Place), f.Source)
+		if f.Check == checkid.UnusedRule {
+			name = Where(f.Place)
+		}
+		if !slices.Contains(names, name) {
 			if len(names) == maxNamed {
 				names = append(names, "...")
 				break

@@ -98,15 +98,22 @@ func (r *run) review(t *task, log *review.Log, object *manifest.Object) {
 
 	job := jobs.Of(rv)
 	sites := locate.Find(rv, r.KeepImages)
-	listed, questions := r.rules.Apply(rv, sites, job != nil && job.KeepsImages())
-	t.images, t.questions = append(t.images, listed...), append(t.questions, questions...)
+	applied := r.rules.Apply(rv, sites, job != nil && job.KeepsImages())
+	if applied.Questions != nil {
+		t.questions = append(t.questions, applied.Questions...)
+		return
+	}
+	t.images = append(t.images, applied.Listed...)
 	if job != nil {
-		if job.Finish(r.UnderGitOps); job.IsPlain && r.KeepImages {
+		job.Finish(r.UnderGitOps, applied.Mirrored)
+		if job.IsPlain && r.KeepImages {
 			t.plainJobs = append(t.plainJobs, job.Name)
 		}
 	}
 
 	checks.Rendering(rv, log.Findings[first:])
+	checks.Immutable(rv)
+	checks.Labels(rv)
 	conditions, data := checks.Require(rv)
 	if t.conditions = append(t.conditions, conditions...); data != nil {
 		t.data = append(t.data, data)

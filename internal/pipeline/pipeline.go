@@ -81,7 +81,7 @@ func Run(ctx context.Context, inputs []Input, options Options) (*Result, error) 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result.collect(tasks, options)
+	result.collect(tasks, r)
 	return result, nil
 }
 
@@ -107,7 +107,6 @@ func (r *run) answerQuestions(ctx context.Context, tasks []task) (err error) {
 			r.process(t)
 		}
 	})
-	// A placeholder digest must never reach the output.
 	if ctx.Err() == nil && slices.ContainsFunc(tasks, func(t task) bool { return t.questions != nil }) {
 		return errors.New("the resolver left a reference unanswered")
 	}

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
@@ -23,16 +22,15 @@ type Result struct {
 
 // Edited is the change to one document.
 type Edited struct {
-	Input *Input
-	// Start and End bound the document in the input's text.
-	Start, End int
-	Splices    []yamledit.Splice
+	Input    *Input
+	Document *yamledit.Document
+	Splices  []yamledit.Splice
 	// Changes is what the splices' marks index.
 	Changes   []report.Change
 	HasSecret bool
 }
 
-func (result *Result) collect(tasks []task, options Options) {
+func (result *Result) collect(tasks []task, r *run) {
 	var objects, findings, edited int
 	for i := range tasks {
 		objects, findings, edited = objects+int(tasks[i].objects), findings+len(tasks[i].findings), edited+min(len(tasks[i].splices), 1)
@@ -41,12 +39,12 @@ func (result *Result) collect(tasks []task, options Options) {
 	matched := map[*policy.Scope]bool{}
 	for i := range tasks {
 		t := &tasks[i]
-		result.Findings = append(result.Findings, slices.Compact(t.findings)...)
+		result.Add(slices.Compact(t.findings)...)
 		result.Changes = append(result.Changes, t.changes...)
 		result.Images = append(result.Images, t.images...)
 		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
 		if t.splices != nil {
-			result.Edited = append(result.Edited, Edited{t.input, t.doc.Offset, t.doc.Offset + len(t.doc.Text), t.splices, t.changes, t.hasSecret})
+			result.Edited = append(result.Edited, Edited{t.input, t.doc, t.splices, t.changes, t.hasSecret})
 		}
 		for _, scope := range t.matched {
 			matched[scope] = true
@@ -57,28 +55,22 @@ func (result *Result) collect(tasks []task, options Options) {
 	case result.Has(checkid.Syntax, checkid.Limit):
 		// What a broken document would have matched is unknown.
 	case objects > 0:
-		result.reportUnmatched(options.Policy, matched)
-	case options.NeedObjects:
+		result.Add(unmatchedEntries(r.Policy, matched)...)
+		result.Add(unusedEntries(r.Policy, r.rules, matched)...)
+	case r.NeedObjects:
 		result.Findings = append(result.Findings, report.Finding{Check: checkid.NoObjects, Severity: report.Error,
 			Message: "the input has no objects; the command that made it probably failed (--allow-empty accepts this)"})
 	}
 }
 
-func (result *Result) reportUnmatched(p *policy.Policy, matched map[*policy.Scope]bool) {
-	check := func(scope *policy.Scope, mustMatch bool, message string) {
-		if mustMatch && !matched[scope] {
-			result.Findings = append(result.Findings, report.Finding{Check: checkid.MustMatch, Severity: report.Error, Message: message,
-				Place: report.Place{Source: scope.Origin.File, File: scope.Origin.File, Line: scope.Origin.Line}})
+// Add files each finding by its severity.
+func (result *Result) Add(findings ...report.Finding) {
+	for _, f := range findings {
+		if f.Severity == report.Note {
+			result.Notes = append(result.Notes, f)
+		} else {
+			result.Findings = append(result.Findings, f)
 		}
-	}
-	for i := range p.Images {
-		rule := &p.Images[i]
-		check(&rule.Scope, rule.MustMatch, fmt.Sprintf(
-			"the rule for %s has mustMatch, and matches no image; the image or its field may have been renamed (pinfloat images lists them)", rule.Match))
-	}
-	for i := range p.Require {
-		entry := &p.Require[i]
-		check(&entry.Scope, entry.MustMatch && entry.Severity != checkid.Off, "this require entry has mustMatch, and selects no object; the object may have been renamed")
 	}
 }
 

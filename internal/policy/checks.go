@@ -44,7 +44,7 @@ func parseWholePattern(text string) (*WholePattern, error) {
 }
 
 func severity() codec[report.Severity] {
-	named := enum(report.Error, report.Warn, checkid.Off)
+	named := enum(report.Error, report.Warn, report.Note, checkid.Off)
 	return codec[report.Severity]{Schema{AnyOf: []Schema{named.schema, {Const: new(false)}}}, func(r *reader, n *yamledit.Node) report.Severity {
 		if isOff(strings.TrimSpace(n.Text())) {
 			return checkid.Off
@@ -56,7 +56,7 @@ func severity() codec[report.Severity] {
 func requirementFormat() codec[Requirement] {
 	type entry = Requirement
 	id := textThat(func(id string) bool {
-		_, isBuiltIn := checkid.Find(slices.Concat(checkid.Configurable, checkid.Fixed), strings.ToLower(id))
+		isBuiltIn := checkid.IsReserved(strings.ToLower(id))
 		return !isBuiltIn && id != FromImages && id != FromJobs && !strings.ContainsFunc(id, func(r rune) bool { return !yamledit.IsBareKeyRune(r) && r != '.' })
 	}, "a free id: use letters, digits and dashes, and no built-in id")
 	return object(func(e *entry) *Origin { return &e.Origin }, finishRequirement,

@@ -57,6 +57,9 @@ type ImageRule struct {
 // Origins is the rule's place, and those of the earlier layers' rules merged into it.
 func (r *ImageRule) Origins() []Origin { return append([]Origin{r.Origin}, r.merged...) }
 
+// OriginOf is the place of one of the rule's keys, which may be in an earlier layer.
+func (r *ImageRule) OriginOf(key string) Origin { return r.stated[key] }
+
 // Mode is the stated mode, or else the default.
 func (r *ImageRule) Mode() Mode {
 	switch {
@@ -123,6 +126,14 @@ func (r *ImageRule) inherit(earlier *ImageRule, fields []field[ImageRule]) {
 	if r.Digest != "" {
 		delete(inherited, "mode")
 		delete(inherited, "rollOnChange")
+	}
+	// A digest is that of one tag. Under another, the rule still pins, from the lock file.
+	if earlier.Digest != "" && r.Digest == "" && r.Tag != "" && r.Tag != earlier.Tag {
+		delete(inherited, "digest")
+		if !r.states("mode") {
+			r.mode = Pin
+			r.stated["mode"] = earlier.stated["digest"]
+		}
 	}
 	for _, f := range fields {
 		if origin, ok := inherited[f.name]; ok && !r.states(f.name) {

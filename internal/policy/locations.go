@@ -69,6 +69,9 @@ type Location struct {
 	Trunk manifest.Path
 }
 
+// NotInPartVariables holds the characters that would make a part's variable look like a glob.
+const NotInPartVariables = "*?[{= "
+
 // Env names variables that each hold a whole reference, or one group of parts.
 type Env struct {
 	Whole manifest.Globs
@@ -100,7 +103,7 @@ func partsOf[V any](value codec[V], what string) codec[Parts[V]] {
 
 func locationFormat() codec[Location] {
 	type entry = Location
-	variable := textThat(func(name string) bool { return !strings.ContainsAny(name, "*?[{= ") }, "the name of one variable")
+	variable := textThat(func(name string) bool { return !strings.ContainsAny(name, NotInPartVariables) }, "the name of one variable")
 	env := scalarOrMap(
 		convert(globs(asWritten), func(g manifest.Globs) Env { return Env{Whole: g} }),
 		convert(partsOf(variable, "The variable that holds"), func(p Parts[string]) Env { return Env{Parts: &p} }))

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/manifest"
@@ -14,7 +15,7 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Withheld stands in for a value from a Secret.
+// Withheld stands in for a value that is not known to be safe to show.
 const Withheld = "(withheld)"
 
 // Log collects what the reviews of one document record.
@@ -35,6 +36,8 @@ type Review struct {
 	Log    *Log
 	// undecided lists the selectors already reported for want of a namespace.
 	undecided []*policy.Scope
+	// HasRefusedEdit is set once an edit could not be recorded, which fails the run.
+	HasRefusedEdit bool
 }
 
 // At is a field of the object, and the container it belongs to, if any.
@@ -61,7 +64,24 @@ func (r *Review) Selects(scope *policy.Scope, container string) bool {
 
 // SelectsObject reports whether an entry applies to the object as a whole.
 func (r *Review) SelectsObject(scope *policy.Scope) bool {
-	return r.decided(scope, scope.Select.Match(r.Object, r.Containers...))
+	return r.decided(scope, r.objectVerdict(scope))
+}
+
+// MaySelectObject reports an entry that may have applied before an earlier run cut the object's name.
+func (r *Review) MaySelectObject(scope *policy.Scope) bool {
+	return r.CutName != "" && r.objectVerdict(scope) == manifest.NameUnknown
+}
+
+// MaySelect is MaySelectObject for a container.
+func (r *Review) MaySelect(scope *policy.Scope, container string) bool {
+	return r.CutName != "" && scope.Select.Match(r.Object, container) == manifest.NameUnknown
+}
+
+func (r *Review) objectVerdict(scope *policy.Scope) manifest.Verdict {
+	if scope.Select.Container == nil {
+		return scope.Select.Match(r.Object)
+	}
+	return scope.Select.Match(r.Object, r.ContainerNames()...)
 }
 
 func (r *Review) decided(scope *policy.Scope, verdict manifest.Verdict) bool {
@@ -75,11 +95,15 @@ func (r *Review) decided(scope *policy.Scope, verdict manifest.Verdict) bool {
 
 // IsExempt reports whether the policy exempts a container, or with "" the object itself, from what.
 func (r *Review) IsExempt(what, container string) bool {
-	return r.anyExemption(what, func(scope *policy.Scope) bool { return r.Selects(scope, container) })
+	return r.anyExemption(what, func(scope *policy.Scope) bool {
+		return r.Selects(scope, container) || r.MaySelect(scope, container)
+	})
 }
 
 // IsObjectExempt is IsExempt where a container key chooses whole objects.
-func (r *Review) IsObjectExempt(what string) bool { return r.anyExemption(what, r.SelectsObject) }
+func (r *Review) IsObjectExempt(what string) bool {
+	return r.anyExemption(what, func(scope *policy.Scope) bool { return r.SelectsObject(scope) || r.MaySelectObject(scope) })
+}
 
 func (r *Review) anyExemption(what string, selects func(*policy.Scope) bool) bool {
 	for i := range r.Policy.Exempt {
@@ -97,11 +121,42 @@ func (r *Review) Enabled(check, container string) bool {
 
 // Report records a finding of a built-in check, unless the policy silences it.
 func (r *Review) Report(check string, at At, format string, args ...any) {
-	if r.Enabled(check, at.Container) {
-		r.Log.Findings = append(r.Log.Findings, report.Finding{
-			Check: check, Severity: r.Policy.Severity(check), Message: fmt.Sprintf(format, args...), Place: r.Place(at),
-		})
+	severity := r.Policy.Severity(check)
+	if severity == checkid.Off || r.isSilenced(check, severity, at) {
+		return
 	}
+	r.Log.Findings = append(r.Log.Findings, report.Finding{
+		Check: check, Severity: severity, Message: fmt.Sprintf(format, args...), Place: r.Place(at),
+	})
+}
+
+func (r *Review) isSilenced(check string, severity report.Severity, at At) bool {
+	// A note must not fail the run, as an exemption that needs the namespace would.
+	if severity != report.Note && r.IsExempt(check, at.Container) {
+		return true
+	}
+	return r.anyExemption(check, func(scope *policy.Scope) bool {
+		return scope.Select.Match(r.Object, at.Container, r.ContainerOf(at.Node)) == manifest.Selected
+	})
+}
+
+// HidesValue reports whether nothing of n may be shown, whatever it looks like.
+func (r *Review) HidesValue(n *yamledit.Node) bool { return r.IsSecret() || manifest.IsInSecret(n) }
+
+// Shown is n's text if that is known to be safe, else Withheld.
+func (r *Review) Shown(n *yamledit.Node) string {
+	if manifest.CanShow(n) {
+		return n.Text()
+	}
+	return Withheld
+}
+
+// Quoted is Shown for a sentence.
+func (r *Review) Quoted(n *yamledit.Node) string {
+	if manifest.CanShow(n) {
+		return strconv.Quote(n.Text())
+	}
+	return Withheld
 }
 
 // Match notes that an entry with mustMatch found something.
@@ -111,22 +166,38 @@ func (r *Review) Match(scope *policy.Scope) {
 	}
 }
 
-// Edit records a change by calling apply with its mark. No cause means a built-in default.
-func (r *Review) Edit(at At, from, to string, causes []policy.Origin, apply func(mark int) error) {
+// Change describes an edit for reports.
+type Change struct {
+	At
+	// From returns as much of the old value as is safe to show. It is nil for a value that is added.
+	From func() string
+	To   string
+	// Causes is empty for a built-in default.
+	Causes []policy.Origin
+}
+
+// Edit records a change by calling apply with its mark.
+func (r *Review) Edit(change Change, apply func(mark int) error) {
 	if err := apply(len(r.Log.Changes)); err != nil {
-		r.Report(checkid.UnsafeEdit, at, "cannot write %s: %v", r.Path(at.Node), err)
+		r.HasRefusedEdit = true
+		r.Report(checkid.UnsafeEdit, change.At, "cannot write %s: %v", r.Path(change.Node), err)
 		return
 	}
 	if !r.Log.KeepChanges {
 		return
 	}
-	if r.IsSecret() {
-		from, to = Withheld, Withheld
+	shown := report.Change{Place: r.Place(change.At), To: change.To, Rule: policy.Describe(change.Causes)}
+	switch {
+	case r.HidesValue(change.Node):
+		shown.From, shown.To = Withheld, Withheld
+	case change.From != nil:
+		shown.From = change.From()
 	}
-	r.Log.Changes = append(r.Log.Changes, report.Change{Place: r.Place(at), From: from, To: to, Rule: policy.Describe(causes)})
+	r.Log.Changes = append(r.Log.Changes, shown)
 }
 
-// Set records that a field becomes value. If it is new it goes after the key named after.
-func (r *Review) Set(at At, value yamledit.Value, after string, causes ...policy.Origin) {
-	r.Edit(at, at.Node.Text(), value.Text(), causes, func(mark int) error { return at.Node.Set(value, after, mark) })
+// Set records that a field becomes value. If it is new it goes first.
+func (r *Review) Set(at At, value yamledit.Value, causes ...policy.Origin) {
+	change := Change{At: at, From: func() string { return r.Shown(at.Node) }, To: value.Text(), Causes: causes}
+	r.Edit(change, func(mark int) error { return at.Node.Set(value, "", mark) })
 }

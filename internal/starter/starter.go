@@ -27,7 +27,7 @@ func Policy(all []images.Image, plainJobs []string) string {
 	tags, hosts, locations := map[string][]string{}, map[string]bool{}, map[string]bool{}
 	for _, image := range all {
 		ref := imageref.Parse(image.Image)
-		if image.Suspected {
+		if image.Suspected && image.Suggestion != "" {
 			locations[fmt.Sprintf("- select: %s\n  %s", selector(image), image.Suggestion)] = true
 		} else if image.IsFinal {
 			tags[ref.Name()] = append(tags[ref.Name()], ref.EffectiveTag())
@@ -76,7 +76,7 @@ func imageRules(tags map[string][]string) (entries []string) {
 		if inUse == "" {
 			inUse = "a digest"
 		}
-		entries = append(entries, fmt.Sprintf("- match: %s  # now at %s\n  mode: pin", yamledit.Quote(name), inUse))
+		entries = append(entries, fmt.Sprintf("- match: %s  # now at %s\n  mode: pin", literal(name), inUse))
 	}
 	return entries
 }

@@ -8,7 +8,7 @@ import (
 
 // expandAlias writes out the value that this use of an anchor should have.
 func (w *writer) expandAlias(alias *yaml.Node, e *edit) {
-	w.put(span{w.start(alias), w.end(nil, alias)}, flowStyle{}.value(applied(alias, e)), e.allMarks())
+	w.put(Span{w.start(alias), w.end(nil, alias)}, flowStyle{}.value(applied(alias, e)), e.allMarks())
 }
 
 // merge makes what the merge key at index brings into mapping read as e says.

@@ -55,7 +55,7 @@ func (n *Node) Replace(start, end int, text string, mark int) error {
 	if err != nil {
 		return err
 	}
-	e.ranges, e.marks = append(e.ranges, textRange{start, end, text, mark}), append(e.marks, mark)
+	e.ranges, e.marks = append(e.ranges, textRange{start: start, end: end, text: text, mark: mark}), append(e.marks, mark)
 	n.tree.unsettled = append(n.tree.unsettled, unsettledText{e, n.Text()})
 	return nil
 }
@@ -78,10 +78,11 @@ func (t *Tree) settle() {
 		slices.SortFunc(u.edit.ranges, func(a, b textRange) int { return a.start - b.start })
 		var text strings.Builder
 		done := 0
-		for _, r := range u.edit.ranges {
+		for i, r := range u.edit.ranges {
 			text.WriteString(u.old[done:r.start])
 			text.WriteString(r.text)
 			done = r.end
+			u.edit.ranges[i].shift = text.Len() - r.end
 		}
 		u.edit.value = String(text.String() + u.old[done:]).node
 	}

@@ -25,6 +25,8 @@ type textRange struct {
 	start, end int
 	text       string
 	mark       int
+	// shift is how far the text after the range moves, once the string is settled.
+	shift int
 }
 
 const maxUnindexedChildren = 8

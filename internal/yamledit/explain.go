@@ -33,10 +33,7 @@ func explain(doc Document, cause error) *Error {
 	switch {
 	case strings.HasPrefix(message, "unknown anchor"):
 		// An unquoted password that starts with * reads as an alias.
-		if bytes.Contains(doc.Text, []byte("Secret")) {
-			message = "unknown anchor referenced"
-		}
-		message += "; an alias cannot refer to another document, and a value that starts with * needs quotes"
+		message = "unknown anchor referenced; an alias cannot refer to another document, and a value that starts with * needs quotes"
 	case hasPrefix(text, "<<<<<<<"), hasPrefix(text, "======="), hasPrefix(text, ">>>>>>>"):
 		message = "an unresolved merge conflict"
 	case hasPrefix(bytes.TrimLeft(text, " "), "\t"):

@@ -2,12 +2,50 @@ package yamledit
 
 import (
 	"slices"
+	"sort"
 
 	yaml "go.yaml.in/yaml/v3"
 )
 
 // Edited reports whether an edit is recorded at or below n.
 func (n *Node) Edited() bool { return n.recorded() != nil }
+
+// Edits returns the fields at or below n that are set or appended to. Those that are new do not exist.
+func (n *Node) Edits() []*Node {
+	e := n.recorded()
+	if e == nil {
+		return nil
+	}
+	var fields []*Node
+	if e.marks != nil {
+		fields = append(fields, n)
+	}
+	for _, child := range e.children {
+		if child.step.index >= 0 {
+			fields = append(fields, n.Item(child.step.index).Edits()...)
+		} else {
+			fields = append(fields, n.Get(child.step.key).Edits()...)
+		}
+	}
+	return fields
+}
+
+// ResultRange returns what stands in the string n, once edited, where the bytes from start to end were.
+func (n *Node) ResultRange(start, end int) string {
+	text := n.Result().Text()
+	e := n.recorded()
+	moved := func(offset int) int {
+		if e == nil {
+			return offset
+		}
+		before := sort.Search(len(e.ranges), func(i int) bool { return e.ranges[i].end > offset })
+		if before > 0 {
+			offset += e.ranges[before-1].shift
+		}
+		return min(offset, len(text))
+	}
+	return text[moved(start):moved(end)]
+}
 
 func (n *Node) recorded() *edit {
 	if n.parent == nil {

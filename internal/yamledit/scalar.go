@@ -28,7 +28,7 @@ func (w *writer) scalar(key, n *yaml.Node, e *edit) {
 	case isBlockScalar(n):
 		w.blockScalar(n, value, text, marks)
 	case n.Style&yaml.SingleQuotedStyle != 0 && becomesString && !strings.Contains(doubleQuoted(value.Value), `\`):
-		w.put(span{start, w.scalarEnd(n)}, "'"+strings.ReplaceAll(value.Value, "'", "''")+"'", marks)
+		w.put(Span{start, w.scalarEnd(n)}, "'"+strings.ReplaceAll(value.Value, "'", "''")+"'", marks)
 	case n.Style == 0 && e.ranges != nil && isString(&yaml.Node{Value: value.Value}) && e.ranges[0].start > 0:
 		w.replaceRanges(n, e)
 	default:
@@ -37,7 +37,7 @@ func (w *writer) scalar(key, n *yaml.Node, e *edit) {
 		if start > 0 && w.text[start-1] == ':' && !w.json && value.Kind == yaml.ScalarNode {
 			text = flowStyle{quoted: true}.value(value)
 		}
-		w.put(span{start, end}, text, marks)
+		w.put(Span{start, end}, text, marks)
 	}
 }
 
@@ -45,11 +45,11 @@ func (w *writer) scalar(key, n *yaml.Node, e *edit) {
 func (w *writer) replaceRanges(n *yaml.Node, e *edit) {
 	ranges, start := e.ranges, 0
 	for inValue, written := range w.visible(n) {
-		if inValue.start == ranges[0].start {
-			start = written.start
+		if inValue.Start == ranges[0].start {
+			start = written.Start
 		}
-		if inValue.end == ranges[0].end {
-			w.put(span{start, written.end}, ranges[0].text, []int{ranges[0].mark})
+		if inValue.End == ranges[0].end {
+			w.put(Span{start, written.End}, ranges[0].text, []int{ranges[0].mark})
 			if ranges = ranges[1:]; len(ranges) == 0 {
 				return
 			}
@@ -61,15 +61,15 @@ func (w *writer) blockScalar(n, value *yaml.Node, inline string, marks []int) {
 	header, end := w.blockHeader(n), w.scalarEnd(n)
 	isOneWord := value.Value != "" && isString(value) && !strings.Contains(doubleQuoted(value.Value), `\`) && !strings.Contains(value.Value, " ")
 	if isOneWord && n.Value != "" && !isBlank(n.Value[0]) {
-		first := skipBlank(w.text, nextBreak(w.text, header.end))
+		first := skipBlank(w.text, nextBreak(w.text, header.End))
 		w.stripFinalBreak(n, marks)
-		w.put(span{first, nextBreak(w.text, end)}, value.Value, marks)
+		w.put(Span{first, nextBreak(w.text, end)}, value.Value, marks)
 		return
 	}
 	// The value moves up to the header's line, where a comment may follow.
 	w.put(header, inline, marks)
-	if content := nextBreak(w.text, header.end); content < end {
-		w.put(span{content, nextBreak(w.text, end)}, "", marks)
+	if content := nextBreak(w.text, header.End); content < end {
+		w.put(Span{content, nextBreak(w.text, end)}, "", marks)
 	}
 }
 
@@ -83,7 +83,7 @@ func skipBlank(text []byte, at int) int {
 // stripFinalBreak makes a block scalar's value end without a line break.
 func (w *writer) stripFinalBreak(n *yaml.Node, marks []int) {
 	header := w.blockHeader(n)
-	if old := string(w.text[header.start:header.end]); !strings.Contains(old, "-") {
+	if old := string(w.text[header.Start:header.End]); !strings.Contains(old, "-") {
 		w.put(header, strings.ReplaceAll(old, "+", "")+"-", marks)
 	}
 }

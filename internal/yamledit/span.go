@@ -14,9 +14,6 @@ const (
 	blockStyles  = yaml.LiteralStyle | yaml.FoldedStyle
 )
 
-// span is a range of bytes in a document.
-type span struct{ start, end int }
-
 // isUnwritten reports a null with no text of its own, as in "key:".
 func isUnwritten(n *yaml.Node) bool {
 	return n.Kind == yaml.ScalarNode && n.Value == "" && n.Style&^yaml.TaggedStyle == 0
@@ -27,7 +24,7 @@ func isBlockScalar(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.St
 func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
 
 // body returns where n's own text starts, past any anchor and tag, and the tag.
-func (s *source) body(n *yaml.Node) (start int, tag span) {
+func (s *source) body(n *yaml.Node) (start int, tag Span) {
 	at := s.start(n)
 	hasAnchor, hasTag := n.Anchor != "", n.Style&yaml.TaggedStyle != 0
 	for at < len(s.text) {
@@ -36,11 +33,11 @@ func (s *source) body(n *yaml.Node) (start int, tag span) {
 		case s.text[at] == '&' && hasAnchor:
 			end, hasAnchor = end+len(n.Anchor), false
 		// The parser does not report the bare tag "!".
-		case s.text[at] == '!' && tag == span{} && (hasTag || isMarker(s.text[at:], "!")):
+		case s.text[at] == '!' && tag == Span{} && (hasTag || isMarker(s.text[at:], "!")):
 			for end < len(s.text) && !isBlank(s.text[end]) && breakLength(s.text, end) == 0 {
 				end++
 			}
-			tag, hasTag = span{at, end}, false
+			tag, hasTag = Span{at, end}, false
 		default:
 			return at, tag
 		}
@@ -112,12 +109,12 @@ func (s *source) scalarEnd(n *yaml.Node) int {
 		return s.closingQuote(at) + 1
 	}
 	if isBlockScalar(n) {
-		at = s.blockHeader(n).end
+		at = s.blockHeader(n).End
 	} else if hasPrefix(s.text[at:], n.Value) {
 		return at + len(n.Value)
 	}
 	for _, written := range s.visible(n) {
-		at = written.end
+		at = written.End
 	}
 	return at
 }
@@ -136,13 +133,13 @@ func (s *source) closingQuote(open int) int {
 }
 
 // blockHeader is the | or > of a block scalar with its indicators.
-func (s *source) blockHeader(n *yaml.Node) span {
+func (s *source) blockHeader(n *yaml.Node) Span {
 	start, _ := s.body(n)
 	end := start + 1
 	for end < len(s.text) && strings.IndexByte("+-123456789", s.text[end]) >= 0 {
 		end++
 	}
-	return span{start, end}
+	return Span{start, end}
 }
 
 func isSpaceRune(r rune) bool {
@@ -152,8 +149,8 @@ func isSpaceRune(r rune) bool {
 // visible pairs each character of a scalar's value that is not white space
 // with its place in the text. Every style folds only white space, so these
 // characters come in the same order in both.
-func (s *source) visible(n *yaml.Node) iter.Seq2[span, span] {
-	return func(yield func(inValue, written span) bool) {
+func (s *source) visible(n *yaml.Node) iter.Seq2[Span, Span] {
+	return func(yield func(inValue, written Span) bool) {
 		at, _ := s.body(n)
 		if isBlockScalar(n) {
 			at = nextBreak(s.text, at)
@@ -168,7 +165,7 @@ func (s *source) visible(n *yaml.Node) iter.Seq2[span, span] {
 			for ; isSpace; size, isSpace = s.character(at, n.Style) {
 				at += size
 			}
-			if !yield(span{offset, offset + utf8.RuneLen(r)}, span{at, at + size}) {
+			if !yield(Span{offset, offset + utf8.RuneLen(r)}, Span{at, at + size}) {
 				return
 			}
 			at += size

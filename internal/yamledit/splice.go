@@ -58,11 +58,11 @@ type writer struct {
 	atAnchor map[*yaml.Node]*edit
 }
 
-func (w *writer) put(at span, text string, marks []int) {
-	w.splices = append(w.splices, Splice{at.start, at.end, text, marks})
+func (w *writer) put(at Span, text string, marks []int) {
+	w.splices = append(w.splices, Splice{at.Start, at.End, text, marks})
 }
 
-func (w *writer) insert(at int, text string, marks []int) { w.put(span{at, at}, text, marks) }
+func (w *writer) insert(at int, text string, marks []int) { w.put(Span{at, at}, text, marks) }
 
 // node makes n read as e says. Where there are aliases it must visit unedited
 // nodes too, to keep them from following an anchor that changed.

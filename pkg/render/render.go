@@ -95,7 +95,7 @@ func (o Options) forPipeline() (run pipeline.Options, err error) {
 	run.Digests.LockAdvice = "and no lock file is given"
 	if files := run.Policy.Files; o.LockFile != "" || files != nil {
 		path := cmp.Or(o.LockFile, lock.DefaultPath(files))
-		run.Digests.LockAdvice = lock.Advice(path, files)
+		run.Digests.LockAdvice = lock.Advice(path, files, o.Namespace)
 		run.Digests.Locked, err = lock.Read(path)
 	}
 	if o.Resolver != nil {

@@ -5,10 +5,11 @@ package report
 // Severity says whether a finding fails the run.
 type Severity string
 
-// A warning fails the run only in strict mode.
+// A warning fails the run only in strict mode, and a note never does.
 const (
 	Error Severity = "error"
 	Warn  Severity = "warn"
+	Note  Severity = "note"
 )
 
 // Place says where in the input something is. What is unknown is empty.
@@ -27,7 +28,7 @@ type Place struct {
 	Line int    `json:"line,omitempty"`
 }
 
-// Finding is one thing wrong, or worth a warning.
+// Finding is one thing wrong, or worth a warning or a note.
 type Finding struct {
 	// Check is the id of the check, or of the require entry.
 	Check    string   `json:"check"`
@@ -48,6 +49,8 @@ type Change struct {
 
 // Report is all that a run found and changed, in the order of the input.
 type Report struct {
+	// Findings holds the errors and warnings.
 	Findings []Finding `json:"findings"`
 	Changes  []Change  `json:"changes"`
+	Notes    []Finding `json:"notes,omitempty"`
 }

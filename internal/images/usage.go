@@ -1,0 +1,72 @@
+package images
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/pinfloat/pinfloat/internal/policy"
+)
+
+// use is how near a rule came to deciding an image. Over a run, the highest counts.
+type use = int32
+
+const (
+	unmatched use = iota
+	unselected
+	hidden
+	spared
+	// used also covers an image that is the rule's result already.
+	used
+)
+
+// usage holds what became of each rule of a policy. It is safe for concurrent
+// use, and ends the same in whichever order the images come.
+type usage []ruleUsage
+
+type ruleUsage struct {
+	use atomic.Int32
+	// distance is how far above the rule the first rule that hid it stands.
+	distance atomic.Int32
+}
+
+func raise(value *atomic.Int32, to int32) {
+	for now := value.Load(); now < to && !value.CompareAndSwap(now, to); {
+		now = value.Load()
+	}
+}
+
+func (u usage) record(rule int, how use) { raise(&u[rule].use, how) }
+
+func (u usage) recordHidden(rule, by int) {
+	u.record(rule, hidden)
+	raise(&u[rule].distance, int32(rule-by))
+}
+
+func (u usage) isUsed(rule int) bool { return u[rule].use.Load() == used }
+
+// WhyUnused says why the policy's image rule at index decided nothing in the run, or is empty if it did.
+func (rules *Rules) WhyUnused(index int) string {
+	usage := &rules.usage[index]
+	switch usage.use.Load() {
+	case unmatched:
+		return "it matches no image (pinfloat images lists them)"
+	case unselected:
+		return "its select leaves out every image that it matches"
+	case hidden:
+		hider := &rules.policy.Images[index-int(usage.distance.Load())]
+		return fmt.Sprintf("the rule for %s at %s comes first and hides it; move it above that rule, in that layer", Patterns(hider), hider.Origin)
+	case spared:
+		return "the images that it matches are exempt, or kept by onChange"
+	}
+	return ""
+}
+
+// Patterns spells a rule's match as its author did.
+func Patterns(rule *policy.ImageRule) string {
+	written := make([]string, len(rule.Match))
+	for i, pattern := range rule.Match {
+		written[i] = pattern.Written
+	}
+	return strings.Join(written, ", ")
+}

@@ -1,0 +1,54 @@
+package locate
+
+import "github.com/pinfloat/pinfloat/internal/yamledit"
+
+// Rereader reads the sites of one object as its recorded edits leave them. Its
+// zero value is ready once every edit is recorded.
+type Rereader struct {
+	// variables holds the values of each edited env by name, so that many groups stay linear.
+	variables map[string]map[string]*yamledit.Node
+}
+
+// Reference is what the site's reference will be in the output.
+func (r *Rereader) Reference(s *Site) string {
+	switch {
+	case s.group != nil:
+		after := *s.group
+		for part, slot := range after.slots {
+			if slot != nil {
+				after.slots[part] = r.partAfter(*slot)
+			}
+		}
+		return after.reference()
+	case s.whole.end > 0:
+		return s.whole.Node.ResultRange(s.whole.start, s.whole.end)
+	}
+	return s.whole.Node.Result().Text()
+}
+
+func (r *Rereader) partAfter(slot Slot) *Slot {
+	if slot.variable == "" {
+		slot.Node = slot.Node.Result()
+		return &slot
+	}
+	if value := r.variablesOf(slot.Node)[slot.variable]; value != nil {
+		return &Slot{Node: value, fallback: slot.fallback, isVariable: true}
+	}
+	return &slot
+}
+
+func (r *Rereader) variablesOf(env *yamledit.Node) map[string]*yamledit.Node {
+	path := env.PathFrom(nil)
+	if known, ok := r.variables[path]; ok {
+		return known
+	}
+	values := map[string]*yamledit.Node{}
+	for _, variable := range env.Result().Items() {
+		values[variable.Get(variableNameKey).Text()] = variable.Get("value")
+	}
+	if r.variables == nil {
+		r.variables = map[string]map[string]*yamledit.Node{}
+	}
+	r.variables[path] = values
+	return values
+}

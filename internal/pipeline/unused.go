@@ -1,0 +1,72 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/images"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+func inPolicy(origin policy.Origin) report.Place {
+	return report.Place{Source: origin.File, File: origin.File, Line: origin.Line}
+}
+
+// unmatchedEntries reports the entries with mustMatch that found nothing.
+func unmatchedEntries(p *policy.Policy, matched map[*policy.Scope]bool) (findings []report.Finding) {
+	add := func(scope *policy.Scope, message string) {
+		findings = append(findings, report.Finding{Check: checkid.MustMatch, Severity: report.Error, Message: message, Place: inPolicy(scope.Origin)})
+	}
+	for i := range p.Images {
+		rule := &p.Images[i]
+		if rule.MustMatch && !matched[&rule.Scope] {
+			add(&rule.Scope, fmt.Sprintf(
+				"the rule for %s has mustMatch, and matches no image; the image or its field may have been renamed (pinfloat images lists them)", rule.Match))
+		}
+	}
+	for i := range p.Require {
+		entry := &p.Require[i]
+		if entry.MustMatch && entry.Severity != checkid.Off && !matched[&entry.Scope] {
+			add(&entry.Scope, "this require entry has mustMatch, and selects no object; the object may have been renamed")
+		}
+	}
+	return findings
+}
+
+// unusedEntries reports the image rules that decided nothing, and the entries that can never match.
+func unusedEntries(p *policy.Policy, rules *images.Rules, matched map[*policy.Scope]bool) (findings []report.Finding) {
+	severity := p.Severity(checkid.UnusedRule)
+	isExempt := slices.ContainsFunc(p.Exempt, func(e policy.Exemption) bool { return e.Covers(checkid.UnusedRule) && e.Select.SelectsAll() })
+	if severity == checkid.Off || isExempt {
+		return nil
+	}
+	add := func(section string, origin policy.Origin, message string) {
+		place := inPolicy(origin)
+		place.Path = section
+		findings = append(findings, report.Finding{Check: checkid.UnusedRule, Severity: severity, Message: message, Place: place})
+	}
+	for i := range p.Images {
+		rule := &p.Images[i]
+		whyUnused := rules.WhyUnused(i)
+		// One pattern that did decide an image has no flaw, however odd it looks.
+		if whyUnused == "" && len(rule.Match) == 1 && !rule.Match[0].HasAlternatives() && rule.Select.Flaw() == "" {
+			continue
+		}
+		failsAlready := rule.MustMatch && !matched[&rule.Scope]
+		if flaw := rule.Flaw(); flaw != "" {
+			add("images", rule.Origin, neverMatches("images", flaw))
+		} else if whyUnused != "" && !failsAlready {
+			add("images", rule.Origin, fmt.Sprintf("the images rule for %s decided nothing: %s", images.Patterns(rule), whyUnused))
+		}
+	}
+	for _, flaw := range p.Flaws() {
+		add(flaw.Section, flaw.Origin, neverMatches(flaw.Section, flaw.Cause))
+	}
+	return findings
+}
+
+func neverMatches(section, cause string) string {
+	return fmt.Sprintf("this %s entry has a part that can never match: %s", section, cause)
+}
