@@ -1,8 +1,8 @@
 FUZZTIME ?= 2m
 TESTFLAGS ?=
-TAGS := corpus,e2e
+TAGS := compat,corpus,e2e
 
-.PHONY: build demo test lint corpus e2e argocd fuzz bench dist clean
+.PHONY: build demo test lint corpus compat e2e argocd fuzz bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/pinfloat ./cmd/pinfloat
@@ -27,9 +27,13 @@ lint:
 	lint=$$(scripts/tool actionlint) && "$$lint"
 	goreleaser=$$(scripts/tool goreleaser) && "$$goreleaser" check
 
-# PINFLOAT_CORPUS names a .tar.gz of rendered charts.
+# PINFLOAT_CORPUS lists .tar.gz files of rendered charts, separated by colons.
 corpus:
 	go test -count=1 -v -tags corpus ./test/corpus
+
+# It builds the last release from this repository's history.
+compat:
+	go test -count=1 -timeout 30m -tags compat ./test/compat
 
 e2e:
 	go test -count=1 -v -timeout 30m -tags e2e ./test/e2e

@@ -21,5 +21,5 @@ jobs:
           cache-dependency-path: "**/go.sum"
       - uses: mamba-org/setup-micromamba@v2
       - run: sudo apt-get update
-      # The corpus test is left out: its charts are not in this repository.
+      # The corpus and compat tests are left out: their charts are not in this repository.
       - run: make lint test e2e argocd TESTFLAGS=-race

@@ -1,18 +1,13 @@
 package main
 
 import (
-	"errors"
-	"net/http"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/pinfloat/pinfloat/internal/testkit"
+	"github.com/pinfloat/pinfloat/internal/testkit/styles"
 )
 
 func TestMain(m *testing.M) {
@@ -20,79 +15,11 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
 		panic(err)
 	}
+	styles.Seed(25)
 	testscript.Main(m, map[string]func(){"pinfloat": main})
 }
 
-type (
-	registryKey struct{}
-	testKey     struct{}
-)
+func TestScripts(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "scripts")) }
 
-// misbehave makes some repositories fail, each in its own way.
-func misbehave(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	switch {
-	case strings.Contains(r.URL.Path, "/private/"):
-		w.WriteHeader(http.StatusForbidden)
-	case strings.Contains(r.URL.Path, "/slow/"):
-		<-r.Context().Done()
-	default:
-		next.ServeHTTP(w, r)
-	}
-}
-
-// TestScripts runs testdata/scripts. Each has its own registry at $REGISTRY.
-func TestScripts(t *testing.T) {
-	examples, err := filepath.Abs("../../examples")
-	testkit.Must(t, err)
-	testscript.Run(t, testscript.Params{
-		Dir: "../../testdata/scripts",
-		Setup: func(env *testscript.Env) error {
-			test, _ := env.T().(testing.TB)
-			registry := testkit.NewRegistry(test, false, misbehave)
-			env.Values[registryKey{}], env.Values[testKey{}] = registry, test
-			env.Vars = append(env.Vars, "REGISTRY="+registry.Host, "EXAMPLES="+examples, "A="+testkit.Digest("a"), "B="+testkit.Digest("b"))
-			return nil
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "push": push, "expand": expand, "requests": requests},
-	})
-}
-
-// exits CODE ARGS... runs pinfloat and wants that exit code.
-func exits(ts *testscript.TestScript, _ bool, args []string) {
-	code := 0
-	if err := ts.Exec("pinfloat", args[1:]...); err != nil {
-		exit, ok := errors.AsType[*exec.ExitError](err)
-		if !ok {
-			ts.Fatalf("%v", err)
-		}
-		code = exit.ExitCode()
-	}
-	if strconv.Itoa(code) != args[0] {
-		ts.Fatalf("exit code %d, want %s", code, args[0])
-	}
-	if printsFindings := len(args) > 1 && (args[1] == "check" || args[1] == "verify" || args[1] == "diff"); code != 0 && !printsFindings && ts.ReadFile("stdout") != "" {
-		ts.Fatalf("it failed, and stdout is not empty")
-	}
-}
-
-// push VARIABLE IMAGE [PLATFORM...] pushes a new build, and sets the variable to its digest.
-func push(ts *testscript.TestScript, _ bool, args []string) {
-	registry, _ := ts.Value(registryKey{}).(*testkit.Registry)
-	test, _ := ts.Value(testKey{}).(testing.TB)
-	ts.Setenv(args[0], registry.Push(test, args[1], append([]string(nil), args[2:]...)...))
-}
-
-// requests COUNT METHOD wants that many manifest requests so far.
-func requests(ts *testscript.TestScript, _ bool, args []string) {
-	registry, _ := ts.Value(registryKey{}).(*testkit.Registry)
-	if count := registry.Count(args[1], "/manifests/"); strconv.Itoa(count) != args[0] {
-		ts.Fatalf("%d requests, want %s", count, args[0])
-	}
-}
-
-// expand FILE... fills in variables.
-func expand(ts *testscript.TestScript, _ bool, files []string) {
-	for _, file := range files {
-		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(os.Expand(ts.ReadFile(file), ts.Getenv)), 0o644))
-	}
-}
+// TestCorrections holds the right result for each wrong one of the last release.
+func TestCorrections(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "corrections")) }

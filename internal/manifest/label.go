@@ -11,13 +11,16 @@ const (
 	maxPrefixLength = 253
 )
 
-const lowerAlphanumerics = "abcdefghijklmnopqrstuvwxyz0123456789"
+const (
+	lowerAlphanumerics = "abcdefghijklmnopqrstuvwxyz0123456789"
+	upperLetters       = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+)
 
 // LabelValueFault says why the API server refuses a label's value, or is empty. It does not quote the value.
 func LabelValueFault(value string) string {
 	const punctuation = "-_."
 	switch {
-	case strings.Trim(strings.ToLower(value), lowerAlphanumerics+punctuation) != "":
+	case strings.Trim(value, lowerAlphanumerics+upperLetters+punctuation) != "":
 		return "holds a character other than letters, digits, dashes, underscores and dots"
 	case len(value) > maxLabelLength:
 		return fmt.Sprintf("is longer than %d characters", maxLabelLength)

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -40,6 +41,10 @@ func CanShow(n *yamledit.Node) bool {
 		return false
 	case key == "image", key == "imageName", key == "reference" && n.Parent().Key() == "image":
 		return imageref.CanShow(text)
+	case key == "apiVersion":
+		return isAPIVersion(text)
+	case key == "kind":
+		return isAPIVersion(n.Parent().Get("apiVersion").Text())
 	case slices.Contains(counts, key):
 		return strings.Trim(text, "0123456789.e+-") == ""
 	}
@@ -54,6 +59,13 @@ func isIdentity(n *yamledit.Node) bool {
 		return n.Parent().Key() == "metadata"
 	}
 	return false
+}
+
+// isAPIVersion reports text such as v1 or apps/v1beta2.
+func isAPIVersion(text string) bool {
+	group, version := path.Split(text)
+	numbers, hasV := strings.CutPrefix(strings.NewReplacer("alpha", "", "beta", "").Replace(version), "v")
+	return hasV && strings.Trim(numbers, "0123456789") == "" && (group == "" || isSubdomain(group[:len(group)-1]))
 }
 
 func isName(n *yamledit.Node) bool {

@@ -8,16 +8,26 @@ import (
 	"io"
 	"os"
 	"path"
+	"strings"
 )
 
-// CorpusVariable names a .tar.gz of rendered charts, one .yaml file each.
+// CorpusVariable lists .tar.gz files of rendered charts, one .yaml file each, in the form of $PATH.
 const CorpusVariable = "PINFLOAT_CORPUS"
 
 // EachChart calls visit for every chart of the corpus.
 func EachChart(visit func(name string, text io.Reader) error) error {
-	file, err := os.Open(os.Getenv(CorpusVariable))
+	for archive := range strings.SplitSeq(os.Getenv(CorpusVariable), string(os.PathListSeparator)) {
+		if err := eachChartIn(archive, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func eachChartIn(archive string, visit func(name string, text io.Reader) error) error {
+	file, err := os.Open(archive)
 	if err != nil {
-		return fmt.Errorf("%s must name a .tar.gz of rendered charts: %w", CorpusVariable, err)
+		return fmt.Errorf("%s must name .tar.gz files of rendered charts: %w", CorpusVariable, err)
 	}
 	defer file.Close()
 	unzipped, err := gzip.NewReader(file)

@@ -18,7 +18,7 @@ import (
 
 // testCase is a file in testdata/cases. In its manifests a line that starts with
 // "-" is only in the input, and one with "+" only in the output. Each line of
-// its findings is "severity check line: part of the message".
+// its findings, and of its notes if it lists those, is "severity check line: part of the message".
 type testCase struct {
 	files       map[string]string
 	input, want string
@@ -88,7 +88,10 @@ func TestCases(t *testing.T) {
 func (c testCase) run(t *testing.T, options render.Options, input, want string) {
 	t.Helper()
 	out, result, err := render.Filter(t.Context(), strings.NewReader(input), options)
-	c.checkFindings(t, result.Findings)
+	checkFindings(t, result.Findings, c.files["findings"])
+	if notes, ok := c.files["notes"]; ok {
+		checkFindings(t, result.Notes, notes)
+	}
 	if strings.Contains(fmt.Sprint(result), "hunter2") {
 		t.Errorf("the report shows a secret: %v", result)
 	}
@@ -108,10 +111,10 @@ func (c testCase) run(t *testing.T, options render.Options, input, want string) 
 	}
 }
 
-func (c testCase) checkFindings(t *testing.T, got []report.Finding) {
+func checkFindings(t *testing.T, got []report.Finding, listed string) {
 	t.Helper()
 	var want, all []string
-	for line := range strings.Lines(c.files["findings"]) {
+	for line := range strings.Lines(listed) {
 		want = append(want, strings.TrimSpace(line))
 	}
 	same := len(got) == len(want)

@@ -1,7 +1,6 @@
 package render_test
 
 import (
-	"flag"
 	"os"
 	"reflect"
 	"regexp"
@@ -12,16 +11,19 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pinfloat/pinfloat/internal/testkit"
+	"github.com/pinfloat/pinfloat/internal/testkit/styles"
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
-// TestMain seeds the property tests. Pass -rapid.seed and -rapid.checks to explore.
+type (
+	object = styles.Object
+	member = styles.Member
+	list   = styles.List
+	raw    = styles.Raw
+)
+
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "400", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
+	styles.Seed(400)
 	os.Exit(m.Run())
 }
 
@@ -108,6 +110,10 @@ func filter(t *rapid.T, policyText, input string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return filterWith(t, policy, input)
+}
+
+func filterWith(t *rapid.T, policy render.Policy, input string) string {
 	out, result, err := render.Filter(t.Context(), strings.NewReader(input), render.Options{Policy: policy})
 	if err != nil {
 		t.Fatalf("%v %v\n%s", err, result.Findings, input)
@@ -119,7 +125,7 @@ func TestEveryStyleGivesWhatTheDataWould(t *testing.T) {
 	// A line may change only if it has something to do with an edit.
 	mayChange := regexp.MustCompile(`app|db|Never|Always|PullPolicy|""|''|[*{}\]|>]`)
 	rapid.Check(t, func(t *rapid.T) {
-		input := printStream(t, rapid.SliceOfN(rapid.Custom(drawDocument), 1, 2).Draw(t, "documents"))
+		input := styles.Print(t, rapid.SliceOfN(rapid.Custom(drawDocument), 1, 2).Draw(t, "documents"))
 		want, err := testkit.Documents([]byte(input))
 		if err != nil {
 			t.Fatalf("the generator wrote bad YAML: %v\n%s", err, input)

@@ -125,16 +125,18 @@ func TestNothingToChangeChangesNoByte(t *testing.T) {
 func TestFloatingChangesOnlyImagesPullPoliciesAndJobDefaults(t *testing.T) {
 	jobDefault := regexp.MustCompile(`^(Job|CronJob.spec.jobTemplate).spec.(completions|parallelism)$|^Job.spec.ttlSecondsAfterFinished$`)
 	containerPull := regexp.MustCompile(`^(Pod|Deployment|StatefulSet|DaemonSet|Job|CronJob)\..*ontainers\[\].imagePullPolicy$`)
+	// The second rule is for images that have only a digest.
+	const floatAll = `images: [{match: "**:*"}, {match: "*", tag: floated}]`
 	changed := 0
 	for _, c := range charts(t) {
-		compare("", c.documents, c.rewrite(t, `images: [{match: "*"}]`), func(path string, before, after any) {
+		compare("", c.documents, c.rewrite(t, floatAll), func(path string, before, after any) {
 			old, _, _ := strings.Cut(testkit.Get[string](before), "@")
 			switch {
 			// Istio's gateways have the image auto, which is left alone.
 			case containerPull.MatchString(path) && after != "Always" && !strings.HasPrefix(c.name, "istio--"):
 				t.Errorf("%s: %s is %v", c.name, path, after)
 			case reflect.DeepEqual(before, after):
-			case strings.HasSuffix(path, ".image") && after == old, strings.HasSuffix(path, ".imagePullPolicy") && after == "Always", jobDefault.MatchString(path) && before == nil:
+			case strings.HasSuffix(path, ".image") && (after == old || after == old+":floated"), strings.HasSuffix(path, ".imagePullPolicy") && after == "Always", jobDefault.MatchString(path) && before == nil:
 				changed++
 			default:
 				t.Errorf("%s: %s changed from %v to %v", c.name, path, before, after)
@@ -143,6 +145,10 @@ func TestFloatingChangesOnlyImagesPullPoliciesAndJobDefaults(t *testing.T) {
 	}
 	t.Logf("%d values changed", changed)
 }
+
+// outOfReach lists the fields of the corpus that hold an image and need a locations entry.
+var outOfReach = regexp.MustCompile(`^(CustomResourceDefinition\.|AutoscalingRunnerSet\.spec\.template\.|Image\.spec\.image$|` +
+	`PerconaPGCluster\.spec\.|OperatorConfiguration\.configuration\.|Task\.spec\.params\[\]\.default$)`)
 
 // The patterns here are cruder and wider than pinfloat's own search, on purpose.
 func TestMirroringMissesNoImageAndChangesNothingElse(t *testing.T) {
@@ -169,7 +175,7 @@ func TestMirroringMissesNoImageAndChangesNothingElse(t *testing.T) {
 			moved += len(mirrored.FindAllString(text, -1))
 			rest := mirrored.ReplaceAllString(text, "<mirrored>")
 			isBare := strings.HasSuffix(path, "ontainers[].image") && rest == text && text != "auto" && text != ""
-			if left := hosted.FindString(rest) + hostless.FindString(rest); (left != "" || isBare) && !strings.HasPrefix(path, "CustomResourceDefinition") {
+			if left := hosted.FindString(rest) + hostless.FindString(rest); (left != "" || isBare) && !outOfReach.MatchString(path) {
 				t.Errorf("%s: %s still holds %q", c.name, path, left)
 			}
 		})
@@ -187,7 +193,8 @@ func TestStarterPolicyLoadsAndPasses(t *testing.T) {
 		}
 		_, edited := c.run(t, edit.Replace(text), c.text, pipeline.Options{KeepImages: true})
 		for _, image := range edited.Images {
-			if image.Note == "" && !strings.HasPrefix(image.Result, "mirror.example/") {
+			// A name that an operator completes is not final.
+			if (image.IsFinal || image.Suspected) && !strings.HasPrefix(image.Result, "mirror.example/") {
 				t.Errorf("%s: with its comments taken off, the starter policy misses %s", c.name, image.Image)
 			}
 		}

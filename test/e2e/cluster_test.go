@@ -74,6 +74,13 @@ const (
 
 func TestOnARealAPIServer(t *testing.T) {
 	kubeconfig := startControlPlane(t)
+	for name, scenario := range map[string]func(*shell){"refusals": checksAgreeWithTheServer, "bare-pod": podNotesAgreeWithTheServer} {
+		t.Run(name, func(t *testing.T) {
+			s := newShell(t, "kubectl")
+			s.env = append(s.env, "KUBECONFIG="+kubeconfig)
+			scenario(s)
+		})
+	}
 	for name, scenario := range map[string]func(cluster){
 		"reset-values": staleDigestCannotReturn, "lock-moves": rollsWhenTheLockMoves, "adoption": adoptionChangesNoTemplate,
 		"failed-check": failedCheckLeavesTheRelease, "ttl": finishedJobIsRemoved, "on-change": changedJobUpgrades,

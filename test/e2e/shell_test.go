@@ -39,9 +39,7 @@ func buildAndRun(m *testing.M) (code int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(binFolder)
-	build := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-o", binFolder, "./cmd/pinfloat")
-	build.Dir, build.Env, build.Stderr = root, append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	if err := build.Run(); err != nil {
+	if _, err := testkit.Build(context.Background(), root, binFolder); err != nil {
 		return 0, err
 	}
 	return m.Run(), nil

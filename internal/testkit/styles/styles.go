@@ -1,24 +1,39 @@
-package render_test
+// Package styles writes data as YAML in every style that people use, for property tests.
+package styles
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"pgregory.net/rapid"
 )
 
-// A generated document is made of these, and of strings.
+// A document is made of these, and of strings.
 type (
-	object []member
-	member struct {
-		key   string
-		value any
+	// Object is a mapping.
+	Object []Member
+	// Member is a key and its value.
+	Member = struct {
+		Key   string
+		Value any
 	}
-	list []any
-	// raw is a scalar that is not a string, as written.
-	raw string
+	// List is a sequence.
+	List []any
+	// Raw is a scalar that is not a string, as written.
+	Raw string
 )
+
+// Seed makes property tests repeatable. Pass -rapid.seed and -rapid.checks to explore.
+func Seed(checks int) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(checks), "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+}
 
 // printer writes a document, drawing a style for every node.
 type printer struct {
@@ -36,17 +51,17 @@ func (p *printer) comment() string {
 func asJSON(value any) string {
 	var parts []string
 	switch v := value.(type) {
-	case object:
+	case Object:
 		for _, m := range v {
-			parts = append(parts, asJSON(m.key)+":"+asJSON(m.value))
+			parts = append(parts, asJSON(m.Key)+":"+asJSON(m.Value))
 		}
 		return "{" + strings.Join(parts, ",") + "}"
-	case list:
+	case List:
 		for _, item := range v {
 			parts = append(parts, asJSON(item))
 		}
 		return "[" + strings.Join(parts, ",") + "]"
-	case raw:
+	case Raw:
 		return strings.NewReplacer("yes", "true", "0440", "288", "~", "null").Replace(string(v))
 	}
 	text, _ := json.Marshal(value)
@@ -69,7 +84,7 @@ func (p *printer) properties(value any) (alias, anchor string, done func()) {
 }
 
 // merged writes an object's members after its first as a merge key, if an equal object is anchored or can be inline.
-func (p *printer) merged(o object) (own object, merge string) {
+func (p *printer) merged(o Object) (own Object, merge string) {
 	if len(o) < 2 || p.pick(4) > 0 {
 		return o, ""
 	}
@@ -85,16 +100,16 @@ func (p *printer) flow(value any, indent int) string {
 	separator := []string{", ", " , ", ",\n" + strings.Repeat(" ", indent+40)}[p.pick(3)]
 	var parts []string
 	switch v := value.(type) {
-	case object:
+	case Object:
 		own, merge := p.merged(v)
 		if merge != "" {
 			parts = append(parts, "<<: "+merge)
 		}
 		for _, m := range own {
-			parts = append(parts, []string{m.key, asJSON(m.key)}[p.pick(2)]+": "+p.flow(m.value, indent))
+			parts = append(parts, []string{m.Key, asJSON(m.Key)}[p.pick(2)]+": "+p.flow(m.Value, indent))
 		}
 		return anchor + "{" + strings.Join(parts, separator) + "}"
-	case list:
+	case List:
 		for _, item := range v {
 			parts = append(parts, p.flow(item, indent))
 		}
@@ -121,12 +136,12 @@ func (p *printer) inline(text string) string {
 // block writes what follows "key:" or "-" at indent, with its line end.
 func (p *printer) block(value any, indent int, isItem bool) string {
 	text, isString := value.(string)
-	o, isObject := value.(object)
-	items, _ := value.(list)
+	o, isObject := value.(Object)
+	items, _ := value.(List)
 	inner := indent + 2 + p.pick(3)
 	margin := strings.Repeat(" ", inner)
 	switch style := p.pick(6); {
-	case value == raw("~") && style > 2:
+	case value == Raw("~") && style > 2:
 		return p.comment() + "\n"
 	case style == 0, len(o)+len(items) == 0 && (!isString || text == "" || style > 2):
 		return " " + p.flow(value, indent) + p.comment() + "\n"
@@ -155,14 +170,14 @@ func (p *printer) block(value any, indent int, isItem bool) string {
 	return " " + anchor + p.comment() + "\n" + body
 }
 
-func (p *printer) entries(o object, items list, indent int) (text string) {
+func (p *printer) entries(o Object, items List, indent int) (text string) {
 	margin := strings.Repeat(" ", indent)
 	own, merge := p.merged(o)
 	if merge != "" {
 		text += margin + "<<: " + merge + "\n"
 	}
 	for _, m := range own {
-		text += margin + m.key + ":" + p.block(m.value, indent, false) + []string{"", "", "", "", "\n", "# between\n"}[p.pick(6)]
+		text += margin + m.Key + ":" + p.block(m.Value, indent, false) + []string{"", "", "", "", "\n", "# between\n"}[p.pick(6)]
 	}
 	for _, item := range items {
 		text += margin + "-" + p.block(item, indent, true)
@@ -170,7 +185,8 @@ func (p *printer) entries(o object, items list, indent int) (text string) {
 	return text
 }
 
-func printStream(t *rapid.T, documents []object) string {
+// Print writes documents as one stream.
+func Print(t *rapid.T, documents []Object) string {
 	var stream string
 	for i, document := range documents {
 		p := &printer{t, map[string]string{}}
@@ -190,7 +206,7 @@ func printStream(t *rapid.T, documents []object) string {
 		stream = strings.TrimSuffix(stream, "\n")
 	}
 	if rapid.Bool().Draw(t, "CRLF") {
-		stream = crlf(stream)
+		stream = strings.ReplaceAll(stream, "\n", "\r\n")
 	}
 	return stream
 }

@@ -1,0 +1,44 @@
+package testkit
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// Release is the commit whose behaviour later ones must keep.
+const Release = "0132aa6"
+
+// Build compiles the source tree at root into folder, and returns the binary's path.
+func Build(ctx context.Context, root, folder string) (string, error) {
+	binary := filepath.Join(folder, "pinfloat")
+	return binary, runIn(ctx, root, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags", "-s -w", "-o", binary, "./cmd/pinfloat")
+}
+
+// BuildRelease is Build for the Release commit of the repository at root.
+func BuildRelease(ctx context.Context, root, folder string) (string, error) {
+	source := filepath.Join(folder, "source")
+	archive := filepath.Join(folder, "source.tar")
+	if err := os.MkdirAll(source, 0o755); err != nil {
+		return "", err
+	}
+	if err := runIn(ctx, root, "git", "archive", "--output", archive, Release); err != nil {
+		return "", fmt.Errorf("the clone must have the commit %s: %w", Release, err)
+	}
+	if err := runIn(ctx, source, "tar", "-xf", archive); err != nil {
+		return "", err
+	}
+	return Build(ctx, source, folder)
+}
+
+func runIn(ctx context.Context, folder, program string, args ...string) error {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir = folder
+	command.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s %s: %w\n%s", program, args[0], err, out)
+	}
+	return nil
+}

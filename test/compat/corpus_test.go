@@ -1,0 +1,149 @@
+//go:build compat
+
+package compat
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"maps"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	udiff "github.com/aymanbagabas/go-udiff"
+
+	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/internal/testkit"
+)
+
+// outcome is all that a run gives.
+type outcome struct {
+	code           int
+	stdout, stderr string
+}
+
+func (o outcome) String() string {
+	return fmt.Sprintf("exit %d\nstderr:\n%sstdout:\n%s", o.code, o.stderr, o.stdout)
+}
+
+func run(t *testing.T, binary, folder, args string) outcome {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), binary, append(strings.Fields(args), "--offline", "chart.yaml")...)
+	var stdout, stderr strings.Builder
+	command.Dir, command.Env = folder, []string{}
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if err := command.Run(); command.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return outcome{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// allowances are the corrections that show on the corpus. Each brings the
+// release's messages, and today's, to a form that leaves out only that difference.
+var allowances = []struct {
+	correction string
+	level      func(messages string) string
+}{
+	{"job-advice", strings.NewReplacer(
+		"mirrors apply under onChange: keep too, so set onChange: rename under jobs, or delete the Job before the upgrade",
+		"set onChange: keep or rename under jobs").Replace},
+	{"errors-first", func(messages string) string {
+		lines := slices.Collect(strings.Lines(messages))
+		slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:1], b[:1]) })
+		return strings.Join(lines, "")
+	}},
+}
+
+var noteLine = regexp.MustCompile(`(?m)^note: .* \[[a-z-]+\]\n`)
+
+// tally counts runs, and how each differed.
+type tally struct {
+	sync.Mutex
+	counts map[string]int
+}
+
+func (c *tally) add(what string) {
+	c.Lock()
+	defer c.Unlock()
+	c.counts[what]++
+}
+
+func (c *tally) compare(t *testing.T, folder, args string) {
+	t.Helper()
+	want, got := run(t, released, folder, args), run(t, current, folder, args)
+	c.add(fmt.Sprint("exit ", want.code))
+	wantMessages, gotMessages := &want.stderr, &got.stderr
+	if strings.HasPrefix(args, "check") {
+		wantMessages, gotMessages = &want.stdout, &got.stdout
+	}
+	if noteLine.MatchString(*gotMessages) {
+		c.add("with notes")
+		*gotMessages = noteLine.ReplaceAllString(*gotMessages, "")
+	}
+	for _, allowed := range allowances {
+		if allowed.level(*wantMessages) != *wantMessages || allowed.level(*gotMessages) != *gotMessages {
+			c.add(allowed.correction)
+			*wantMessages, *gotMessages = allowed.level(*wantMessages), allowed.level(*gotMessages)
+		}
+	}
+	if got != want {
+		t.Errorf("pinfloat %s:\n%.2000s", args, udiff.Unified("released", "today", want.String(), got.String()))
+	}
+}
+
+// writePolicies gives the chart a lock file and mirrors for all the images that the release finds in it.
+func writePolicies(t *testing.T, folder string) (names []string) {
+	t.Helper()
+	const discover = "discover: [env, args, configMaps]\n"
+	testkit.WriteFile(t, folder, "discover", discover)
+	lock, mirrors := map[string]bool{}, map[string]bool{}
+	for reference := range strings.FieldsSeq(run(t, released, folder, "images -o list -p discover").stdout) {
+		ref := imageref.Parse(reference).WithDigest("")
+		key := ref.Name() + ":" + ref.EffectiveTag()
+		host, _ := imageref.SplitHost(ref.Repository)
+		lock[fmt.Sprintf("  %s: sha256:%x\n", key, sha256.Sum256([]byte(key)))] = true
+		mirrors[fmt.Sprintf("  - {from: %q, to: mirror.test/%s}\n", host, strings.ReplaceAll(host, ":", "-"))] = true
+	}
+	lines := func(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), "") }
+	testkit.WriteFile(t, folder, "pinfloat.lock", "apiVersion: pinfloat.dev/v1\nkind: Lock\nimages:\n"+lines(lock))
+	policies := map[string]string{
+		"default":   "",
+		"floating":  `images: [{match: "*"}]`,
+		"pinning":   `images: [{match: "*", mode: pin}]`,
+		"mirroring": discover + "mirrors:\n" + lines(mirrors),
+	}
+	for name, text := range policies {
+		testkit.WriteFile(t, folder, name, text)
+	}
+	return slices.Sorted(maps.Keys(policies))
+}
+
+func TestTheCorpusGivesWhatTheReleaseGave(t *testing.T) {
+	runs := &tally{counts: map[string]int{}}
+	t.Cleanup(func() {
+		t.Log(runs.counts)
+		if runs.counts["exit 0"] == 0 {
+			t.Error("no run passed, so no output was compared")
+		}
+	})
+	testkit.Must(t, testkit.EachChart(func(name string, chart io.Reader) error {
+		text, err := io.ReadAll(chart)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folder := t.TempDir()
+			testkit.WriteFile(t, folder, "chart.yaml", string(text))
+			for _, policy := range writePolicies(t, folder) {
+				runs.compare(t, folder, "-p "+policy)
+				runs.compare(t, folder, "--strict -p "+policy)
+			}
+			for _, args := range []string{"check -v -p floating", "diff -p pinning", "images -o json -p mirroring"} {
+				runs.compare(t, folder, args)
+			}
+		})
+		return err
+	}))
+}
