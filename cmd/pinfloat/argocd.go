@@ -8,10 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pinfloat/pinfloat/internal/host/argocd"
-	"github.com/pinfloat/pinfloat/internal/lock"
 	"github.com/pinfloat/pinfloat/internal/output"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
 func argoCDCommand(s *session) *cobra.Command {
@@ -41,39 +39,35 @@ func (s *session) generate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.loadForApp(app); err != nil {
-		return err
-	}
-	if err := interruptibly(ctx, func(ctx context.Context) error { return app.Render(ctx, &s.inputs) }); err != nil {
-		return err
-	}
-	result, err := s.run(ctx, pipeline.Options{NeedObjects: true, UnderGitOps: true})
+	app.Namespace = cmp.Or(s.namespace, app.Namespace)
+	options, err := s.optionsFor(app)
 	if err != nil {
 		return err
 	}
-	return s.deliver(result)
+	var manifests render.Manifests
+	if err := interruptibly(ctx, func(ctx context.Context) error { return app.Render(ctx, &manifests) }); err != nil {
+		return err
+	}
+	tuneCollector(manifests.Size())
+	return s.deliver(render.Apply(ctx, &manifests, options))
 }
 
-// loadForApp trusts the paths in flags, which are the sidecar's, and confines the app's.
-func (s *session) loadForApp(app *argocd.App) (err error) {
-	app.Namespace = cmp.Or(s.namespace, app.Namespace)
-	s.namespace = app.Namespace
-	if s.policy, err = policy.Load(slices.Concat(s.namedPolicies(), app.PolicyFiles)); err != nil {
-		return err
+// optionsFor trusts the paths in flags, which are the sidecar's, and confines the app's.
+func (s *session) optionsFor(app *argocd.App) (options render.Options, err error) {
+	options = s.options()
+	options.Namespace = app.Namespace
+	options.UnderGitOps = true
+	options.PlainLists = true
+	options.Empty = cmp.Or(options.Empty, render.RefuseEmpty)
+	options.Layers = nil
+	options.Policy, err = render.LoadPolicy(slices.Concat(s.namedPolicies(), app.PolicyFiles)...)
+	if err != nil {
+		return options, err
 	}
-	if err := app.ConfinePolicy(s.policy); err != nil {
-		return err
+	isAppsLock := s.lockFile == "" && (app.PolicyFiles != nil || s.namedPolicies() == nil)
+	if isAppsLock {
+		options.LockFile = render.DefaultLockFile(app.PolicyFiles...)
+		err = app.Confine(options.LockFile)
 	}
-	switch named := s.namedPolicies(); {
-	case s.lockFile != "":
-	case app.PolicyFiles == nil && named != nil:
-		s.lockFile = lock.DefaultPath(named)
-	default:
-		s.lockFile = lock.DefaultPath(app.PolicyFiles)
-		if err := app.Confine(s.lockFile); err != nil {
-			return err
-		}
-	}
-	s.locked, err = lock.Read(s.lockFile)
-	return err
+	return options, cmp.Or(app.ConfinePolicy(options.Policy.Hosts()), err)
 }

@@ -8,8 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/host/argocd"
+	"github.com/pinfloat/pinfloat/pkg/render"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -50,14 +50,13 @@ func exitCode(err error) int {
 }
 
 // failedBy is the error for findings that fail a run. The highest code wins.
-func failedBy(findings []report.Finding) error {
+func failedBy(r report.Report, runErr error) error {
 	code := exitManifests
-	for _, f := range findings {
-		if checkid.IsRegistrySilence(f.Check) {
-			code = exitRegistry
-		} else if f.Check == checkid.Offline {
-			code = max(code, exitUsage)
-		}
+	switch {
+	case errors.Is(runErr, render.ErrRegistry):
+		code = exitRegistry
+	case r.Has(report.Offline):
+		code = exitUsage
 	}
 	return exitError{code, errReported}
 }

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"bytes"
+	"context"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/host/krm"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
 func filterCommand(s *session) *cobra.Command {
@@ -22,33 +21,17 @@ Exit codes: 0 done, 1 the manifests fail, 2 wrong usage, policy or lock file,
 		Example: `  helm install web ./chart --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml
   kustomize build overlays/prod | pinfloat -p base.yaml -p prod.yaml`,
 		Args: cobra.ArbitraryArgs,
-		RunE: func(command *cobra.Command, files []string) error {
-			result, err := s.openAndRun(command, files, pipeline.Options{})
-			if err != nil {
-				return err
-			}
-			return s.deliver(result)
-		},
+		RunE: s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
+			return s.deliver(render.Apply(ctx, manifests, s.options()))
+		}),
 	}, renderTimeout)
 }
 
 // deliver writes the manifests, or nothing if the run failed.
-func (s *session) deliver(result *pipeline.Result) error {
-	if err := s.conclude(result); err != nil {
+func (s *session) deliver(applied render.Output, runErr error) error {
+	if err := s.conclude(applied.Report, runErr); err != nil {
 		return err
 	}
-	if !s.isResourceList || result.Findings == nil {
-		s.delivered = true
-		return written(result.Write(s.stdout))
-	}
-	var list bytes.Buffer
-	if err := result.Write(&list); err != nil {
-		return err
-	}
-	answer, err := krm.AddResults(list.Bytes(), result.Findings)
-	if err == nil {
-		s.delivered = true
-		_, err = s.stdout.Write(answer)
-	}
-	return written(err)
+	s.delivered = true
+	return written(applied.Write(s.stdout))
 }

@@ -1,15 +1,10 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/pinfloat/pinfloat/internal/suggest"
 )
 
 // Deadlines for all registry work of a run. Argo CD kills a plugin at 60 s.
@@ -41,7 +36,8 @@ func (f *flags) register(command *cobra.Command, timeout time.Duration) *cobra.C
 	// Commands share f but not this default, so it is read once the command is known.
 	deadline := set.Duration("timeout", timeout, "deadline for all registry work")
 	command.PreRunE = func(*cobra.Command, []string) error {
-		if f.timeout = *deadline; f.timeout <= 0 {
+		f.timeout = *deadline
+		if f.timeout <= 0 {
 			return fmt.Errorf("--timeout is %s, and must be above 0", f.timeout)
 		}
 		return nil
@@ -53,29 +49,4 @@ func (f *flags) register(command *cobra.Command, timeout time.Duration) *cobra.C
 func (f *flags) needsObjects(command *cobra.Command) *cobra.Command {
 	command.Flags().BoolVar(&f.allowEmpty, "allow-empty", false, "accept input without objects")
 	return command
-}
-
-// format is the value of -o.
-type format struct {
-	chosen  string
-	choices []string
-}
-
-// formatFlag adds -o. The first choice is the default.
-func formatFlag(command *cobra.Command, choices ...string) *format {
-	f := &format{choices[0], choices}
-	command.Flags().VarP(f, "output", "o", "output format: "+strings.Join(choices, ", "))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
-	return f
-}
-
-func (f *format) String() string { return f.chosen }
-
-func (f *format) Type() string { return "FORMAT" }
-
-func (f *format) Set(value string) error {
-	if f.chosen = strings.ToLower(value); !slices.Contains(f.choices, f.chosen) {
-		return errors.New(suggest.Nearest(value, f.choices))
-	}
-	return nil
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
+	"context"
 	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/policy"
-	"github.com/pinfloat/pinfloat/internal/starter"
+	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
 func initCommand(s *session) *cobra.Command {
@@ -16,21 +14,15 @@ func initCommand(s *session) *cobra.Command {
 		Use:     "init [FILE...]",
 		Short:   "Print a commented starter policy that fits the input",
 		Example: `  helm template web ./chart | pinfloat init > pinfloat.yaml`,
-		RunE: func(command *cobra.Command, files []string) error {
-			if err := s.readInputs(command, files); err != nil {
+		RunE: s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
+			text, found, err := render.Starter(ctx, manifests)
+			// Warnings are about a policy that the user is about to replace.
+			s.quiet = true
+			if err := s.conclude(found, err); err != nil {
 				return err
 			}
-			s.policy, s.quiet = &policy.Policy{}, true
-			result, err := s.run(command.Context(), pipeline.Options{KeepImages: true})
-			if err != nil {
-				return err
-			}
-			// Only input that is no manifests stops it: the policy may be what mends a failed check.
-			if err := s.conclude(result); err != nil && result.Has(checkid.Syntax, checkid.Limit, checkid.ObjectIdentity) {
-				return err
-			}
-			_, err = io.WriteString(s.stdout, starter.Policy(result.Images, result.PlainJobs))
+			_, err = io.WriteString(s.stdout, text)
 			return written(err)
-		},
+		}),
 	}
 }

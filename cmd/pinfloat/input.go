@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -8,39 +9,48 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pinfloat/pinfloat/internal/output"
+	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
-// readInputs reads files, or stdin for none or for "-".
-func (s *session) readInputs(command *cobra.Command, files []string) error {
-	if len(files) == 0 {
-		if output.IsTerminal(s.stdin) {
+// withManifests makes a command's action of work, which gets the files named, or stdin for none or for "-".
+func (s *session) withManifests(work func(context.Context, *render.Manifests) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, files []string) error {
+		if len(files) == 0 && output.IsTerminal(s.stdin) {
 			fmt.Fprint(s.stderr, command.UsageString())
 			return errors.New("no input; pipe manifests in, or name a file")
 		}
-		files = []string{"-"}
-	}
-	for _, name := range files {
-		if err := s.readInput(name); errors.Is(err, os.ErrNotExist) && !command.HasParent() {
-			command.SuggestionsMinimumDistance = 2
-			if similar := command.SuggestionsFor(name); len(similar) > 0 {
-				return fmt.Errorf("%q is no file and no command; did you mean %q?", name, similar[0])
-			}
-			return err
-		} else if err != nil {
-			return err
+		if len(files) == 0 {
+			files = []string{"-"}
 		}
+		var manifests render.Manifests
+		for _, name := range files {
+			if err := s.read(&manifests, name); err != nil {
+				return orMisspeltCommand(err, command, name)
+			}
+		}
+		tuneCollector(manifests.Size())
+		return work(command.Context(), &manifests)
 	}
-	return nil
 }
 
-func (s *session) readInput(name string) error {
+func (s *session) read(manifests *render.Manifests, name string) error {
 	if name == "-" {
-		return s.inputs.Read(output.StandardInput, s.stdin)
+		return manifests.Read(output.StandardInput, s.stdin)
 	}
 	file, err := os.Open(name)
 	if err != nil {
 		return fmt.Errorf("cannot read the input: %w", err)
 	}
 	defer file.Close()
-	return s.inputs.Read(name, file)
+	return manifests.Read(name, file)
+}
+
+// orMisspeltCommand replaces the error for a file that the filter lacks, if its name is nearly a command's.
+func orMisspeltCommand(err error, command *cobra.Command, name string) error {
+	command.SuggestionsMinimumDistance = 2
+	similar := command.SuggestionsFor(name)
+	if !errors.Is(err, os.ErrNotExist) || command.HasParent() || len(similar) == 0 {
+		return err
+	}
+	return fmt.Errorf("%q is no file and no command; did you mean %q?", name, similar[0])
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
@@ -74,7 +74,7 @@ func TestStartedProgramsStillDieOfAClosedPipe(t *testing.T) {
 
 func TestInputPastTheLimitIsRefused(t *testing.T) {
 	command, stderr := process(t, "", "a", "pod.yaml")
-	testkit.Must(t, os.Truncate(filepath.Join(command.Dir, "pod.yaml"), pipeline.MaxInputBytes+1))
+	testkit.Must(t, os.Truncate(filepath.Join(command.Dir, "pod.yaml"), source.MaxInputBytes+1))
 	_ = command.Run()
 	wantExit(t, command, stderr, exitManifests, "limit of 512 MiB")
 }

@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/audit"
-	"github.com/pinfloat/pinfloat/internal/images"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
 func verifyCommand(s *session) *cobra.Command {
@@ -19,32 +16,16 @@ func verifyCommand(s *session) *cobra.Command {
 		Example: `  helm template web ./chart | pinfloat verify -p pinfloat.yaml
   kustomize build overlays/prod | pinfloat verify -o github`,
 	}
-	format := findingsFormat(command)
-	command.RunE = func(command *cobra.Command, files []string) error {
-		result, err := s.openAndRun(command, files, pipeline.Options{NeedObjects: true, KeepImages: true, KeepChanges: format.chosen == "json"})
-		if err == nil {
-			err = s.audit(command.Context(), result, result.Images)
+	format := formatFlag(command, findingsPrinters)
+	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
+		listing, err := render.Verify(ctx, manifests, format.needs(s.options()))
+		if err := s.printFindings(listing.Report, err, format); err != nil {
+			return err
 		}
-		if err == nil {
-			err = s.printFindings(result, format)
+		if !s.quiet && format.isForPeople {
+			fmt.Fprintf(s.stderr, "images verified: %d\n", len(listing.References))
 		}
-		if err == nil && !s.quiet && format.chosen == "text" {
-			fmt.Fprintf(s.stderr, "images verified: %d\n", len(images.Final(result.Images)))
-		}
-		return err
-	}
-	return s.needsObjects(s.register(command, auditTimeout))
-}
-
-// audit adds what the registries say of some images to the result's findings.
-func (s *session) audit(ctx context.Context, result *pipeline.Result, some []images.Image) error {
-	switch {
-	case len(some) == 0:
 		return nil
-	case s.offline:
-		return errors.New("this must ask the registries, which --offline forbids")
-	}
-	return s.askRegistries(ctx, func(ctx context.Context) {
-		result.Add(audit.Images(ctx, s.client, s.policy, some)...)
 	})
+	return s.needsObjects(s.register(command, auditTimeout))
 }

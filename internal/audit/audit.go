@@ -8,32 +8,37 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/images"
 	"github.com/pinfloat/pinfloat/internal/policy"
-	"github.com/pinfloat/pinfloat/internal/registry"
+	"github.com/pinfloat/pinfloat/internal/resolve"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Images returns a finding for each image that does not exist, lacks a
-// platform, or is pinned to a digest that its tag has moved from.
-func Images(ctx context.Context, client *registry.Client, p *policy.Policy, all []images.Image) []report.Finding {
-	all = slices.DeleteFunc(slices.Clone(all), func(image images.Image) bool { return image.Lookup.Repository == "" })
-	faults := make([][]*checkid.Fault, len(all))
-	client.Each(len(all), func(i int) { faults[i] = inspect(ctx, client, &all[i]) })
+// platform, or is held to a digest that its tag has moved from.
+func Images(ctx context.Context, resolver *resolve.Resolver, p *policy.Policy, all []images.Final) ([]report.Finding, error) {
 	var findings []report.Finding
-	for i, image := range all {
-		for _, fault := range faults[i] {
-			findings = append(findings, report.Finding{Check: fault.Check, Severity: p.Severity(fault.Check),
-				Message: images.Sentence(image.Result, fault.Message), Place: image.Place})
+	err := resolver.Rounds(ctx, func() []lookup.Request {
+		findings = nil
+		var open []lookup.Request
+		for i := range all {
+			image := &all[i]
+			questions := resolver.Questions()
+			for _, fault := range inspect(questions, image) {
+				message := images.Sentence(image.Shown, fault.Message)
+				findings = append(findings, report.Finding{Check: fault.Check, Severity: p.Severity(fault.Check), Message: message, Place: image.Place})
+			}
+			open = append(open, questions.Open...)
 		}
-	}
-	return findings
+		return open
+	})
+	return findings, err
 }
 
 // WithPlatforms narrows images to those whose rule asks for platforms. A moved tag is not reported for them.
-func WithPlatforms(all []images.Image) (some []images.Image) {
+func WithPlatforms(all []images.Final) (some []images.Final) {
 	for _, image := range all {
 		if image.Platforms != nil {
 			image.Follows = imageref.Ref{}
@@ -43,42 +48,49 @@ func WithPlatforms(all []images.Image) (some []images.Image) {
 	return some
 }
 
-func inspect(ctx context.Context, client *registry.Client, image *images.Image) (faults []*checkid.Fault) {
-	ref := image.Lookup
-	var moved *checkid.Fault
-	confirmed := false
-	// Asking for the tag first settles a pin that is still current in one request.
+func inspect(questions *resolve.Questions, image *images.Final) (faults []*report.Fault) {
+	var offered []string
+	var absence, moved *report.Fault
+	if image.Platforms != nil {
+		offered, absence = questions.Platforms(image.Lookup)
+	}
+	isConfirmed := image.Platforms != nil
+	// Asking for the tag a round earlier settles a pin that is still current in one request.
 	if image.Follows.Digest != "" {
-		current, fault := client.Digest(ctx, image.Follows.WithDigest(""))
-		if fault != nil && fault.Check != checkid.ImageNotFound {
+		current, fault := questions.Digest(image.Follows.WithDigest(""))
+		if questions.Open != nil {
+			return nil
+		}
+		if fault != nil && fault.Check != report.ImageNotFound {
 			return unverified(fault)
 		}
 		moved = movedTo(current, image)
-		confirmed = current == image.Follows.Digest
+		isConfirmed = isConfirmed || current == image.Follows.Digest
 	}
-	if !confirmed && image.Platforms == nil {
-		if _, fault := client.Digest(ctx, ref); fault != nil {
-			return unverified(fault)
-		}
+	if !isConfirmed {
+		_, absence = questions.Digest(image.Lookup)
 	}
-	if image.Platforms != nil {
-		faults = missingPlatforms(ctx, client, ref, image.Platforms)
+	if absence != nil {
+		return unverified(absence)
 	}
-	if moved != nil && (faults == nil || faults[0].Check == checkid.PlatformMissing) {
+	if lack := missingPlatforms(offered, image.Platforms); lack != nil {
+		faults = append(faults, lack)
+	}
+	if moved != nil {
 		faults = append(faults, moved)
 	}
 	return faults
 }
 
 // movedTo judges the digest that the followed tag has now, which is empty if the tag is gone.
-func movedTo(current string, image *images.Image) *checkid.Fault {
+func movedTo(current string, image *images.Final) *report.Fault {
 	const follow = "; run pinfloat lock --update, or change the digest, to follow it"
 	var message string
 	switch {
 	case current == image.Follows.Digest:
 		return nil
 	// A rule's own digest does not need its repository to have a latest.
-	case current == "" && image.Lookup.Tag == "" && image.LockKey == "":
+	case current == "" && image.Lookup.Tag == "" && !image.IsLocked:
 		return nil
 	case current == "":
 		message = "is pinned, and its tag no longer exists; the digest may be cleaned up next"
@@ -89,26 +101,22 @@ func movedTo(current string, image *images.Image) *checkid.Fault {
 	default:
 		message = "is pinned, and its tag has moved to " + current + follow
 	}
-	return &checkid.Fault{Check: checkid.DigestMoved, Message: message}
+	return &report.Fault{Check: report.DigestMoved, Message: message}
 }
 
-func missingPlatforms(ctx context.Context, client *registry.Client, ref imageref.Ref, wanted []string) []*checkid.Fault {
-	offered, fault := client.Platforms(ctx, ref)
-	if fault != nil {
-		return unverified(fault)
-	}
-	missing := slices.DeleteFunc(slices.Clone(wanted), func(platform string) bool { return registry.Offers(offered, platform) })
+func missingPlatforms(offered, wanted []string) *report.Fault {
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(platform string) bool { return Offers(offered, platform) })
 	if len(missing) == 0 {
 		return nil
 	}
-	return []*checkid.Fault{{Check: checkid.PlatformMissing, Message: fmt.Sprintf("lacks the platform %s; it offers %s",
-		strings.Join(missing, ", "), cmp.Or(strings.Join(offered, ", "), "none"))}}
+	message := fmt.Sprintf("lacks the platform %s; it offers %s", strings.Join(missing, ", "), cmp.Or(strings.Join(offered, ", "), "none"))
+	return &report.Fault{Check: report.PlatformMissing, Message: message}
 }
 
-func unverified(fault *checkid.Fault) []*checkid.Fault {
+func unverified(fault *report.Fault) []*report.Fault {
 	lead := "cannot be verified: "
-	if fault.Check == checkid.ImageNotFound {
+	if fault.Check == report.ImageNotFound {
 		lead = "does not exist: "
 	}
-	return []*checkid.Fault{{Check: fault.Check, Message: lead + fault.Message}}
+	return []*report.Fault{{Check: fault.Check, Message: lead + fault.Message}}
 }

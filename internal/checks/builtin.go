@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -16,7 +15,7 @@ import (
 func Identity(r *review.Review) {
 	at := review.At{Node: r.Node}
 	if !r.Node.IsMap() {
-		r.Report(checkid.ObjectIdentity, at, "this is a list or plain text, not a Kubernetes object; the command before the pipe may have printed something else")
+		r.Report(report.ObjectIdentity, at, "this is a list or plain text, not a Kubernetes object; the command before the pipe may have printed something else")
 		return
 	}
 	var missing []string
@@ -26,10 +25,10 @@ func Identity(r *review.Review) {
 		}
 	}
 	if name := r.Metadata.Get("name"); name.IsScalar() && !name.IsString() {
-		r.Report(checkid.ObjectIdentity, review.At{Node: name}, "metadata.name is read as a number or boolean; put it in quotes")
+		r.Report(report.ObjectIdentity, review.At{Node: name}, "metadata.name is read as a number or boolean; put it in quotes")
 	}
 	if missing != nil {
-		r.Report(checkid.ObjectIdentity, at, "this is not a Kubernetes object: it has no %s; a chart value is probably unset, or a condition left out part of the template",
+		r.Report(report.ObjectIdentity, at, "this is not a Kubernetes object: it has no %s; a chart value is probably unset, or a condition left out part of the template",
 			strings.Join(missing, " and no "))
 	}
 }
@@ -43,15 +42,15 @@ func Rendering(r *review.Review, earlier []report.Finding) {
 		scope = r.Metadata
 	}
 	for _, repeat := range scope.Duplicates() {
-		r.Report(checkid.DuplicateKey, review.At{Node: repeat}, "%s is given twice; the last one counts, so remove the other", r.Path(repeat))
+		r.Report(report.DuplicateKey, review.At{Node: repeat}, "%s is given twice; the last one counts, so remove the other", r.Path(repeat))
 	}
 	for _, value := range scope.Scalars(imageref.IsUnrendered) {
 		path := r.Path(value)
 		if !slices.ContainsFunc(earlier, func(f report.Finding) bool { return f.Path == path && f.Severity != report.Note }) {
-			r.Report(checkid.UnrenderedValue, review.At{Node: value}, "%s holds what a template prints for a missing value; a chart value is probably unset", path)
+			r.Report(report.UnrenderedValue, review.At{Node: value}, "%s holds what a template prints for a missing value; a chart value is probably unset", path)
 		}
 	}
 	if namespace := r.Metadata.Get("namespace"); namespace.Exists() && strings.TrimSpace(namespace.Text()) == "" {
-		r.Report(checkid.UnrenderedValue, review.At{Node: namespace}, "metadata.namespace is empty, so the object lands in whichever namespace is current; a chart value is probably unset")
+		r.Report(report.UnrenderedValue, review.At{Node: namespace}, "metadata.namespace is empty, so the object lands in whichever namespace is current; a chart value is probably unset")
 	}
 }

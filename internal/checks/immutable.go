@@ -1,12 +1,12 @@
 package checks
 
 import (
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Immutable reports a recorded edit of something that a cluster will not update.
@@ -20,7 +20,7 @@ func Immutable(r *review.Review) {
 		if r.Is("", "Pod") && isUpdatableInPod(field) {
 			continue
 		}
-		r.Report(checkid.ObjectImmutable, review.At{Node: field, Container: r.ContainerOf(field)},
+		r.Report(report.ObjectImmutable, review.At{Node: field, Container: manifest.ContainerAround(field)},
 			"the policy changes %s, which is immutable, so an upgrade fails if the result differs from the %s in the cluster; %s",
 			r.Path(field), r.Kind, cure)
 		return

@@ -1,11 +1,11 @@
 package checks
 
 import (
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Labels reports the labels that the API server would refuse, as the rules left them.
@@ -13,7 +13,7 @@ func Labels(r *review.Review) {
 	for _, labels := range labelMaps(r.Object) {
 		for _, label := range labels.Result().Fields() {
 			if fault := labelFault(label); fault != "" {
-				r.Report(checkid.LabelValid, review.At{Node: label}, "the API server refuses the label %s: %s", r.Path(label), fault)
+				r.Report(report.LabelValid, review.At{Node: label}, "the API server refuses the label %s: %s", r.Path(label), fault)
 			}
 		}
 	}

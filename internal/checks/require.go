@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/expr"
 	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
@@ -13,91 +14,48 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Condition is an expression bound to one object, to be judged once all objects are known.
-type Condition struct {
-	entry  *policy.Requirement
-	object any
-	place  report.Place
-}
-
-// Require judges the object as the rules left it. It returns the conditions
-// that need the whole input, and the object's data if any expression does.
-func Require(r *review.Review) (waiting []Condition, data any) {
-	if len(r.Policy.Require) == 0 {
-		return nil, nil
+// Require judges the object as the rules left it. If an expression reads the
+// whole input, it returns the object's data with the conditions that must wait for that.
+func Require(r *review.Review, data *yamledit.SharedData) *Held {
+	if len(r.Policy.Require) == 0 || !r.Node.IsMap() {
+		return nil
 	}
 	final := r.Node.Result()
-	if r.Policy.ReadsAllObjects() && final.IsMap() {
-		data = objectData(r, final)
-	}
-	object := data
+	held := &Held{namespace: r.Namespace, isClusterWide: r.IsClusterWide()}
 	for i := range r.Policy.Require {
 		entry := &r.Policy.Require[i]
-		if !final.IsMap() || entry.Severity == checkid.Off {
-			continue
-		}
-		selects := r.SelectsObject(&entry.Scope)
-		if entry.MustMatch && (selects || r.MaySelectObject(&entry.Scope)) {
-			r.Match(&entry.Scope)
-		}
-		if !selects || r.IsObjectExempt(entry.ID) {
+		if !applies(r, entry) {
 			continue
 		}
 		if entry.Expr == nil {
 			requirePath(r, entry, final)
 			continue
 		}
-		if object == nil {
-			object = objectData(r, final)
-		}
-		if condition := (Condition{entry, object, r.Place(review.At{Node: r.Node})}); entry.Expr.ReadsAll {
-			waiting = append(waiting, condition)
+		held.read(r, final, data)
+		bound := condition{entry, r.Place(review.At{Node: r.Node})}
+		if entry.Expr.ReadsAll {
+			held.waiting = append(held.waiting, bound)
 		} else {
-			r.Log.Findings = append(r.Log.Findings, condition.Judge(nil)...)
+			r.Log.Findings = append(r.Log.Findings, bound.judge(expr.Scope{Object: held.object})...)
 		}
 	}
-	return waiting, data
+	if !r.Policy.ReadsAllObjects() {
+		return nil
+	}
+	held.read(r, final, data)
+	return held
 }
 
-// objectData gives an item of a typed list the type that it inherits.
-func objectData(r *review.Review, final *yamledit.Node) any {
-	data := final.Data()
-	dropNulls(data)
-	if fields, ok := data.(map[string]any); ok && r.Kind != "" && r.APIVersion != "" {
-		fields["apiVersion"], fields["kind"] = r.APIVersion, r.Kind
+// applies also notes the match of an entry with mustMatch.
+func applies(r *review.Review, entry *policy.Requirement) bool {
+	if entry.Severity == checkid.Off {
+		return false
 	}
-	return data
-}
-
-// dropNulls removes null fields, as the API server does. An unset chart value
-// renders as null, and must not pass for present.
-func dropNulls(data any) {
-	switch data := data.(type) {
-	case map[string]any:
-		for key, value := range data {
-			if dropNulls(value); value == nil {
-				delete(data, key)
-			}
-		}
-	case []any:
-		for _, item := range data {
-			dropNulls(item)
-		}
+	selects := r.SelectsObject(&entry.Scope)
+	if entry.MustMatch && (selects || r.MaySelectObject(&entry.Scope)) {
+		r.Match(&entry.Scope)
 	}
-}
-
-// Judge returns a finding unless the expression is true. One that fails is never a pass.
-func (c Condition) Judge(objects []any) []report.Finding {
-	holds, err := c.entry.Expr.Holds(c.object, objects)
-	switch {
-	case err != nil:
-		return []report.Finding{finding(c.entry, c.place, "the expression could not be evaluated: "+err.Error())}
-	case !holds && c.entry.Message != "":
-		return []report.Finding{finding(c.entry, c.place, "")}
-	case !holds:
-		return []report.Finding{finding(c.entry, c.place, "the expression is false: "+strings.Join(strings.Fields(c.entry.Expr.Text), " "))}
-	}
-	return nil
+	return selects && !r.IsObjectExempt(entry.ID)
 }
 
 func finding(entry *policy.Requirement, place report.Place, detail string) report.Finding {
@@ -108,7 +66,7 @@ func finding(entry *policy.Requirement, place report.Place, detail string) repor
 
 func requirePath(r *review.Review, entry *policy.Requirement, final *yamledit.Node) {
 	fail := func(n *yamledit.Node, detail string) {
-		place := r.Place(review.At{Node: n, Container: containerOf(n)})
+		place := r.Place(review.At{Node: n, Container: manifest.ContainerAround(n)})
 		place.Path = n.PathFrom(final)
 		r.Log.Findings = append(r.Log.Findings, finding(entry, place, detail))
 	}
@@ -125,16 +83,6 @@ func requirePath(r *review.Review, entry *policy.Requirement, final *yamledit.No
 			fail(n, n.PathFrom(final)+" "+problem)
 		}
 	}
-}
-
-// containerOf names the container that n lies in, if any.
-func containerOf(n *yamledit.Node) string {
-	for ; n.Parent() != nil; n = n.Parent() {
-		if list := n.Parent(); list.IsList() && strings.HasSuffix(strings.ToLower(list.Key()), "containers") {
-			return n.Get("name").Text()
-		}
-	}
-	return ""
 }
 
 func problemWith(o *manifest.Object, entry *policy.Requirement, n *yamledit.Node) string {

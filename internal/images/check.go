@@ -3,19 +3,19 @@ package images
 import (
 	"fmt"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/version"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // check judges a valid final reference.
-func (o *objectImages) check(d *decision) {
+func (p *Plan) check(d *decision) {
 	if d.result == "" {
 		return
 	}
 	site := d.site
-	say := func(check, predicate string) { o.reportImage(check, site, d.result, predicate) }
+	say := func(check, predicate string) { p.reportImage(check, site, d.result, predicate) }
 	floats := d.rule != nil && d.rule.Mode() == policy.Float
 	runs := policy.Runs("")
 	if site.Pod != nil {
@@ -23,24 +23,24 @@ func (o *objectImages) check(d *decision) {
 	}
 	switch {
 	case floats && !d.rule.RollOnChange && site.IsOwn && runs == policy.RunsAlways:
-		say(checkid.FloatNoRollout, "floats, but a new push will not deploy; set rollOnChange: true at "+d.rule.Origin.String())
+		say(report.FloatNoRollout, "floats, but a new push will not deploy; set rollOnChange: true at "+d.rule.Origin.String())
 	case floats && d.rule.RollOnChange && !d.rolls() && runs != policy.RunsOnce:
-		say(checkid.FloatNoRollout, "has no pod template here for rollOnChange to annotate, so a new push will not deploy; pin it instead")
+		say(report.FloatNoRollout, "has no pod template here for rollOnChange to annotate, so a new push will not deploy; pin it instead")
 	}
 	if d.rule != nil && d.rule.Tag != "" && version.IsLower(d.rule.Tag, d.written.Tag) {
-		o.reportWritten(checkid.TagDowngrade, site, fmt.Sprintf(
+		p.reportWritten(report.TagDowngrade, site, fmt.Sprintf(
 			"is taken back to %s by the rule at %s; if the chart has moved on, raise or remove the rule's tag", d.rule.Tag, d.rule.OriginOf("tag")))
 	}
 	if site.NeedsVersion && (d.ref.Tag == "" || d.ref.Tag == imageref.Latest) {
-		say(checkid.ImageValid, "needs a version tag: this operator refuses latest, and a digest without a tag")
+		say(report.ImageValid, "needs a version tag: this operator refuses latest, and a digest without a tag")
 	}
 	if d.ref.Digest != "" || d.ref.EffectiveTag() != imageref.Latest || site.TagUnknown && d.ref.Tag == "" {
 		return
 	}
 	if d.pullPolicy == policy.IfNotPresent {
-		say(checkid.StaleLatest, "follows latest with IfNotPresent, so each node keeps the build it pulled first; use a version, or a float or pin rule")
+		say(report.StaleLatest, "follows latest with IfNotPresent, so each node keeps the build it pulled first; use a version, or a float or pin rule")
 	}
 	if !floats {
-		say(checkid.MutableTag, "follows latest, and no rule floats it on purpose; use a version, or a float or pin rule")
+		say(report.MutableTag, "follows latest, and no rule floats it on purpose; use a version, or a float or pin rule")
 	}
 }

@@ -13,37 +13,37 @@ import (
 const noRule = -1
 
 // chooseRule gives the decision its rule, and keeps only the routes that the rule is for.
-func (o *objectImages) chooseRule(d *decision) {
-	index, routes := o.firstRule(d)
-	o.recordOtherRules(d, index)
+func (p *Plan) chooseRule(d *decision) {
+	index, routes := p.firstRule(d)
+	p.recordOtherRules(d, index)
 	if index == noRule {
 		return
 	}
-	rule := &o.Policy.Images[index]
+	rule := &p.Policy.Images[index]
 	if rule.MustMatch {
-		o.Match(&rule.Scope)
+		p.Match(&rule.Scope)
 	}
 	switch {
-	case o.IsExempt(policy.FromImages, d.site.Container):
+	case p.IsExempt(policy.FromImages, d.site.Container):
 		d.note = "exempt"
-	case o.keepImages:
+	case p.keepImages:
 		d.note = "onChange: keep"
 	default:
 		d.rule, d.routes = rule, routes
-		o.usage.record(index, used)
+		p.usage.record(index, used)
 		return
 	}
-	o.usage.record(index, spared)
+	p.usage.record(index, spared)
 }
 
-func (o *objectImages) firstRule(d *decision) (index int, routes []route) {
-	for i := range o.Policy.Images {
-		rule := &o.Policy.Images[i]
+func (p *Plan) firstRule(d *decision) (index int, routes []route) {
+	for i := range p.Policy.Images {
+		rule := &p.Policy.Images[i]
 		routes := matchingRoutes(rule, d.routes, d.ref.EffectiveTag())
 		if routes == nil {
 			continue
 		}
-		if o.Selects(&rule.Scope, d.site.Container) || o.MaySelect(&rule.Scope, d.site.Container) && isResultOf(rule, d) {
+		if p.Selects(&rule.Scope, d.site.Container) || p.MaySelect(&rule.Scope, d.site.Container) && isResultOf(rule, d) {
 			return i, routes
 		}
 	}
@@ -51,10 +51,10 @@ func (o *objectImages) firstRule(d *decision) (index int, routes []route) {
 }
 
 // recordOtherRules notes what the image means to the rules that do not decide it.
-func (o *objectImages) recordOtherRules(d *decision, decider int) {
-	for i := range o.Policy.Images {
-		rule := &o.Policy.Images[i]
-		if i == decider || !rule.MustMatch && o.usage.isUsed(i) {
+func (p *Plan) recordOtherRules(d *decision, decider int) {
+	for i := range p.Policy.Images {
+		rule := &p.Policy.Images[i]
+		if i == decider || !rule.MustMatch && p.usage.isUsed(i) {
 			continue
 		}
 		matches := matchingRoutes(rule, d.routes, d.ref.EffectiveTag()) != nil
@@ -62,24 +62,24 @@ func (o *objectImages) recordOtherRules(d *decision, decider int) {
 			continue
 		}
 		container := d.site.Container
-		if rule.MustMatch && (o.Selects(&rule.Scope, container) || o.MaySelect(&rule.Scope, container)) {
-			o.Match(&rule.Scope)
+		if rule.MustMatch && (p.Selects(&rule.Scope, container) || p.MaySelect(&rule.Scope, container)) {
+			p.Match(&rule.Scope)
 		}
 		// Selects would fail the run for want of a namespace, which a note must not.
-		switch verdict := rule.Select.Match(o.Object, container); {
+		switch verdict := rule.Select.Match(&p.Subject, container); {
 		case verdict == manifest.NotSelected:
-			o.usage.record(i, unselected)
+			p.usage.record(i, unselected)
 		case matches && decider != noRule && decider < i:
-			o.usage.recordHidden(i, decider)
+			p.usage.recordHidden(i, decider)
 		default:
-			o.usage.record(i, used)
+			p.usage.record(i, used)
 		}
 	}
 }
 
 func matchingRoutes(rule *policy.ImageRule, routes []route, tag string) (matching []route) {
 	for _, r := range routes {
-		if slices.ContainsFunc(rule.Match, func(p imageref.Pattern) bool { return p.Matches(r.source, tag) }) {
+		if slices.ContainsFunc(rule.Match, func(pattern imageref.Pattern) bool { return pattern.Matches(r.source, tag) }) {
 			matching = append(matching, r)
 		}
 	}

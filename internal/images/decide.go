@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // decision is what becomes of one site.
@@ -30,34 +30,34 @@ type decision struct {
 // rolls reports whether the decision has an entry in the pod template's annotation.
 func (d *decision) rolls() bool { return d.resolved.Digest != "" && d.rule.RollOnChange }
 
-func (o *objectImages) decide(site *locate.Site) decision {
+func (p *Plan) decide(site *locate.Site) decision {
 	d := decision{site: site}
 	switch {
 	case site.Suspected != "":
 		return d
 	case site.LeftTo != "":
-		d.note = "left to " + site.LeftTo
+		d.note = "left to " + string(site.LeftTo)
 		return d
 	case site.Fault != "":
-		o.Report(checkid.ImageValid, site.At, "the image at %s %s", o.Path(site.Node), site.Fault)
+		p.Report(report.ImageValid, site.At, "the image at %s %s", p.Path(site.Node), site.Fault)
 		return d
 	}
 	// A block scalar's final line break is no part of what a rule matches.
 	d.written = imageref.Parse(strings.TrimRight(site.Reference, "\n"))
 	d.ref = d.written
-	d.routes = o.likeliestRoutes(&d)
-	o.chooseRule(&d)
-	if fault := o.rewrite(&d); fault != nil {
-		o.reportWritten(fault.Check, site, fault.Message)
+	d.routes = p.likeliestRoutes(&d)
+	p.chooseRule(&d)
+	if fault := p.rewrite(&d); fault != nil {
+		p.reportWritten(fault.Check, site, fault.Message)
 	}
 	return d
 }
 
 // rewrite applies the rule and the mirror. A fault completes the sentence `image "..."`.
-func (o *objectImages) rewrite(d *decision) *checkid.Fault {
+func (p *Plan) rewrite(d *decision) *report.Fault {
 	text := d.site.Reference
 	if d.rule != nil && !keepsLogin(d) {
-		if fault := o.applyRule(d); fault != nil {
+		if fault := p.applyRule(d); fault != nil {
 			return fault
 		}
 		text = d.ref.String()
@@ -68,15 +68,15 @@ func (o *objectImages) rewrite(d *decision) *checkid.Fault {
 		if d.site.Reference == "" && d.ref.Repository == "" {
 			err = imageref.Check("")
 		}
-		return &checkid.Fault{Check: checkid.ImageValid, Message: err.Error()}
+		return &report.Fault{Check: report.ImageValid, Message: err.Error()}
 	}
-	if fault := o.addDigest(d); fault != nil {
+	if fault := p.addDigest(d); fault != nil {
 		return fault
 	}
 	final := d.ref.WithRepository(d.routes[0].target(d.ref.Repository))
 	if final.Repository != d.ref.Repository {
 		if err := d.routes[0].checkTarget(final); err != nil {
-			return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf("under the mirror at %s %v", d.routes[0].mirror.Origin, err)}
+			return &report.Fault{Check: report.ImageRule, Message: fmt.Sprintf("under the mirror at %s %v", d.routes[0].mirror.Origin, err)}
 		}
 	}
 	d.result = final.String()
@@ -89,18 +89,18 @@ func keepsLogin(d *decision) bool {
 }
 
 // applyRule does all of a rule that needs no look-up.
-func (o *objectImages) applyRule(d *decision) *checkid.Fault {
+func (p *Plan) applyRule(d *decision) *report.Fault {
 	rule := d.rule
 	if rule.Repository != "" {
 		d.ref = d.ref.WithRepository(rule.Repository)
-		d.routes = o.mirrors.routes(d.ref.Name())
+		d.routes = p.mirrors.routes(d.ref.Name())
 	}
 	if rule.Tag != "" {
 		d.ref = d.ref.WithTag(rule.Tag)
 	}
 	switch mode := rule.Mode(); {
 	case mode == policy.Float && d.ref.IsDigestOnly():
-		return &checkid.Fault{Check: checkid.ImageRule, Message: fmt.Sprintf("has a digest and no tag, so it cannot float; give the rule at %s a tag", rule.Origin)}
+		return &report.Fault{Check: report.ImageRule, Message: fmt.Sprintf("has a digest and no tag, so it cannot float; give the rule at %s a tag", rule.Origin)}
 	case rule.Digest != "":
 		d.ref = d.ref.WithDigest(rule.Digest)
 	case mode == policy.Keep && d.ref.Tag == d.written.Tag, mode == policy.Pin && d.ref.IsDigestOnly():
@@ -110,7 +110,7 @@ func (o *objectImages) applyRule(d *decision) *checkid.Fault {
 	return nil
 }
 
-func (o *objectImages) addDigest(d *decision) *checkid.Fault {
+func (p *Plan) addDigest(d *decision) *report.Fault {
 	if d.rule == nil {
 		return nil
 	}
@@ -119,7 +119,7 @@ func (o *objectImages) addDigest(d *decision) *checkid.Fault {
 	if !pins && !rolls {
 		return nil
 	}
-	fault := o.findDigest(d)
+	fault := p.findDigest(d)
 	if pins {
 		d.ref = d.ref.WithDigest(d.resolved.Digest)
 	}

@@ -83,14 +83,14 @@ func (m mirrors) sources(name string) []route {
 }
 
 // likeliestRoutes narrows an image's readings to those that an earlier pass left proof of.
-func (o *objectImages) likeliestRoutes(d *decision) []route {
+func (p *Plan) likeliestRoutes(d *decision) []route {
 	name := d.written.Name()
-	routes := o.mirrors.routes(name)
+	routes := p.mirrors.routes(name)
 	if !routes[0].arrived {
 		return routes
 	}
-	proven := append(o.mirrors.sources(name), route{source: name})
-	proven = slices.DeleteFunc(proven, func(r route) bool { return !o.wasResolvedAs(r.source, d) })
+	proven := append(p.mirrors.sources(name), route{source: name})
+	proven = slices.DeleteFunc(proven, func(r route) bool { return !p.wasResolvedAs(r.source, d) })
 	if len(proven) == 0 {
 		return routes
 	}
@@ -98,14 +98,14 @@ func (o *objectImages) likeliestRoutes(d *decision) []route {
 }
 
 // wasResolvedAs reports whether the image carries the digest or the annotation that the policy gives source.
-func (o *objectImages) wasResolvedAs(source string, d *decision) bool {
+func (p *Plan) wasResolvedAs(source string, d *decision) bool {
 	key := source + ":" + d.written.WithDigest("").EffectiveTag()
 	digest := d.written.Digest
 	if digest == "" {
 		return canRoll(d.site) && strings.Contains(","+rollAnnotation(d.site.Pod).Text(), ","+key+"@")
 	}
-	return o.Digests.Locked[key] == digest || slices.ContainsFunc(o.Policy.Images, func(rule policy.ImageRule) bool {
-		return rule.Digest == digest && slices.ContainsFunc(rule.Match, func(p imageref.Pattern) bool { return p.MatchesName(source) })
+	return p.lock.Entries[key].Digest == digest || slices.ContainsFunc(p.Policy.Images, func(rule policy.ImageRule) bool {
+		return rule.Digest == digest && slices.ContainsFunc(rule.Match, func(pattern imageref.Pattern) bool { return pattern.MatchesName(source) })
 	})
 }
 

@@ -3,10 +3,11 @@ package images
 import (
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/suggest"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // byFreshness orders pull policies so that the later one wins a disagreement.
@@ -27,42 +28,42 @@ func (d *decision) wantedPullPolicy() string {
 }
 
 // writePullPolicies settles each field once, since one may serve several images.
-func (o *objectImages) writePullPolicies(decisions []decision) {
+func (p *Plan) writePullPolicies(decisions []decision) {
 	fields := groupBy(decisions, func(d *decision) (string, bool) {
-		if d.site.PullPolicy == nil || d.site.Suspected != "" || d.site.LeftTo == "valueFrom" {
+		if d.site.PullPolicy == nil || d.site.Suspected != "" || d.site.LeftTo == locate.LeftToValueFrom {
 			return "", false
 		}
 		return d.site.PullPolicy.ID(), true
 	})
 	for _, sharing := range fields {
-		inForce := o.settlePullPolicy(sharing)
+		inForce := p.settlePullPolicy(sharing)
 		for _, d := range sharing {
 			d.pullPolicy = inForce
 		}
 	}
 }
 
-func (o *objectImages) settlePullPolicy(sharing []*decision) string {
+func (p *Plan) settlePullPolicy(sharing []*decision) string {
 	rank := func(d *decision) int { return slices.Index(byFreshness, d.wantedPullPolicy()) }
 	winner := slices.MaxFunc(sharing, func(x, y *decision) int { return rank(x) - rank(y) })
 	slot, wanted := winner.site.PullPolicy, winner.wantedPullPolicy()
 	at := review.At{Node: slot.Node, Container: winner.site.Container}
 	if wanted == "" {
-		o.checkPullPolicy(at, slot.Value(), slot.IsPresent() && (slot.Node.IsMap() || slot.Node.IsList()))
+		p.checkPullPolicy(at, slot.Value(), slot.IsPresent() && (slot.Node.IsMap() || slot.Node.IsList()))
 		return slot.Value()
 	}
 	if i := slices.IndexFunc(sharing, func(d *decision) bool { return rank(d) >= 0 && rank(d) != rank(winner) }); i >= 0 {
-		o.Report(checkid.PullPolicyConflict, at, "%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
-			o.Path(slot.Node), winner.rule.Origin, wanted, sharing[i].rule.Origin, sharing[i].wantedPullPolicy(), wanted)
+		p.Report(report.PullPolicyConflict, at, "%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
+			p.Path(slot.Node), winner.rule.Origin, wanted, sharing[i].rule.Origin, sharing[i].wantedPullPolicy(), wanted)
 	}
-	winner.site.WritePullPolicy(o.Review, wanted, winner.rule.Origins())
+	winner.site.WritePullPolicy(p.Review, wanted, winner.rule.Origins())
 	return wanted
 }
 
-func (o *objectImages) checkPullPolicy(at review.At, value string, isMisshapen bool) {
+func (p *Plan) checkPullPolicy(at review.At, value string, isMisshapen bool) {
 	// The API server fills in an empty one.
 	if value == "" && !isMisshapen || slices.Contains(byFreshness, value) {
 		return
 	}
-	o.Report(checkid.PullPolicy, at, "pull policy %s is not Always, IfNotPresent or Never; %s", o.Quoted(at.Node), suggest.Nearest(value, byFreshness))
+	p.Report(report.PullPolicy, at, "pull policy %s is not Always, IfNotPresent or Never; %s", p.Quoted(at.Node), suggest.Nearest(value, byFreshness))
 }

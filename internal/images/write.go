@@ -4,40 +4,40 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // RollAnnotation is the pod-template annotation that rollOnChange writes.
 const RollAnnotation = "pinfloat.dev/digests"
 
 // write records the edits that carry out the decisions.
-func (o *objectImages) write(decisions []decision) {
+func (p *Plan) write(decisions []decision) {
 	var written []*decision
 	for i := range decisions {
 		d := &decisions[i]
 		if d.result == "" {
 			continue
 		}
-		if err := d.site.Write(o.Review, imageref.Parse(d.result), d.causes()); err != nil {
-			o.reportWritten(checkid.ImageRule, d.site, "should be "+d.result+", but "+err.Error())
+		if err := d.site.Write(p.Review, imageref.Parse(d.result), d.causes()); err != nil {
+			p.reportWritten(report.ImageRule, d.site, "should be "+d.result+", but "+err.Error())
 			continue
 		}
 		written = append(written, d)
 	}
-	o.writePullPolicies(decisions)
-	o.writeRollAnnotations(decisions)
-	if !o.HasRefusedEdit {
-		o.readBack(written)
+	p.writePullPolicies(decisions)
+	p.writeRollAnnotations(decisions)
+	if !p.HasRefusedEdit {
+		p.readBack(written)
 	}
 }
 
 // readBack holds the edits to the decisions, as the verify step holds the bytes to the edits.
-func (o *objectImages) readBack(written []*decision) {
+func (p *Plan) readBack(written []*decision) {
 	var reader locate.Rereader
 	for _, d := range written {
 		got := reader.Reference(d.site)
@@ -48,7 +48,7 @@ func (o *objectImages) readBack(written []*decision) {
 		if !ok {
 			shown = "something else"
 		}
-		o.reportWritten(checkid.ImageRule, d.site, "should be "+d.result+", but once written it would read as "+shown+
+		p.reportWritten(report.ImageRule, d.site, "should be "+d.result+", but once written it would read as "+shown+
 			"; check that its location names each part, and that nothing else writes to them")
 	}
 }
@@ -67,7 +67,7 @@ func rollAnnotation(pod *locate.Pod) *yamledit.Node {
 	return pod.Template.Get("metadata", "annotations", RollAnnotation)
 }
 
-func (o *objectImages) writeRollAnnotations(decisions []decision) {
+func (p *Plan) writeRollAnnotations(decisions []decision) {
 	pods := groupBy(decisions, func(d *decision) (*locate.Pod, bool) { return d.site.Pod, d.rolls() })
 	for _, inPod := range pods {
 		var entries []string
@@ -86,7 +86,7 @@ func (o *objectImages) writeRollAnnotations(decisions []decision) {
 		}
 		from := func() string { return shownEntries(annotation.Text()) }
 		change := review.Change{At: review.At{Node: annotation}, From: from, To: value, Causes: causes}
-		o.Edit(change, func(mark int) error { return annotation.Set(yamledit.String(value), "", mark) })
+		p.Edit(change, func(mark int) error { return annotation.Set(yamledit.String(value), "", mark) })
 	}
 }
 

@@ -3,9 +3,9 @@ package jobs
 import (
 	"math"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // counts lists a Job's integer fields, with the highest value that each type holds.
@@ -29,20 +29,20 @@ func (j *Job) checkSpec() {
 		switch value, ok := countOf(field); {
 		case field.IsNull():
 		case field.IsString():
-			j.Report(checkid.JobSpec, at, "%s is the string %s; it must be an integer of 0 or more, without quotes", count.key, j.Quoted(field))
+			j.Report(report.JobSpec, at, "%s is the string %s; it must be an integer of 0 or more, without quotes", count.key, j.Quoted(field))
 		case !ok:
-			j.Report(checkid.JobSpec, at, "%s is %s; it must be an integer of 0 or more", count.key, j.Quoted(field))
+			j.Report(report.JobSpec, at, "%s is %s; it must be an integer of 0 or more", count.key, j.Quoted(field))
 		case value > count.highest:
-			j.Report(checkid.JobSpec, at, "%s is %s; it must be at most %d", count.key, j.Quoted(field), count.highest)
+			j.Report(report.JobSpec, at, "%s is %s; it must be at most %d", count.key, j.Quoted(field), count.highest)
 		}
 	}
 	pod := j.spec.Get("template", "spec")
 	switch restart := pod.Get("restartPolicy"); {
 	case !pod.IsMap(), restart.Text() == "Never", restart.Text() == "OnFailure":
 	case restart.Text() == "":
-		j.Report(checkid.JobSpec, review.At{Node: restart}, "restartPolicy is not set, and Jobs do not allow its default, Always; set Never or OnFailure")
+		j.Report(report.JobSpec, review.At{Node: restart}, "restartPolicy is not set, and Jobs do not allow its default, Always; set Never or OnFailure")
 	default:
-		j.Report(checkid.JobSpec, review.At{Node: restart}, "restartPolicy is %s; Jobs allow only Never or OnFailure", j.Quoted(restart))
+		j.Report(report.JobSpec, review.At{Node: restart}, "restartPolicy is %s; Jobs allow only Never or OnFailure", j.Quoted(restart))
 	}
 }
 
@@ -66,15 +66,15 @@ func (j *Job) checkImmutable(keepsImages, mirrored bool) {
 	switch {
 	case !template.Node.Edited():
 	case keepsImages:
-		j.Report(checkid.ObjectImmutable, template, changes+despiteKeep)
+		j.Report(report.ObjectImmutable, template, changes+despiteKeep)
 	case mirrored:
-		j.Report(checkid.JobImmutable, template, changes+despiteKeep)
+		j.Report(report.JobImmutable, template, changes+despiteKeep)
 	default:
-		j.Report(checkid.JobImmutable, template, changes+"set onChange: keep or rename under jobs")
+		j.Report(report.JobImmutable, template, changes+"set onChange: keep or rename under jobs")
 	}
 	// The API server gave the Job in the cluster 1.
 	if completions := j.spec.Get("completions"); completions.Edited() && completions.Result().Text() != "1" {
-		j.Report(checkid.ObjectImmutable, review.At{Node: completions},
+		j.Report(report.ObjectImmutable, review.At{Node: completions},
 			"the policy sets completions, which is immutable, so an upgrade fails if the Job in the cluster has another count; delete the Job before the upgrade")
 	}
 }

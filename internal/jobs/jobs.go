@@ -5,10 +5,10 @@ package jobs
 import (
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // DefaultTTL is seven days, in seconds.
@@ -39,7 +39,6 @@ func Of(r *review.Review) *Job {
 	if job == nil || !job.spec.IsMap() {
 		return nil
 	}
-	job.recallFormerName()
 	return job
 }
 
@@ -136,14 +135,14 @@ func (j *Job) addTTL(underGitOps bool) {
 	}, policy.Setting{Stated: !isCron && (!j.IsPlain || !underGitOps), Value: DefaultTTL})
 	at := review.At{Node: j.spec.Get(ttlKey)}
 	if added && rule != nil && rule.TTL.Value < shortestSafeTTL {
-		j.Report(checkid.JobTTLShort, at, "got a TTL of %d s from %s; Helm, Argo CD or Flux may wait for a Job that is gone already, and fail; set %s to %d or more",
+		j.Report(report.JobTTLShort, at, "got a TTL of %d s from %s; Helm, Argo CD or Flux may wait for a Job that is gone already, and fail; set %s to %d or more",
 			rule.TTL.Value, rule.Origin, ttlKey, shortestSafeTTL)
 	}
 	switch {
 	case !added || !j.IsPlain:
 	case rule == nil:
-		j.Report(checkid.JobTTLRerun, at, "got the default TTL of 7 days; once that deletes the Job, the next upgrade runs it again; if it must run only once, set %s: off under jobs", ttlKey)
+		j.Report(report.JobTTLRerun, at, "got the default TTL of 7 days; once that deletes the Job, the next upgrade runs it again; if it must run only once, set %s: off under jobs", ttlKey)
 	case underGitOps:
-		j.Report(checkid.JobTTLRerun, at, "got a TTL from %s; once that deletes the Job, Argo CD or Flux runs it again, for ever; set %s: off for it, or make it a hook", rule.Origin, ttlKey)
+		j.Report(report.JobTTLRerun, at, "got a TTL from %s; once that deletes the Job, Argo CD or Flux runs it again, for ever; set %s: off for it, or make it a hook", rule.Origin, ttlKey)
 	}
 }

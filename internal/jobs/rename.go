@@ -9,10 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // maxNameLength is that of a label value: a Job's name becomes one.
@@ -39,45 +40,47 @@ func templateSuffix(template *yamledit.Node) (string, error) {
 func renames(rule *policy.JobRule) bool { return rule.OnChange == policy.RenameOnChange }
 
 // nameLimit leaves room for the highest index, which a pod's host name gets after the Job's name.
-func (j *Job) nameLimit() int {
-	completions, _ := countOf(j.spec.Get("completions").Result())
-	if j.spec.Get("completionMode").Text() != "Indexed" || completions < 1 {
+func nameLimit(spec *yamledit.Node) int {
+	completions, _ := countOf(spec.Get("completions").Result())
+	if spec.Get("completionMode").Text() != "Indexed" || completions < 1 {
 		return maxNameLength
 	}
 	return maxNameLength - len("-"+strconv.FormatInt(completions-1, 10))
 }
 
-// recallFormerName keeps a renamed Job under the entries that selected it
-// before, so that a second pass changes nothing.
-func (j *Job) recallFormerName() {
-	if !j.IsPlain || !slices.ContainsFunc(j.Policy.Jobs, func(rule policy.JobRule) bool { return renames(&rule) }) {
-		return
+// FormerName returns what a Job was called before an earlier run renamed it. That
+// keeps it under the entries that selected it then, so that a second pass changes nothing.
+func FormerName(o *manifest.Object, p *policy.Policy) manifest.FormerName {
+	if !o.Is("batch", "Job") || !o.HasFixedName() || !slices.ContainsFunc(p.Jobs, func(rule policy.JobRule) bool { return renames(&rule) }) {
+		return manifest.FormerName{}
 	}
-	suffix, err := templateSuffix(j.spec.Get("template"))
-	if err != nil || !strings.HasSuffix(j.Name, suffix) {
-		return
+	spec := o.Node.Get("spec")
+	suffix, err := templateSuffix(spec.Get("template"))
+	if err != nil || !strings.HasSuffix(o.Name, suffix) {
+		return manifest.FormerName{}
 	}
-	j.FormerName = strings.TrimSuffix(j.Name, suffix)
+	former := manifest.FormerName{Text: strings.TrimSuffix(o.Name, suffix)}
 	// A cut name fills the limit, but for dashes that were trimmed, and has a second hash.
-	cut := len(j.FormerName) - suffixLength
-	isNearLimit := len(j.Name) > j.nameLimit()-suffixLength
-	if isNearLimit && cut > 0 && strings.TrimRight(j.FormerName[cut:], "0123456789abcdef") == "-" {
-		j.CutName = j.FormerName[:cut]
+	cut := len(former.Text) - suffixLength
+	isNearLimit := len(o.Name) > nameLimit(spec)-suffixLength
+	if isNearLimit && cut > 0 && strings.TrimRight(former.Text[cut:], "0123456789abcdef") == "-" {
+		former.Start = former.Text[:cut]
 	}
+	return former
 }
 
 func (j *Job) rename(cause policy.Origin) {
 	at := review.At{Node: j.Metadata.Get("name")}
 	suffix, err := templateSuffix(j.spec.Get("template").Result())
 	if err != nil {
-		j.Report(checkid.UnsafeEdit, at, "cannot rename the Job, because its pod template is not valid JSON data")
+		j.Report(report.UnsafeEdit, at, "cannot rename the Job, because its pod template is not valid JSON data")
 		return
 	}
 	name := j.Name
 	if strings.HasSuffix(name, suffix) {
 		return
 	}
-	if limit := j.nameLimit(); len(name)+suffixLength > limit {
+	if limit := nameLimit(j.spec); len(name)+suffixLength > limit {
 		// The whole name's hash keeps apart names that differ only in what is cut.
 		kept := strings.ToValidUTF8(name[:limit-2*suffixLength], "")
 		name = strings.TrimRight(kept, "-.") + hashSuffix([]byte(name))

@@ -25,7 +25,7 @@ var (
 		loaders := map[string]func() []policy.Location{}
 		for _, file := range must(fs.Glob(builtInFiles, "builtin/*.yaml")) {
 			loaders[file] = sync.OnceValue(func() []policy.Location {
-				return must(policy.Build(must(policy.ParseLayer(file, must(builtInFiles.ReadFile(file)))))).Locations
+				return must(policy.ParseLayer(file, must(builtInFiles.ReadFile(file)))).Entries.Locations
 			})
 		}
 		return loaders

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
@@ -53,21 +52,20 @@ func (f *finder) addContainer(l *policy.Location, n *yamledit.Node, pod *Pod) {
 		return
 	}
 	f.containers = append(f.containers, c)
-	f.Containers = append(f.Containers, manifest.Container{Node: n, Name: c.name})
 	site, image := c.site(), n.Get("image")
 	site.IsOwn = true
 	switch {
 	case image.Text() == "auto":
-		site.LeftTo = "Istio"
+		site.LeftTo = LeftToIstio
 	case f.isTriggered(c):
-		site.LeftTo = "an OpenShift trigger"
+		site.LeftTo = LeftToTrigger
 	}
 	f.addImage(site, image, n.Get("imagePullPolicy"))
 }
 
 func (f *finder) addImage(site Site, image, pullPolicy *yamledit.Node) {
 	if site.LeftTo == "" && !f.IsBuiltIn() && (image.IsNull() || image.IsString() && image.Text() == "") {
-		site.LeftTo = "the operator"
+		site.LeftTo = LeftToOperator
 	}
 	site.PullPolicy = &Slot{Node: pullPolicy, after: image.Key()}
 	f.addWhole(site, Slot{Node: image, after: "name"})

@@ -44,12 +44,12 @@ func (f *finder) discoverVariables(site Site, c container) {
 			continue
 		}
 		prefix += "IMAGE_"
-		if c.variable(prefix+"TAG") == nil && c.variable(prefix+"DIGEST") == nil {
+		if f.variable(c, prefix+"TAG") == nil && f.variable(c, prefix+"DIGEST") == nil {
 			continue
 		}
 		names := policy.Parts[string]{policy.RepositoryPart: prefix + "REPOSITORY", policy.TagPart: prefix + "TAG", policy.DigestPart: prefix + "DIGEST"}
 		for part, suffix := range map[policy.Part]string{policy.RegistryPart: "REGISTRY", policy.PullPolicyPart: "PULL_POLICY"} {
-			if c.variable(prefix+suffix) != nil {
+			if f.variable(c, prefix+suffix) != nil {
 				names[part] = prefix + suffix
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
@@ -16,6 +17,8 @@ type finder struct {
 	containers []container
 	// containerAt indexes containers by path, once all are found.
 	containerAt map[string]container
+	// variables indexes the variables of each container that a group has looked in.
+	variables map[*yamledit.Node]map[string]*yamledit.Node
 	// placeholders start the parameters that this kind expands.
 	placeholders []string
 	// claims holds the ranges of each field that belong to a site already.
@@ -34,7 +37,7 @@ type claim struct {
 	ends map[int]bool
 }
 
-// Find returns the images of an object, and fills in its Containers. With
+// Find returns the images of an object. With
 // suspects it also returns what looks like an image outside any location.
 func Find(r *review.Review, suspects bool) []Site {
 	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
@@ -70,6 +73,20 @@ func Find(r *review.Review, suspects bool) []Site {
 	return f.sites
 }
 
+// Containers returns the containers of an object. It records nothing.
+func Containers(subject manifest.Subject, p *policy.Policy) []manifest.Container {
+	r := &review.Review{Subject: subject, Policy: p, Log: &review.Log{}}
+	f := finder{Review: r}
+	for _, l := range slices.Concat(BuiltIn(r.Group, r.Kind), ownLocations(r)) {
+		f.findContainers(l)
+	}
+	containers := make([]manifest.Container, len(f.containers))
+	for i, c := range f.containers {
+		containers[i] = manifest.Container{Node: c.node, Name: c.name}
+	}
+	return containers
+}
+
 func ownLocations(r *review.Review) (own []*policy.Location) {
 	for i := range r.Policy.Locations {
 		if l := &r.Policy.Locations[i]; l.Select.MatchesType(r.Group, r.Kind) {
@@ -103,7 +120,7 @@ func (f *finder) isClaimed(n *yamledit.Node) bool { return f.claims[n.PathFrom(n
 
 func (f *finder) add(site Site) {
 	if slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(site.Reference, start) }) {
-		site.LeftTo = "a parameter"
+		site.LeftTo = LeftToParameter
 	}
 	if site.PullPolicy != nil && slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(site.PullPolicy.Written(), start) }) {
 		site.PullPolicy = nil

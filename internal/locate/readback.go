@@ -5,7 +5,7 @@ import "github.com/pinfloat/pinfloat/internal/yamledit"
 // Rereader reads the sites of one object as its recorded edits leave them. Its
 // zero value is ready once every edit is recorded.
 type Rereader struct {
-	// variables holds the values of each edited env by name, so that many groups stay linear.
+	// variables holds those of each edited env by name, so that many groups stay linear.
 	variables map[string]map[string]*yamledit.Node
 }
 
@@ -31,8 +31,8 @@ func (r *Rereader) partAfter(slot Slot) *Slot {
 		slot.Node = slot.Node.Result()
 		return &slot
 	}
-	if value := r.variablesOf(slot.Node)[slot.variable]; value != nil {
-		return &Slot{Node: value, fallback: slot.fallback, isVariable: true}
+	if added := r.variablesOf(slot.Node)[slot.variable]; added != nil {
+		return &Slot{Node: added.Get("value"), fallback: slot.fallback, isVariable: true}
 	}
 	return &slot
 }
@@ -42,10 +42,7 @@ func (r *Rereader) variablesOf(env *yamledit.Node) map[string]*yamledit.Node {
 	if known, ok := r.variables[path]; ok {
 		return known
 	}
-	values := map[string]*yamledit.Node{}
-	for _, variable := range env.Result().Items() {
-		values[variable.Get(variableNameKey).Text()] = variable.Get("value")
-	}
+	values := variablesByName(env.Result())
 	if r.variables == nil {
 		r.variables = map[string]map[string]*yamledit.Node{}
 	}

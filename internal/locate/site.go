@@ -17,7 +17,7 @@ type Site struct {
 	// Fault says why there is no reference to read.
 	Fault string
 	// LeftTo names what fills the field in later. Such a site is never rewritten.
-	LeftTo string
+	LeftTo Filler
 	// PullPolicy is nil where the location has no such field.
 	PullPolicy *Slot
 	// Pod is nil outside a pod spec.
@@ -35,6 +35,19 @@ type Site struct {
 	whole Slot
 	group *group
 }
+
+// Filler is what fills a field in after pinfloat has run.
+type Filler string
+
+// The fillers, as listings name them.
+const (
+	LeftToIstio     Filler = "Istio"
+	LeftToTrigger   Filler = "an OpenShift trigger"
+	LeftToOperator  Filler = "the operator"
+	LeftToParameter Filler = "a parameter"
+	LeftToVariable  Filler = "a variable"
+	LeftToValueFrom Filler = "valueFrom"
+)
 
 // Pod is a pod spec.
 type Pod struct {

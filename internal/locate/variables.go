@@ -3,10 +3,10 @@ package locate
 import (
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 const variableNameKey = "name"
@@ -20,16 +20,28 @@ func (f *finder) findInContainers(l *policy.Location) {
 		if l.Env.Parts != nil {
 			f.addVariableGroup(c.site(), c, l)
 		}
-		for _, variable := range c.node.Get("env").Items() {
-			name := variable.Get(variableNameKey).Text()
-			if l.Env.Whole != nil && l.Env.Whole.Match(name) && f.Selects(&l.Scope, c.name) && !f.isIndirect(c, variable, true) {
-				f.addValue(c.site(), variable.Get("value"), 0, name)
-			}
+		if l.Env.Whole != nil {
+			f.findInVariables(c, l)
 		}
-		for _, arg := range c.arguments() {
-			if l.Arg != nil && arg.flag != "" && l.Arg.Match(arg.flag) && f.Selects(&l.Scope, c.name) {
-				f.addValue(c.site(), arg.node, arg.valueStart, arg.flag)
-			}
+		if l.Arg != nil {
+			f.findInArguments(c, l)
+		}
+	}
+}
+
+func (f *finder) findInVariables(c container, l *policy.Location) {
+	for _, variable := range c.node.Get("env").Items() {
+		name := variable.Get(variableNameKey).Text()
+		if l.Env.Whole.Match(name) && f.Selects(&l.Scope, c.name) && !f.isIndirect(c, variable, true) {
+			f.addValue(c.site(), variable.Get("value"), 0, name)
+		}
+	}
+}
+
+func (f *finder) findInArguments(c container, l *policy.Location) {
+	for _, arg := range c.arguments() {
+		if arg.flag != "" && l.Arg.Match(arg.flag) && f.Selects(&l.Scope, c.name) {
+			f.addValue(c.site(), arg.node, arg.valueStart, arg.flag)
 		}
 	}
 }
@@ -39,7 +51,7 @@ func (f *finder) addValue(site Site, n *yamledit.Node, start int, name string) {
 	text := n.Text()[start:]
 	trimmed := strings.TrimSpace(text)
 	if strings.Contains(text, "$(") {
-		site.LeftTo = "a variable"
+		site.LeftTo = LeftToVariable
 	}
 	switch {
 	case strings.Contains(trimmed, "\n"):
@@ -60,21 +72,32 @@ func (f *finder) addValue(site Site, n *yamledit.Node, start int, name string) {
 func (f *finder) isIndirect(c container, variable *yamledit.Node, warn bool) bool {
 	source := variable.Get("valueFrom")
 	if warn && !source.IsNull() {
-		f.Report(checkid.IndirectImage, review.At{Node: source, Container: c.name},
+		f.Report(report.IndirectImage, review.At{Node: source, Container: c.name},
 			"variable %s takes its value from valueFrom, so its image is left as it is; give it a value, or add a location for its source",
 			variable.Get(variableNameKey).Text())
 	}
 	return !source.IsNull()
 }
 
-// variable returns the last variable called name, which is the one that counts.
-func (c container) variable(name string) (found *yamledit.Node) {
-	for _, variable := range c.node.Get("env").Items() {
-		if variable.Get(variableNameKey).Text() == name {
-			found = variable
+// variable returns the container's last variable called name, which is the one that counts.
+func (f *finder) variable(c container, name string) *yamledit.Node {
+	byName, isIndexed := f.variables[c.node]
+	if !isIndexed {
+		byName = variablesByName(c.node.Get("env"))
+		if f.variables == nil {
+			f.variables = map[*yamledit.Node]map[string]*yamledit.Node{}
 		}
+		f.variables[c.node] = byName
 	}
-	return found
+	return byName[name]
+}
+
+func variablesByName(env *yamledit.Node) map[string]*yamledit.Node {
+	byName := map[string]*yamledit.Node{}
+	for _, variable := range env.Items() {
+		byName[variable.Get(variableNameKey).Text()] = variable
+	}
+	return byName
 }
 
 func (f *finder) addVariableGroup(site Site, c container, l *policy.Location) {
@@ -85,7 +108,7 @@ func (f *finder) addVariableGroup(site Site, c container, l *policy.Location) {
 			continue
 		}
 		slots[part] = &Slot{Node: c.node.Get("env"), variable: name}
-		if variable := c.variable(name); variable != nil {
+		if variable := f.variable(c, name); variable != nil {
 			slots[part], present = &Slot{Node: variable.Get("value"), after: variableNameKey, isVariable: true}, append(present, variable)
 		}
 	}
@@ -94,9 +117,9 @@ func (f *finder) addVariableGroup(site Site, c container, l *policy.Location) {
 	}
 	for _, variable := range present {
 		if f.isIndirect(c, variable, site.Suspected == "" && !f.isClaimed(variable.Get("value"))) {
-			site.LeftTo = "valueFrom"
+			site.LeftTo = LeftToValueFrom
 		} else if strings.Contains(variable.Get("value").Text(), "$(") {
-			site.LeftTo = "a variable"
+			site.LeftTo = LeftToVariable
 		}
 	}
 	f.addGroup(site, slots, l)

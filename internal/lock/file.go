@@ -24,8 +24,26 @@ const (
 	kind     = "Lock"
 )
 
-// Entries is the content of a lock file.
-type Entries map[string]string
+// Entry is the digest of one tag.
+type Entry struct {
+	// Repository is normalised, and not mirrored.
+	Repository, Tag string
+	Digest          string
+}
+
+// Key is repository:tag.
+func (e Entry) Key() string { return e.Repository + ":" + e.Tag }
+
+// Entries is the content of a lock file, by Key.
+type Entries map[string]Entry
+
+// Add puts an entry in, in place of any for the same tag.
+func (e Entries) Add(entry Entry) { e[entry.Key()] = entry }
+
+// Digest returns that of a tag, or "".
+func (e Entries) Digest(repository, tag string) string {
+	return e[Entry{Repository: repository, Tag: tag}.Key()].Digest
+}
 
 // DefaultPath is beside the first policy file, else in the working folder.
 func DefaultPath(policyFiles []string) string {
@@ -79,7 +97,7 @@ func parse(data []byte) (Entries, error) {
 		if !imageref.IsDigest(digest) {
 			return nil, damaged(entry, "the digest of %s is malformed", key)
 		}
-		entries[key] = digest
+		entries.Add(Entry{ref.Repository, ref.Tag, digest})
 	}
 	return entries, nil
 }
@@ -109,7 +127,7 @@ func (e Entries) format() []byte {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "# Written by `pinfloat lock`. Commit this file.\napiVersion: %s\nkind: %s\nimages:\n", policy.APIVersion, kind)
 	for _, key := range slices.Sorted(maps.Keys(e)) {
-		fmt.Fprintf(&b, "  %s: %s\n", yamledit.Quote(key), e[key])
+		fmt.Fprintf(&b, "  %s: %s\n", yamledit.Quote(key), e[key].Digest)
 	}
 	return b.Bytes()
 }

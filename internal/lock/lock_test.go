@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
@@ -16,11 +17,20 @@ const header = "apiVersion: pinfloat.dev/v1\nkind: Lock\nimages:\n"
 
 var digestA, digestB = testkit.Digest("a"), testkit.Digest("b")
 
+func entriesOf(references ...string) Entries {
+	entries := Entries{}
+	for _, reference := range references {
+		ref := imageref.Parse(reference)
+		entries.Add(Entry{ref.Repository, ref.Tag, ref.Digest})
+	}
+	return entries
+}
+
 func TestFormatV1OpensAndIsWrittenTheSame(t *testing.T) {
 	const path = "../../testdata/formats/v1/pinfloat.lock"
 	entries, err := Read(path)
 	testkit.Must(t, err)
-	if want := (Entries{"docker.io/library/redis:7": digestA, "reg.example:5000/a:latest": digestB}); !maps.Equal(entries, want) {
+	if want := entriesOf("docker.io/library/redis:7@"+digestA, "reg.example:5000/a:latest@"+digestB); !maps.Equal(entries, want) {
 		t.Errorf("got %v", entries)
 	}
 	if got := string(entries.format()); got != testkit.ReadFile(t, path) {
@@ -43,7 +53,7 @@ func TestDamagedFileIsAnErrorAndStays(t *testing.T) {
 		header + entry + "\tr.example/b:1: \"x\n": ":5: invalid YAML",
 	} {
 		path := testkit.WriteFile(t, t.TempDir(), fileName, text)
-		_, err := Update(t.Context(), path, nil, Entries{"r.example/c:1": digestA}, false)
+		_, err := Update(t.Context(), path, nil, entriesOf("r.example/c:1@"+digestA), false)
 		if err == nil || !strings.Contains(err.Error(), want) || testkit.ReadFile(t, path) != text {
 			t.Errorf("%q: got %v, want %q and the file as it was", text, err, want)
 		}
@@ -56,7 +66,7 @@ func TestOverlappingRunsLoseNothing(t *testing.T) {
 	var runs sync.WaitGroup
 	for i := range 20 {
 		runs.Go(func() {
-			if _, err := Update(t.Context(), path, nil, Entries{fmt.Sprintf("r.example/a:%d", i): digestA}, true); err != nil {
+			if _, err := Update(t.Context(), path, nil, entriesOf(fmt.Sprintf("r.example/a:%d@%s", i, digestA)), true); err != nil {
 				t.Error(err)
 			}
 		})
@@ -70,7 +80,7 @@ func TestOverlappingRunsLoseNothing(t *testing.T) {
 }
 
 func TestAStaleRunDoesNotUndoAnUpdate(t *testing.T) {
-	current, stale := Entries{"r.example/a:1": digestB}, Entries{"r.example/a:1": digestA}
+	current, stale := entriesOf("r.example/a:1@"+digestB), entriesOf("r.example/a:1@"+digestA)
 	if changes := current.merge(stale, stale, false); changes != nil {
 		t.Errorf("got %v", changes)
 	}
@@ -81,7 +91,7 @@ func TestUpdateKeepsALinkAndTheMode(t *testing.T) {
 	target, link := testkit.WriteFile(t, folder, "shared.lock", header), filepath.Join(folder, fileName)
 	testkit.Must(t, os.Chmod(target, 0o640))
 	testkit.Must(t, os.Symlink(target, link))
-	_, err := Update(t.Context(), link, nil, Entries{"r.example/a:1": digestA}, false)
+	_, err := Update(t.Context(), link, nil, entriesOf("r.example/a:1@"+digestA), false)
 	testkit.Must(t, err)
 	if info, _ := os.Stat(target); info.Mode() != 0o640 || !strings.Contains(testkit.ReadFile(t, target), digestA) {
 		t.Errorf("the link's target has mode %v and text %q", info.Mode(), testkit.ReadFile(t, target))

@@ -14,15 +14,30 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
+
+	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Change is one entry's old and new digest. Either may be empty.
-type Change struct{ Key, Old, New string }
+// Refresh says which entries to ask about again.
+type Refresh struct {
+	All bool
+	// Only counts instead of All if it has patterns.
+	Only []imageref.Pattern
+}
+
+// Covers reports whether the entry is to be refreshed.
+func (r Refresh) Covers(entry Entry) bool {
+	if r.Only == nil {
+		return r.All
+	}
+	return slices.ContainsFunc(r.Only, func(p imageref.Pattern) bool { return p.Matches(entry.Repository, entry.Tag) })
+}
 
 // Update writes what one run resolved. The run started from the entries seen,
 // and used those in used; with prune it drops the rest of seen. What other runs
 // wrote meanwhile stays.
-func Update(ctx context.Context, path string, seen, used Entries, prune bool) ([]Change, error) {
+func Update(ctx context.Context, path string, seen, used Entries, prune bool) ([]report.LockChange, error) {
 	path = followLinks(path)
 	guard, err := exclude(ctx, path)
 	if err != nil {
@@ -65,19 +80,19 @@ func followLinks(path string) string {
 	return path
 }
 
-func (e Entries) merge(seen, used Entries, prune bool) (changes []Change) {
+func (e Entries) merge(seen, used Entries, prune bool) (changes []report.LockChange) {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(seen)), maps.Keys(used))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		old, digest := e[key], used[key]
+		old, digest := e[key].Digest, used[key].Digest
 		switch {
 		case old == digest:
 		case digest == "" && prune:
 			delete(e, key)
-			changes = append(changes, Change{key, old, ""})
-		case digest != "" && (digest != seen[key] || old == ""):
-			e[key] = digest
-			changes = append(changes, Change{key, old, digest})
+			changes = append(changes, report.LockChange{Image: key, Old: old})
+		case digest != "" && (digest != seen[key].Digest || old == ""):
+			e.Add(used[key])
+			changes = append(changes, report.LockChange{Image: key, Old: old, New: digest})
 		}
 	}
 	return changes

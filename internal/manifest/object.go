@@ -20,37 +20,6 @@ type Object struct {
 	Namespace string
 	// Template is the chart's file that rendered the object, if known.
 	Template string
-	// FormerName is the name before an earlier run added a hash. Selectors match it too.
-	FormerName string
-	// CutName is what is left of that name, if the earlier run had to cut it.
-	CutName string
-	// Containers lets a selector's container key choose whole objects.
-	Containers []Container
-}
-
-// Container is a container of an object.
-type Container struct {
-	Node *yamledit.Node
-	Name string
-}
-
-// ContainerNames lists the names of the object's containers.
-func (o *Object) ContainerNames() []string {
-	names := make([]string, len(o.Containers))
-	for i, container := range o.Containers {
-		names[i] = container.Name
-	}
-	return names
-}
-
-// ContainerOf names the container that n lies in, if any.
-func (o *Object) ContainerOf(n *yamledit.Node) string {
-	for _, container := range o.Containers {
-		if n.LiesIn(container.Node) {
-			return container.Name
-		}
-	}
-	return ""
 }
 
 // Objects returns the objects of a document, with Lists opened.
@@ -62,6 +31,21 @@ func appendObjects(objects []*Object, n *yamledit.Node, inherited Object) []*Obj
 	if n.IsNull() {
 		return objects
 	}
+	o := newObject(n, inherited)
+	if !o.isList() {
+		if o.IsClusterWide() {
+			o.Namespace = ""
+		}
+		return append(objects, o)
+	}
+	inherited = o.inheritance(inherited.Namespace)
+	for _, item := range n.Get("items").Items() {
+		objects = appendObjects(objects, item, inherited)
+	}
+	return objects
+}
+
+func newObject(n *yamledit.Node, inherited Object) *Object {
 	metadata := n.Get("metadata")
 	o := &Object{
 		Node: n, Metadata: metadata,
@@ -74,21 +58,18 @@ func appendObjects(objects []*Object, n *yamledit.Node, inherited Object) []*Obj
 	if group, _, ok := strings.Cut(o.APIVersion, "/"); ok {
 		o.Group = group
 	}
-	if !o.isList() {
-		if o.IsClusterWide() {
-			o.Namespace = ""
-		}
-		return append(objects, o)
-	}
-	inherited = Object{Namespace: inherited.Namespace, Template: o.Template}
-	if o.Kind != "List" && o.Kind != "ResourceList" {
+	return o
+}
+
+// inheritance is what the items of the list o take from it.
+func (o *Object) inheritance(namespace string) Object {
+	inherited := Object{Namespace: namespace, Template: o.Template}
+	if o.Kind != "List" && o.Kind != ResourceList {
 		// The items of a typed list may leave out their type.
-		inherited.APIVersion, inherited.Kind = o.APIVersion, strings.TrimSuffix(o.Kind, "List")
+		inherited.APIVersion = o.APIVersion
+		inherited.Kind = strings.TrimSuffix(o.Kind, "List")
 	}
-	for _, item := range n.Get("items").Items() {
-		objects = appendObjects(objects, item, inherited)
-	}
-	return objects
+	return inherited
 }
 
 // isList tells a list from an object whose kind merely ends in List.
@@ -99,7 +80,7 @@ func (o *Object) isList() bool {
 		return items.IsList() && items.Item(0).Get("kind").Exists() && items.Item(0).Get("apiVersion").Exists()
 	}
 	if items.IsNull() {
-		return o.Kind == "List" || o.Name == "" && (items.Exists() || o.Kind == "ResourceList")
+		return o.Kind == "List" || o.Name == "" && (items.Exists() || o.Kind == ResourceList)
 	}
 	return items.IsList() && (o.Kind == "List" || o.Name == "" || items.Item(0).IsMap())
 }

@@ -73,17 +73,17 @@ func (s *Selector) MatchesType(group, kind string) bool {
 }
 
 // Match judges o. A container key must match one of containers.
-func (s *Selector) Match(o *Object, containers ...string) Verdict {
-	if s.Name.Match(o.Name) || o.FormerName != "" && s.Name.Match(o.FormerName) {
+func (s *Selector) Match(o *Subject, containers ...string) Verdict {
+	if s.Name.Match(o.Name) || o.Former.Text != "" && s.Name.Match(o.Former.Text) {
 		return s.matchApartFromName(o, containers)
 	}
-	if o.CutName != "" && s.Name.mayMatchLonger(o.CutName) && s.matchApartFromName(o, containers) == Selected {
+	if o.Former.Start != "" && s.Name.mayMatchLonger(o.Former.Start) && s.matchApartFromName(o, containers) == Selected {
 		return NameUnknown
 	}
 	return NotSelected
 }
 
-func (s *Selector) matchApartFromName(o *Object, containers []string) Verdict {
+func (s *Selector) matchApartFromName(o *Subject, containers []string) Verdict {
 	if !s.MatchesType(o.Group, o.Kind) {
 		return NotSelected
 	}

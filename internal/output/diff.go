@@ -2,28 +2,24 @@ package output
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Diff writes what a run changes as a unified diff. Each hunk's header names
 // the object and the policy lines behind it.
-func Diff(w io.Writer, edited []pipeline.Edited) error {
+func Diff(w io.Writer, files []report.FileDiff) error {
 	d := differ{out: bufio.NewWriter(w), colours: paletteFor(w)}
-	for i := range edited {
-		if e := &edited[i]; e.Input != d.input {
-			d.input, d.line, d.counted, d.shift = e.Input, 1, 0, 0
-			d.print(bold, "--- ", e.Input.Name)
-			d.print(bold, "+++ ", e.Input.Name)
+	for _, file := range files {
+		d.print(bold, "--- ", file.File)
+		d.print(bold, "+++ ", file.File)
+		for _, hunk := range file.Hunks {
+			d.hunk(hunk)
 		}
-		d.document(&edited[i])
 	}
 	return d.out.Flush()
 }
@@ -31,9 +27,6 @@ func Diff(w io.Writer, edited []pipeline.Edited) error {
 type differ struct {
 	out     *bufio.Writer
 	colours palette
-	input   *pipeline.Input
-	// line is the input's line at the offset counted; shift is how many lines have been added above it.
-	line, counted, shift int
 }
 
 func (d *differ) print(colour, prefix, text string) {
@@ -47,67 +40,14 @@ func (d *differ) print(colour, prefix, text string) {
 	fmt.Fprintln(d.out, text)
 }
 
-func (d *differ) document(e *pipeline.Edited) {
-	doc := *e.Document
-	splices := slices.Clone(e.Splices)
-	for i := range splices {
-		splices[i].Start -= doc.Offset
-		splices[i].End -= doc.Offset
+func (d *differ) hunk(h report.Hunk) {
+	d.print(cyan, fmt.Sprintf("@@ -%d,%d +%d,%d @@ ", h.Before.Start, h.Before.Count, h.After.Start, h.After.Count), heading(h.Changes))
+	if h.Lines == nil {
+		d.fields(h.Changes)
 	}
-	changed := changedValues(e.Changes)
-	before := newScreen(doc, changed)
-	after := newScreen(yamledit.Document{Text: yamledit.Apply(doc.Text, splices), JSON: doc.JSON}, changed)
-	all := hunks(doc.Text, splices)
-	if !e.HasSecret {
-		addContext(all, before)
+	for _, line := range h.Lines {
+		d.print(map[byte]string{'-': red, '+': green}[line.Sign], string(line.Sign), line.Text)
 	}
-	growth := 0
-	for _, h := range all {
-		var changes []report.Change
-		for _, mark := range h.marks() {
-			changes = append(changes, e.Changes[mark])
-		}
-		lines := h.lines(before.text, after.text, growth)
-		growth += h.growth()
-		d.header(doc.Offset+h.start, lines, changes)
-		if e.HasSecret || !d.lines(lines, before, after) {
-			d.fields(changes)
-		}
-	}
-}
-
-// header starts a hunk at an offset of the input.
-func (d *differ) header(offset int, lines []diffLine, changes []report.Change) {
-	d.line += bytes.Count(d.input.Text[d.counted:offset], []byte("\n"))
-	d.counted = offset
-	var before, after int
-	for _, l := range lines {
-		before += boolToInt(l.sign != '+')
-		after += boolToInt(l.sign != '-')
-	}
-	// By convention an empty range starts at the line before it.
-	d.print(cyan, fmt.Sprintf("@@ -%d,%d +%d,%d @@ ", d.line-boolToInt(before == 0), before, d.line+d.shift, after), heading(changes))
-	d.shift += after - before
-}
-
-// lines prints a hunk's lines if all of them can be shown, and reports whether it did.
-func (d *differ) lines(lines []diffLine, before, after *screen) bool {
-	texts := make([]string, len(lines))
-	for i, l := range lines {
-		side := before
-		if l.sign == '+' {
-			side = after
-		}
-		text, ok := side.show(l.Span)
-		if !ok {
-			return false
-		}
-		texts[i] = text
-	}
-	for i, l := range lines {
-		d.print(map[byte]string{'-': red, '+': green}[l.sign], string(l.sign), texts[i])
-	}
-	return true
 }
 
 // fields shows only the changed values, where their lines may hold a secret too.
@@ -141,11 +81,4 @@ func heading(changes []report.Change) string {
 		return "written out, so that its value stays as it is"
 	}
 	return strings.Join(headings, "; ")
-}
-
-func boolToInt(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

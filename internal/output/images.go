@@ -7,11 +7,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/pinfloat/pinfloat/internal/images"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // ImageTable writes a row for each image.
-func ImageTable(w io.Writer, all []images.Image) error {
+func ImageTable(w io.Writer, all []report.Image) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "OBJECT\tWHERE\tIMAGE\tRULE\tRESULT")
 	for _, image := range all {
@@ -29,7 +29,7 @@ func ImageTable(w io.Writer, all []images.Image) error {
 }
 
 // whereInObject shortens a path inside a container to the container's name and the rest.
-func whereInObject(image images.Image) string {
+func whereInObject(image report.Image) string {
 	const list = "ontainers["
 	at := strings.LastIndex(image.Path, list)
 	if image.Container == "" || at < 0 {
@@ -39,13 +39,13 @@ func whereInObject(image images.Image) string {
 	return strings.TrimSuffix(image.Container+" "+rest, " image")
 }
 
-func decidedBy(image images.Image) string {
+func decidedBy(image report.Image) string {
 	if image.Suspected {
 		return "suspected"
 	}
 	var causes []string
 	if image.Rule != "" {
-		causes = append(causes, image.Rule+" "+string(image.Mode))
+		causes = append(causes, image.Rule+" "+image.Mode)
 	}
 	if image.Note != "" {
 		causes = append(causes, image.Note)
@@ -57,14 +57,13 @@ func decidedBy(image images.Image) string {
 }
 
 // ImageJSON writes the images as a JSON list.
-func ImageJSON(w io.Writer, all []images.Image) error { return JSON(w, orEmpty(all)) }
+func ImageJSON(w io.Writer, all []report.Image) error { return JSON(w, orEmpty(all)) }
 
-// ImageList writes the final references, unique and sorted. They are valid, so need no escaping.
-func ImageList(w io.Writer, all []images.Image) error {
-	final := images.Final(all)
-	if final == nil {
+// References writes one a line. They are valid, so need no escaping.
+func References(w io.Writer, references []string) error {
+	if references == nil {
 		return nil
 	}
-	_, err := fmt.Fprintln(w, strings.Join(final, "\n"))
+	_, err := fmt.Fprintln(w, strings.Join(references, "\n"))
 	return err
 }

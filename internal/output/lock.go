@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/pinfloat/pinfloat/internal/lock"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // LockChanges writes each entry's old and new digest. used counts the entries that the input needs.
-func LockChanges(w io.Writer, path string, changes []lock.Change, used int) error {
+func LockChanges(w io.Writer, path string, changes []report.LockChange, used int) error {
 	out := bufio.NewWriter(w)
 	for _, c := range changes {
 		switch {
 		case c.Old == "":
-			fmt.Fprintf(out, "added %s %s\n", c.Key, c.New)
+			fmt.Fprintf(out, "added %s %s\n", c.Image, c.New)
 		case c.New == "":
-			fmt.Fprintf(out, "removed %s %s\n", c.Key, c.Old)
+			fmt.Fprintf(out, "removed %s %s\n", c.Image, c.Old)
 		default:
-			fmt.Fprintf(out, "updated %s %s -> %s\n", c.Key, c.Old, c.New)
+			fmt.Fprintf(out, "updated %s %s -> %s\n", c.Image, c.Old, c.New)
 		}
 	}
 	switch {

@@ -52,15 +52,15 @@ func Sentence(f report.Finding) string {
 	if where == "" {
 		return f.Message
 	}
-	// A container's own image needs no path, nor does a field that the message names.
+	// Other checks name their field, and a container's own image needs no path.
 	isOwnImage := f.Container != "" && strings.HasSuffix(f.Path, "].image")
-	if leaf := f.Path[strings.LastIndexByte(f.Path, '.')+1:]; !isOwnImage && !strings.Contains(f.Message, f.Path) && (strings.HasPrefix(f.Message, "image ") || !strings.Contains(f.Message, leaf)) {
+	if checkid.IsAboutAnImage(f.Check) && !isOwnImage && !strings.Contains(f.Message, f.Path) {
 		where += ", at " + f.Path
 	}
 	return where + ": " + f.Message
 }
 
-// Level is the word for a severity in text, SARIF and KRM results.
+// Level is the word for a severity in text and SARIF.
 func Level(severity report.Severity) string {
 	if severity == report.Warn {
 		return "warning"
@@ -115,7 +115,7 @@ func groups(findings []report.Finding, severity report.Severity) (all [][]*repor
 		if severity != report.Error {
 			key.check = f.Check
 		}
-		if key.check == checkid.UnusedRule {
+		if key.check == report.UnusedRule {
 			key.policySection = f.Path
 		}
 		if _, known := index[key]; !known {
@@ -131,7 +131,7 @@ func summarize(findings []*report.Finding) string {
 	var names []string
 	for _, f := range findings {
 		name := cmp.Or(objectName(f.Place), f.Source)
-		if f.Check == checkid.UnusedRule {
+		if f.Check == report.UnusedRule {
 			name = Where(f.Place)
 		}
 		if !slices.Contains(names, name) {
@@ -158,7 +158,7 @@ func Changes(w io.Writer, changes []report.Change) error {
 func Failure(err error) []report.Finding {
 	var findings []report.Finding
 	for line := range strings.Lines(err.Error()) {
-		findings = append(findings, report.Finding{Check: checkid.Run, Severity: report.Error, Message: strings.TrimSuffix(line, "\n")})
+		findings = append(findings, report.Finding{Check: report.Run, Severity: report.Error, Message: strings.TrimSuffix(line, "\n")})
 	}
 	return findings
 }

@@ -1,28 +1,34 @@
 // Package pipeline runs a policy over streams of manifests:
 //
-//	bytes -> documents -> objects -> sites -> decisions -> edits -> splices -> verify
+//	objects -> sites -> plan -> resolve -> edits -> splice -> verify -> judge
 //
-// Each document goes through on its own, in parallel with others, and leaves
-// only its splices and findings behind.
+// The unit of work is a document, or an item of a List. Each goes through on
+// its own, in parallel with others, and leaves only its splices and findings
+// behind. One whose plan has questions for a registry waits, and goes through
+// again after each round of answers.
 package pipeline
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pinfloat/pinfloat/internal/checks"
 	"github.com/pinfloat/pinfloat/internal/images"
+	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/resolve"
+	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
-// Resolver gives the digests of normalised repo:tag references. It is called at
-// most once a run, and returns an answer for each. Its error ends the run.
-type Resolver func(ctx context.Context, references []string) (map[string]images.Answer, error)
+// MaxAliasValues bounds what aliases may add to the objects that are kept for
+// expressions, where they cannot share one value.
+const MaxAliasValues = 500_000
 
 // Options says how to run. Policy must be set.
 type Options struct {
@@ -31,121 +37,156 @@ type Options struct {
 	Namespace string
 	// UnderGitOps says that Argo CD is rendering, which would re-run a Job after its TTL.
 	UnderGitOps bool
-	Digests     images.Digests
+	Lock        images.Lock
 	// Resolver may be nil, which forbids look-ups.
-	Resolver Resolver
+	Resolver *resolve.Resolver
 	// NeedObjects makes input without objects a finding.
 	NeedObjects bool
 	// ParseAll also parses the CustomResourceDefinitions that no entry can read.
 	ParseAll bool
+	// WholeLists parses each List as one document.
+	WholeLists bool
 	// KeepChanges and KeepImages fill those parts of the result, at a cost in memory.
 	KeepChanges, KeepImages bool
 }
 
+// run is one go at the inputs.
 type run struct {
 	Options
-	rules    *images.Rules
-	skipCRDs bool
-}
-
-// task is one document and what became of it.
-type task struct {
-	input *Input
-	doc   *yamledit.Document
-	outcome
+	rules              *images.Rules
+	skipsCRDs          bool
+	selectsByContainer bool
+	tasks              []task
+	lists              []*splitList
+	// valuesLeft counts down the values that may still be kept for expressions.
+	valuesLeft  atomic.Int64
+	skippedCRDs atomic.Int32
 }
 
 // Run applies the policy. Faults of the input are findings; the error is ctx's or the resolver's.
-func Run(ctx context.Context, inputs []Input, options Options) (*Result, error) {
-	result := &Result{Inputs: inputs}
-	var count int
+func Run(ctx context.Context, inputs []source.Input, options Options) (*Result, error) {
+	result := &Result{}
 	for _, in := range inputs {
-		result.Findings, count = append(result.Findings, in.faults...), count+len(in.Documents)
+		result.Add(in.Faults...)
 	}
 	if result.Findings != nil {
 		return result, nil
 	}
-	tasks := make([]task, 0, count)
-	for i := range inputs {
-		in := &inputs[i]
-		for j := range in.Documents {
-			tasks = append(tasks, task{input: in, doc: &in.Documents[j], outcome: outcome{details: &noDetails}})
-		}
+	if options.Resolver == nil {
+		options.Resolver = &resolve.Resolver{}
 	}
-	r := newRun(options)
-	inParallel(ctx, tasks, r.process)
-	if err := r.answerQuestions(ctx, tasks); err != nil {
+	r := firstPass(ctx, inputs, options)
+	if err := r.resolve(ctx); err != nil {
 		return nil, err
 	}
-	judgeConditions(ctx, tasks)
+	r.judge(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result.collect(tasks, r)
+	result.collect(r)
 	return result, nil
 }
 
-// answerQuestions resolves all tags together, then repeats the documents that asked.
-func (r *run) answerQuestions(ctx context.Context, tasks []task) (err error) {
-	var questions []string
-	for i := range tasks {
-		questions = append(questions, tasks[i].questions...)
-	}
-	if questions == nil {
-		return nil
-	}
-	slices.Sort(questions)
-	resolve := r.Resolver
-	if resolve == nil {
-		resolve = refuse
-	}
-	if r.rules.Digests.Answers, err = resolve(ctx, slices.Compact(questions)); err != nil {
-		return err
-	}
-	inParallel(ctx, tasks, func(t *task) {
-		if t.questions != nil {
-			r.process(t)
+// firstPass takes every task as far as it goes without a registry. If a List
+// turns out not to split, it starts over, so that nothing of that split counts.
+func firstPass(ctx context.Context, inputs []source.Input, options Options) *run {
+	whole := map[*yamledit.Document]bool{}
+	for {
+		r := newRun(inputs, options, whole)
+		inParallel(ctx, r.tasks, r.process)
+		before := len(whole)
+		for _, list := range r.lists {
+			if list.needsWholeParse() {
+				whole[list.document] = true
+			}
 		}
+		if len(whole) == before {
+			return r
+		}
+	}
+}
+
+func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document]bool) *run {
+	r := &run{
+		Options:            options,
+		rules:              images.NewRules(options.Policy, options.Lock),
+		skipsCRDs:          !options.ParseAll && !options.Policy.MayRead(manifest.CRDGroup, manifest.CRDKind),
+		selectsByContainer: options.Policy.SelectsByContainer(),
+	}
+	r.valuesLeft.Store(MaxAliasValues)
+	for i := range inputs {
+		in := &inputs[i]
+		// Without aliases, no value takes less than a byte.
+		r.valuesLeft.Add(int64(len(in.Text)))
+		r.tasks = slices.Grow(r.tasks, len(in.Documents))
+		for j := range in.Documents {
+			doc := &in.Documents[j]
+			if list := in.Lists[doc]; list != nil && !options.WholeLists && !whole[doc] {
+				r.addItems(in, &splitList{List: list, document: doc})
+			} else {
+				r.tasks = append(r.tasks, newTask(in, doc, nil))
+			}
+		}
+	}
+	return r
+}
+
+func (r *run) addItems(in *source.Input, list *splitList) {
+	r.lists = append(r.lists, list)
+	r.tasks = slices.Grow(r.tasks, len(list.Items))
+	for i := range list.Items {
+		r.tasks = append(r.tasks, newTask(in, &list.Items[i], list))
+	}
+}
+
+// resolve answers all open questions together, and repeats the tasks that asked.
+func (r *run) resolve(ctx context.Context) error {
+	isAnswered := false
+	return r.Resolver.Rounds(ctx, func() (open []lookup.Request) {
+		if isAnswered {
+			inParallel(ctx, r.tasks, func(t *task) {
+				if t.open != nil {
+					r.process(t)
+				}
+			})
+		}
+		isAnswered = true
+		for i := range r.tasks {
+			open = append(open, r.tasks[i].open...)
+		}
+		return open
 	})
-	if ctx.Err() == nil && slices.ContainsFunc(tasks, func(t task) bool { return t.questions != nil }) {
-		return errors.New("the resolver left a reference unanswered")
-	}
-	return nil
 }
 
-func refuse(_ context.Context, references []string) (map[string]images.Answer, error) {
-	answers := map[string]images.Answer{}
-	for _, reference := range references {
-		answers[reference] = images.Answer{Fault: &checkid.Fault{Check: checkid.Offline,
-			Message: "this run is offline, so it cannot ask for " + reference + "; use the lock file, or allow look-ups"}}
+// judge evaluates the expressions that read the whole input.
+func (r *run) judge(ctx context.Context) {
+	var held []*checks.Held
+	for i := range r.tasks {
+		held = append(held, r.tasks[i].held...)
 	}
-	return answers, nil
-}
-
-func judgeConditions(ctx context.Context, tasks []task) {
-	var objects []any
-	for i := range tasks {
-		objects = append(objects, tasks[i].data...)
-	}
-	if objects == nil {
+	if held == nil || r.valuesLeft.Load() < 0 {
 		return
 	}
-	inParallel(ctx, tasks, func(t *task) {
-		for _, condition := range t.conditions {
-			t.findings = append(t.findings, condition.Judge(objects)...)
+	everything := checks.Gather(held)
+	inParallel(ctx, r.tasks, func(t *task) {
+		for _, object := range t.held {
+			t.verdicts = append(t.verdicts, everything.Judge(object)...)
 		}
 	})
 }
 
+// inParallel keeps one goroutine for each core, since a new one would have to grow its stack for the parser.
 func inParallel(ctx context.Context, tasks []task, work func(*task)) {
 	var next atomic.Int64
-	var workers sync.WaitGroup
+	var workers errgroup.Group
 	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(tasks) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+		workers.Go(func() error {
+			for i := next.Add(1) - 1; i < int64(len(tasks)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				work(&tasks[i])
 			}
+			return nil
 		})
 	}
-	workers.Wait()
+	// The work gives findings, not errors.
+	_ = workers.Wait()
 }

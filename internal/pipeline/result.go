@@ -1,85 +1,128 @@
 package pipeline
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/images"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Result is what a run found, and how to write its output.
+// Result is what a run found, and how its inputs change.
 type Result struct {
 	report.Report
-	Images    []images.Image
+	Images    images.Inventory
 	PlainJobs []string
-	Inputs    []Input
 	// Edited lists the documents that change, in order.
-	Edited []Edited
+	Edited []source.Edited
+	// SplitLists counts the Lists that were read item by item, and SkippedCRDs the CRDs left unparsed.
+	SplitLists, SkippedCRDs int
 }
 
-// Edited is the change to one document.
-type Edited struct {
-	Input    *Input
-	Document *yamledit.Document
-	Splices  []yamledit.Splice
-	// Changes is what the splices' marks index.
-	Changes   []report.Change
-	HasSecret bool
-}
-
-func (result *Result) collect(tasks []task, r *run) {
+func (result *Result) collect(r *run) {
+	result.SplitLists = len(r.lists)
+	result.SkippedCRDs = int(r.skippedCRDs.Load())
 	var objects, findings, edited int
-	for i := range tasks {
-		objects, findings, edited = objects+int(tasks[i].objects), findings+len(tasks[i].findings), edited+min(len(tasks[i].splices), 1)
-	}
-	result.Findings, result.Edited = slices.Grow(result.Findings, findings), slices.Grow(result.Edited, edited)
 	matched := map[*policy.Scope]bool{}
-	for i := range tasks {
-		t := &tasks[i]
-		result.Add(slices.Compact(t.findings)...)
-		result.Changes = append(result.Changes, t.changes...)
-		result.Images = append(result.Images, t.images...)
-		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
-		if t.splices != nil {
-			result.Edited = append(result.Edited, Edited{t.input, t.doc, t.splices, t.changes, t.hasSecret})
+	for i := range r.tasks {
+		t := &r.tasks[i]
+		objects += int(t.objects)
+		findings += len(t.findings)
+		if t.list == nil && t.splices != nil {
+			edited++
 		}
 		for _, scope := range t.matched {
 			matched[scope] = true
 		}
-		t.outcome = outcome{}
+	}
+	result.Findings = slices.Grow(result.Findings, findings)
+	result.Edited = slices.Grow(result.Edited, edited)
+	for rest := r.tasks; len(rest) > 0; {
+		count := 1
+		if list := rest[0].list; list != nil {
+			count = len(list.Items)
+		}
+		result.collectDocument(rest[:count])
+		rest = rest[count:]
+	}
+	if len(result.Findings) == 0 {
+		result.Findings = nil
+	}
+	if r.valuesLeft.Load() < 0 {
+		result.Add(report.Finding{Check: report.Limit, Severity: report.Error, Message: fmt.Sprintf(
+			"the input is past the limit of %d values that aliases may add to what objects and lookup read; write fewer aliases and merge keys", MaxAliasValues)})
 	}
 	switch {
-	case result.Has(checkid.Syntax, checkid.Limit):
+	case result.Has(report.Syntax, report.Limit):
 		// What a broken document would have matched is unknown.
 	case objects > 0:
 		result.Add(unmatchedEntries(r.Policy, matched)...)
 		result.Add(unusedEntries(r.Policy, r.rules, matched)...)
 	case r.NeedObjects:
-		result.Findings = append(result.Findings, report.Finding{Check: checkid.NoObjects, Severity: report.Error,
+		result.Add(report.Finding{Check: report.NoObjects, Severity: report.Error,
 			Message: "the input has no objects; the command that made it probably failed (--allow-empty accepts this)"})
 	}
 }
 
-// Add files each finding by its severity.
-func (result *Result) Add(findings ...report.Finding) {
-	for _, f := range findings {
-		if f.Severity == report.Note {
-			result.Notes = append(result.Notes, f)
-		} else {
-			result.Findings = append(result.Findings, f)
+// collectDocument takes the tasks of one document, so that a List gives the same however it was read.
+func (result *Result) collectDocument(tasks []task) {
+	first := &tasks[0]
+	edited := source.Edited{Input: first.input, Document: first.document()}
+	var previous report.Finding
+	add := func(findings []report.Finding) {
+		for _, f := range findings {
+			if f != previous {
+				result.Add(f)
+			}
+			previous = f
 		}
+	}
+	for i := range tasks {
+		t := &tasks[i]
+		add(t.findings)
+		shiftMarks(t.splices, len(edited.Changes))
+		edited.Splices = appendOrTake(edited.Splices, t.splices)
+		edited.Changes = appendOrTake(edited.Changes, t.changes)
+		edited.HasSecret = edited.HasSecret || t.hasSecret
+		result.Images.Add(&t.inventory)
+		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
+	}
+	for i := range tasks {
+		add(tasks[i].verdicts)
+		tasks[i].outcome = outcome{}
+	}
+	if first.list != nil && first.list.hasBadItem.Load() {
+		tooLarge := first.input.Finding(*edited.Document, edited.Document.CheckSize())
+		tooLarge.Message += ", so each of its items must parse alone, with no alias to another"
+		result.Add(tooLarge)
+	}
+	result.Changes = append(result.Changes, edited.Changes...)
+	if edited.Splices != nil {
+		result.Edited = append(result.Edited, edited)
 	}
 }
 
-// Has reports whether one of these checks has a finding.
-func (result *Result) Has(checks ...string) bool {
-	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return slices.Contains(checks, f.Check) })
+// appendOrTake spares the copy where a document is one task.
+func appendOrTake[T any](all, more []T) []T {
+	if all == nil {
+		return more
+	}
+	return append(all, more...)
 }
 
-// Failed reports whether a finding is an error, or with strict whether there is any.
-func (result *Result) Failed(strict bool) bool {
-	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return strict || f.Severity == report.Error })
+func shiftMarks(splices []yamledit.Splice, by int) {
+	if by == 0 {
+		return
+	}
+	for i := range splices {
+		// Splices may share their marks.
+		marks := slices.Clone(splices[i].Marks)
+		for j := range marks {
+			marks[j] += by
+		}
+		splices[i].Marks = marks
+	}
 }

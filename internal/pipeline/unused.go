@@ -17,7 +17,7 @@ func inPolicy(origin policy.Origin) report.Place {
 // unmatchedEntries reports the entries with mustMatch that found nothing.
 func unmatchedEntries(p *policy.Policy, matched map[*policy.Scope]bool) (findings []report.Finding) {
 	add := func(scope *policy.Scope, message string) {
-		findings = append(findings, report.Finding{Check: checkid.MustMatch, Severity: report.Error, Message: message, Place: inPolicy(scope.Origin)})
+		findings = append(findings, report.Finding{Check: report.MustMatch, Severity: report.Error, Message: message, Place: inPolicy(scope.Origin)})
 	}
 	for i := range p.Images {
 		rule := &p.Images[i]
@@ -37,15 +37,15 @@ func unmatchedEntries(p *policy.Policy, matched map[*policy.Scope]bool) (finding
 
 // unusedEntries reports the image rules that decided nothing, and the entries that can never match.
 func unusedEntries(p *policy.Policy, rules *images.Rules, matched map[*policy.Scope]bool) (findings []report.Finding) {
-	severity := p.Severity(checkid.UnusedRule)
-	isExempt := slices.ContainsFunc(p.Exempt, func(e policy.Exemption) bool { return e.Covers(checkid.UnusedRule) && e.Select.SelectsAll() })
+	severity := p.Severity(report.UnusedRule)
+	isExempt := slices.ContainsFunc(p.Exempt, func(e policy.Exemption) bool { return e.Covers(report.UnusedRule) && e.Select.SelectsAll() })
 	if severity == checkid.Off || isExempt {
 		return nil
 	}
 	add := func(section string, origin policy.Origin, message string) {
 		place := inPolicy(origin)
 		place.Path = section
-		findings = append(findings, report.Finding{Check: checkid.UnusedRule, Severity: severity, Message: message, Place: place})
+		findings = append(findings, report.Finding{Check: report.UnusedRule, Severity: severity, Message: message, Place: place})
 	}
 	for i := range p.Images {
 		rule := &p.Images[i]

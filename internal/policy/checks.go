@@ -81,7 +81,7 @@ func finishRequirement(r *reader, n *yamledit.Node, e *Requirement) {
 		}
 	}
 	if e.ID == "" {
-		e.ID = checkid.Require
+		e.ID = report.Require
 	}
 	if e.Severity == "" {
 		e.Severity = report.Error
@@ -138,7 +138,7 @@ func exemptionFormat() codec[Exemption] {
 
 // unknownExemptions is judged on the merged policy, since any layer may define an id.
 func (p *Policy) unknownExemptions() (faults Errors) {
-	known := []string{FromImages, FromJobs, checkid.Require}
+	known := []string{FromImages, FromJobs, report.Require}
 	for _, check := range checkid.Configurable {
 		known = append(known, check.ID)
 	}

@@ -31,12 +31,12 @@ func (e Errors) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// Layer is one policy file, parsed as YAML but not yet as a policy.
+// Layer is what one policy file says by itself.
 type Layer struct {
 	// Name stands in messages. For a file it is the path.
-	Name   string
-	Root   *yamledit.Node
-	isFile bool
+	Name    string
+	IsFile  bool
+	Entries Entries
 }
 
 // DefaultFiles are the policies that apply when none is named.
@@ -53,22 +53,28 @@ func DefaultFile() []string {
 	return nil
 }
 
-// Load reads files and layers them in order, with extra layers last.
-func Load(files []string, extra ...Layer) (*Policy, error) {
+// Load reads files and layers them in order.
+func Load(files []string) (*Policy, error) {
 	var layers []Layer
 	for _, file := range files {
-		data, err := readFile(file)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the policy: %w", err)
-		}
-		layer, err := ParseLayer(file, data)
+		layer, err := ReadLayer(file)
 		if err != nil {
 			return nil, err
 		}
-		layer.isFile = true
 		layers = append(layers, layer)
 	}
-	return Build(append(layers, extra...)...)
+	return Build(layers...)
+}
+
+// ReadLayer reads one policy file.
+func ReadLayer(file string) (Layer, error) {
+	data, err := readFile(file)
+	if err != nil {
+		return Layer{}, fmt.Errorf("cannot read the policy: %w", err)
+	}
+	layer, err := ParseLayer(file, data)
+	layer.IsFile = true
+	return layer, err
 }
 
 func readFile(path string) ([]byte, error) {
@@ -87,91 +93,41 @@ func ParseLayer(name string, data []byte) (Layer, error) {
 	}
 	root, err := yamledit.ParseFile(data)
 	if fault, ok := errors.AsType[*yamledit.Error](err); ok {
-		if strings.Contains(fault.Message, "alphabetic or numeric") {
+		if fault.StrayStar {
 			fault.Message += `; a glob that starts with * needs quotes, as in "*"`
 		}
 		return Layer{}, Errors{{Origin{name, fault.Line}, fault.Message}}
 	}
-	return Layer{Name: name, Root: root}, err
+	if err != nil {
+		return Layer{}, err
+	}
+	return LayerAt(name, root)
 }
 
-// Build merges layers. Its error is of type Errors.
-func Build(layers ...Layer) (*Policy, error) {
-	merged := &Policy{}
-	for _, layer := range layers {
-		later, faults := layer.read()
-		if faults == nil {
-			faults = merged.add(later)
-		}
-		if faults != nil {
-			slices.SortStableFunc(faults, func(a, b Error) int { return a.Origin.Line - b.Origin.Line })
-			return nil, faults
-		}
-		if layer.isFile {
-			merged.Files = append(merged.Files, layer.Name)
-		}
+// LayerAt reads a policy that is part of a larger document. Its error is of type Errors.
+func LayerAt(name string, root *yamledit.Node) (Layer, error) {
+	if root.IsNull() {
+		return Layer{Name: name}, nil
 	}
-	if faults := merged.unknownExemptions(); faults != nil {
-		return nil, faults
-	}
-	return merged, nil
-}
-
-func (l Layer) read() (Policy, Errors) {
-	if l.Root.IsNull() {
-		return Policy{}, nil
-	}
-	r := &reader{file: l.Name}
-	for _, repeat := range l.Root.Duplicates() {
+	r := &reader{file: name}
+	for _, repeat := range root.Duplicates() {
 		r.fail(repeat, "duplicate key; it is given earlier in the same map")
 	}
-	p := policyFormat().read(r, l.Root)
+	entries := policyFormat().read(r, root)
 	firstAt := map[string]Origin{}
-	for _, mirror := range p.Mirrors {
+	for _, mirror := range entries.Mirrors {
 		if first, repeated := firstAt[mirror.From]; repeated && mirror.From != "" {
 			r.faults = append(r.faults, Error{mirror.Origin, fmt.Sprintf("%s already has a mirror, at %s", mirror.From, first)})
 		}
 		firstAt[mirror.From] = mirror.Origin
 	}
-	return p, r.faults
+	if r.faults != nil {
+		return Layer{}, r.faults.byLine()
+	}
+	return Layer{Name: name, Entries: entries}, nil
 }
 
-// add puts a later layer's entries in front.
-func (p *Policy) add(later Policy) (faults Errors) {
-	left := mergeRules(later.Images, p.Images)
-	p.Images = slices.Concat(later.Images, left)
-	for i := range later.Images {
-		faults = append(faults, later.Images[i].contradictions()...)
-	}
-	p.Mirrors = slices.Concat(later.Mirrors, p.Mirrors)
-	p.Locations = slices.Concat(later.Locations, p.Locations)
-	p.Discover = slices.Concat(later.Discover, p.Discover)
-	p.Jobs = slices.Concat(later.Jobs, p.Jobs)
-	p.Require = slices.Concat(later.Require, p.Require)
-	p.Exempt = slices.Concat(later.Exempt, p.Exempt)
-	p.Registries = slices.Concat(later.Registries, p.Registries)
-	p.Checks = overlay(p.Checks, later.Checks)
-	return faults
-}
-
-// mergeRules lets each later rule take in the earlier one with the same match
-// and select. It returns the earlier rules that are left.
-func mergeRules(later, earlier []ImageRule) (left []ImageRule) {
-	if len(earlier) == 0 {
-		return nil
-	}
-	fields := imageRuleFields()
-	unmerged := map[string]*ImageRule{}
-	for i := range slices.Backward(later) {
-		unmerged[later[i].identity()] = &later[i]
-	}
-	for _, rule := range earlier {
-		if heir := unmerged[rule.identity()]; heir != nil {
-			heir.inherit(&rule, fields)
-			delete(unmerged, rule.identity())
-		} else {
-			left = append(left, rule)
-		}
-	}
-	return left
+func (e Errors) byLine() Errors {
+	slices.SortStableFunc(e, func(a, b Error) int { return a.Origin.Line - b.Origin.Line })
+	return e
 }

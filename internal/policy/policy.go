@@ -17,8 +17,24 @@ const APIVersion = "pinfloat.dev/v1"
 
 // Policy is what a run applies. Its zero value is the default policy.
 type Policy struct {
-	// Files lists the layers' files, first to last.
-	Files      []string
+	// Entries are those of all layers, merged.
+	Entries
+	// Layers keeps what each says alone, first to last.
+	Layers []Layer
+}
+
+// Files lists the layers that are files.
+func (p *Policy) Files() (files []string) {
+	for _, layer := range p.Layers {
+		if layer.IsFile {
+			files = append(files, layer.Name)
+		}
+	}
+	return files
+}
+
+// Entries is the content of a policy.
+type Entries struct {
 	Images     []ImageRule
 	Mirrors    []Mirror
 	Locations  []Location
@@ -82,19 +98,26 @@ func (p *Policy) MayRead(group, kind string) bool {
 		slices.ContainsFunc(p.Locations, func(l Location) bool { return !l.IsInContainers() && l.Select.MatchesType(group, kind) })
 }
 
-var policyFormat = sync.OnceValue(func() codec[Policy] {
+// SelectsByContainer reports whether an entry that is about whole objects has a container key.
+func (p *Policy) SelectsByContainer() bool {
+	return slices.ContainsFunc(p.Jobs, func(e JobRule) bool { return e.Select.Container != nil }) ||
+		slices.ContainsFunc(p.Require, func(e Requirement) bool { return e.Select.Container != nil }) ||
+		slices.ContainsFunc(p.Exempt, func(e Exemption) bool { return e.Select.Container != nil })
+}
+
+var policyFormat = sync.OnceValue(func() codec[Entries] {
 	return object(nil, nil,
-		ignored[Policy]("apiVersion", "The version of this format.", constant(APIVersion)),
-		ignored[Policy]("kind", "The kind of this file.", constant("Policy")),
-		ignored[Policy]("metadata", "A name, labels and annotations, for hosts that need them.", anyMap()),
-		key("images", "Rules for images. The first that matches an image decides it.", listOf(imageRuleFormat()), func(p *Policy) *[]ImageRule { return &p.Images }),
-		key("mirrors", "Registries or repository prefixes to replace, after the rules.", listOf(mirrorFormat()), func(p *Policy) *[]Mirror { return &p.Mirrors }),
-		key("locations", "More places that hold images.", listOf(locationFormat()), func(p *Policy) *[]Location { return &p.Locations }),
-		key("discover", "Treat the suspected images in these places as locations.", oneOrMore(enum(Discoveries...), mayBeEmpty), func(p *Policy) *[]Discovery { return &p.Discover }),
-		key("jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.", listOf(jobRuleFormat()), func(p *Policy) *[]JobRule { return &p.Jobs }),
-		key("require", "Checks on the objects, after the rewrites.", listOf(requirementFormat()), func(p *Policy) *[]Requirement { return &p.Require }),
-		key("checks", "The severity of built-in checks.", checksFormat(), func(p *Policy) *map[string]report.Severity { return &p.Checks }),
-		key("exempt", "Objects that rules or checks leave alone.", listOf(exemptionFormat()), func(p *Policy) *[]Exemption { return &p.Exempt }),
-		key("registries", "Registries with a private CA or plain HTTP.", listOf(registryFormat()), func(p *Policy) *[]Registry { return &p.Registries }),
+		ignored[Entries]("apiVersion", "The version of this format.", constant(APIVersion)),
+		ignored[Entries]("kind", "The kind of this file.", constant("Policy")),
+		ignored[Entries]("metadata", "A name, labels and annotations, for hosts that need them.", anyMap()),
+		key("images", "Rules for images. The first that matches an image decides it.", listOf(imageRuleFormat()), func(p *Entries) *[]ImageRule { return &p.Images }),
+		key("mirrors", "Registries or repository prefixes to replace, after the rules.", listOf(mirrorFormat()), func(p *Entries) *[]Mirror { return &p.Mirrors }),
+		key("locations", "More places that hold images.", listOf(locationFormat()), func(p *Entries) *[]Location { return &p.Locations }),
+		key("discover", "Treat the suspected images in these places as locations.", oneOrMore(enum(Discoveries...), mayBeEmpty), func(p *Entries) *[]Discovery { return &p.Discover }),
+		key("jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.", listOf(jobRuleFormat()), func(p *Entries) *[]JobRule { return &p.Jobs }),
+		key("require", "Checks on the objects, after the rewrites.", listOf(requirementFormat()), func(p *Entries) *[]Requirement { return &p.Require }),
+		key("checks", "The severity of built-in checks.", checksFormat(), func(p *Entries) *map[string]report.Severity { return &p.Checks }),
+		key("exempt", "Objects that rules or checks leave alone.", listOf(exemptionFormat()), func(p *Entries) *[]Exemption { return &p.Exempt }),
+		key("registries", "Registries with a private CA or plain HTTP.", listOf(registryFormat()), func(p *Entries) *[]Registry { return &p.Registries }),
 	)
 })

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
 // Lookup says which side of a mirror is asked for digests. Empty means AskMirror.
@@ -59,4 +60,13 @@ func registryFormat() codec[Registry] {
 		key("insecure", "Allow plain HTTP. Certificates are still checked where it speaks TLS.", boolean(), func(e *Registry) *bool { return &e.Insecure }),
 		key("caFile", "PEM certificates to trust for this host, relative to the policy file.", someText(), func(e *Registry) *string { return &e.CAFile }),
 	)
+}
+
+// Hosts lists the registries entries for a client, strongest first.
+func (p *Policy) Hosts() []lookup.Host {
+	hosts := make([]lookup.Host, len(p.Registries))
+	for i, entry := range p.Registries {
+		hosts[i] = lookup.Host{Name: entry.Host, Insecure: entry.Insecure, CAFile: entry.CAFile, PolicyFile: entry.Origin.File, PolicyLine: entry.Origin.Line}
+	}
+	return hosts
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"sync"
@@ -14,11 +15,11 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
-	"github.com/pinfloat/pinfloat/internal/images"
-	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // MaxPerHost bounds the look-ups that are under way at one registry.
@@ -39,8 +40,8 @@ type Client struct {
 }
 
 // New fails if a CA file cannot be used.
-func New(registries []policy.Registry, userAgent string) (*Client, error) {
-	settings, err := newHostSettings(registries)
+func New(hosts []lookup.Host, userAgent string) (*Client, error) {
+	settings, err := newHostSettings(hosts)
 	if err != nil {
 		return nil, err
 	}
@@ -67,39 +68,47 @@ func (m *memo[V]) get(key string, compute func() (V, error)) (V, error) {
 	return result()
 }
 
-// Each calls work for 0 to count-1 at once, and reports progress. The client's
-// methods keep the load on each host within bounds.
-func (c *Client) Each(count int, work func(i int)) {
-	finished := make(chan struct{})
-	for i := range count {
-		go func() {
-			work(i)
-			finished <- struct{}{}
-		}()
+// Answer asks all requests at once. Each host's slots keep the load on it within bounds.
+func (c *Client) Answer(ctx context.Context, requests []lookup.Request) ([]lookup.Answer, error) {
+	answers := make([]lookup.Answer, len(requests))
+	var group errgroup.Group
+	var progress sync.Mutex
+	done := 0
+	c.report(done, len(requests))
+	for i, request := range requests {
+		group.Go(func() (err error) {
+			answers[i], err = c.answer(ctx, request)
+			progress.Lock()
+			defer progress.Unlock()
+			done++
+			c.report(done, len(requests))
+			return err
+		})
 	}
-	for done := range count + 1 {
-		if done > 0 {
-			<-finished
-		}
-		if c.Progress != nil && count > 0 {
-			c.Progress(done, count)
-		}
-	}
+	return answers, group.Wait()
 }
 
-// Resolve answers for each normalised repo:tag.
-func (c *Client) Resolve(ctx context.Context, references []string) map[string]images.Answer {
-	found := make([]images.Answer, len(references))
-	c.Each(len(references), func(i int) { found[i].Digest, found[i].Fault = c.Digest(ctx, imageref.Parse(references[i])) })
-	answers := make(map[string]images.Answer, len(references))
-	for i, reference := range references {
-		answers[reference] = found[i]
+func (c *Client) answer(ctx context.Context, request lookup.Request) (answer lookup.Answer, err error) {
+	ref := imageref.Parse(request.Reference)
+	switch request.Kind {
+	case lookup.Digest:
+		answer.Digest, answer.Fault = c.Digest(ctx, ref)
+	case lookup.Platforms:
+		answer.Platforms, answer.Fault = c.Platforms(ctx, ref)
+	default:
+		err = fmt.Errorf("unknown kind of request %q", request.Kind)
 	}
-	return answers
+	return answer, err
+}
+
+func (c *Client) report(done, total int) {
+	if c.Progress != nil {
+		c.Progress(done, total)
+	}
 }
 
 // Digest returns the digest of a normalised reference: the index's, if it has several platforms.
-func (c *Client) Digest(ctx context.Context, ref imageref.Ref) (string, *checkid.Fault) {
+func (c *Client) Digest(ctx context.Context, ref imageref.Ref) (string, *report.Fault) {
 	return ask(ctx, c, &c.digests, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) (string, error) {
 		// A HEAD does not count against Docker Hub's pull quota.
 		head, err := puller.Head(ctx, target)
@@ -130,7 +139,7 @@ func getMayHelp(err error) bool {
 }
 
 // ask runs one look-up in a slot of the host, once however often it is wanted.
-func ask[V any](ctx context.Context, c *Client, answers *memo[V], ref imageref.Ref, lookUp func(context.Context, *remote.Puller, name.Reference) (V, error)) (V, *checkid.Fault) {
+func ask[V any](ctx context.Context, c *Client, answers *memo[V], ref imageref.Ref, lookUp func(context.Context, *remote.Puller, name.Reference) (V, error)) (V, *report.Fault) {
 	if ref.Digest != "" {
 		ref = ref.WithTag("")
 	} else {

@@ -15,16 +15,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/audit"
 	"github.com/pinfloat/pinfloat/internal/imageref"
-	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/testkit"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 const password = "hunter2"
 
 // newClient hides the machine's own credentials, and returns the home folder that stands in.
-func newClient(t testing.TB, registries ...policy.Registry) (*Client, string) {
+func newClient(t testing.TB, registries ...lookup.Host) (*Client, string) {
 	t.Helper()
 	home := t.TempDir()
 	t.Setenv("HOME", home)
@@ -35,6 +36,21 @@ func newClient(t testing.TB, registries ...policy.Registry) (*Client, string) {
 	client, err := New(registries, "test")
 	testkit.Must(t, err)
 	return client, home
+}
+
+func digests(ctx context.Context, t testing.TB, client *Client, references []string) map[string]lookup.Answer {
+	t.Helper()
+	var requests []lookup.Request
+	for _, reference := range references {
+		requests = append(requests, lookup.Request{Kind: lookup.Digest, Reference: reference})
+	}
+	answers, err := client.Answer(ctx, requests)
+	testkit.Must(t, err)
+	byReference := map[string]lookup.Answer{}
+	for i, reference := range references {
+		byReference[reference] = answers[i]
+	}
+	return byReference
 }
 
 func wantDigest(t *testing.T, client *Client, reference, want string) {
@@ -106,7 +122,7 @@ func TestRequestsAreFewAndBounded(t *testing.T) {
 	client, _ := newClient(t)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	for reference, answer := range client.Resolve(ctx, references) {
+	for reference, answer := range digests(ctx, t, client, references) {
 		if answer.Digest != want[reference] {
 			t.Errorf("%s: got %v", reference, answer)
 		}
@@ -144,7 +160,7 @@ func TestIndexDigestAlsoWithoutHeader(t *testing.T) {
 	if gets := server.Count("GET", "/manifests/"); gets != 2 {
 		t.Errorf("got %d GETs, want 2", gets)
 	}
-	wantFault(t.Context(), t, client, server.Host+"/portal:1", checkid.RegistryUnreachable, "no answer that a registry would")
+	wantFault(t.Context(), t, client, server.Host+"/portal:1", report.RegistryUnreachable, "no answer that a registry would")
 }
 
 func TestPlatforms(t *testing.T) {
@@ -158,7 +174,7 @@ func TestPlatforms(t *testing.T) {
 		}
 	}
 	for wanted, want := range map[string]bool{"linux/arm": true, "linux/arm/v6": false, "linux/arm64/v8": true, "linux/amd64": false} {
-		if Offers([]string{"linux/arm/v7", "linux/arm64"}, wanted) != want {
+		if audit.Offers([]string{"linux/arm/v7", "linux/arm64"}, wanted) != want {
 			t.Errorf("%s: want %v", wanted, want)
 		}
 	}
@@ -193,13 +209,13 @@ func TestCredentialHelpers(t *testing.T) {
 		return client
 	}
 	wantDigest(t, withConfig(`{"credHelpers": {"`+server.Host+`": "good"}}`), image, digest)
-	wantFault(t.Context(), t, withConfig(`{"credsStore": "bad"}`), image, checkid.CredentialHelper, "failed")
-	wantFault(t.Context(), t, withConfig(`{"credsStore": "absent"}`), image, checkid.CredentialHelper, "docker-credential-absent")
-	wantFault(t.Context(), t, withConfig(`{"auths": `+password), image, checkid.CredentialHelper, "not a valid credentials file")
+	wantFault(t.Context(), t, withConfig(`{"credsStore": "bad"}`), image, report.CredentialHelper, "failed")
+	wantFault(t.Context(), t, withConfig(`{"credsStore": "absent"}`), image, report.CredentialHelper, "docker-credential-absent")
+	wantFault(t.Context(), t, withConfig(`{"auths": `+password), image, report.CredentialHelper, "not a valid credentials file")
 
 	tokens, refused := server.Count("GET", "/token"), withConfig(auths(server.Host, password+"-old"))
-	wantFault(t.Context(), t, refused, image, checkid.RegistryAuth, "refused the credentials")
-	wantFault(t.Context(), t, refused, server.Host+"/app:2", checkid.RegistryAuth, "refused the credentials")
+	wantFault(t.Context(), t, refused, image, report.RegistryAuth, "refused the credentials")
+	wantFault(t.Context(), t, refused, server.Host+"/app:2", report.RegistryAuth, "refused the credentials")
 	if tries := server.Count("GET", "/token") - tokens; tries != 1 {
 		t.Errorf("wrong credentials were tried %d times", tries)
 	}
@@ -209,11 +225,11 @@ func TestPrivateCA(t *testing.T) {
 	server := testkit.NewRegistry(t, true, nil)
 	digest, image := server.Push(t, "app:1"), server.Host+"/app:1"
 	client, home := newClient(t)
-	wantFault(t.Context(), t, client, image, checkid.RegistryCertificate, "caFile")
+	wantFault(t.Context(), t, client, image, report.RegistryCertificate, "caFile")
 	ca := testkit.WriteFile(t, home, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Server.Certificate().Raw})))
-	client, _ = newClient(t, policy.Registry{Host: server.Host, CAFile: ca})
+	client, _ = newClient(t, lookup.Host{Name: server.Host, CAFile: ca})
 	wantDigest(t, client, image, digest)
-	if _, err := New([]policy.Registry{{Host: server.Host, CAFile: testkit.WriteFile(t, home, "empty.pem", "")}}, ""); err == nil {
+	if _, err := New([]lookup.Host{{Name: server.Host, CAFile: testkit.WriteFile(t, home, "empty.pem", "")}}, ""); err == nil {
 		t.Error("a CA file without a certificate was accepted")
 	}
 }
@@ -252,13 +268,13 @@ func TestFaults(t *testing.T) {
 	client, _ := newClient(t)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	wantFault(ctx, t, client, server.Host+"/typo:1", checkid.ImageNotFound, "/typo:1 was not found")
-	wantFault(ctx, t, client, server.Host+"/broken:1", checkid.RegistryUnreachable, "502")
+	wantFault(ctx, t, client, server.Host+"/typo:1", report.ImageNotFound, "/typo:1 was not found")
+	wantFault(ctx, t, client, server.Host+"/broken:1", report.RegistryUnreachable, "502")
 	short, cancelShort := context.WithTimeout(ctx, 100*time.Millisecond)
 	defer cancelShort()
-	wantFault(short, t, client, server.Host+"/slow:1", checkid.RegistryTimeout, "--timeout")
-	wantFault(ctx, t, client, server.Host+"/limited:1", checkid.RegistryRateLimit, "429")
-	wantFault(ctx, t, client, server.Host+"/after-the-limit:1", checkid.RegistryRateLimit, "past the deadline")
+	wantFault(short, t, client, server.Host+"/slow:1", report.RegistryTimeout, "--timeout")
+	wantFault(ctx, t, client, server.Host+"/limited:1", report.RegistryRateLimit, "429")
+	wantFault(ctx, t, client, server.Host+"/after-the-limit:1", report.RegistryRateLimit, "past the deadline")
 	if asked := server.Count("", "after-the-limit"); asked != 0 {
 		t.Error("a paused host was asked again")
 	}
@@ -283,11 +299,11 @@ func TestPlainHTTPOnlyWhereAllowed(t *testing.T) {
 	})
 	client, _ := newClient(t)
 	client.settings.otherwise = httpOnly
-	wantFault(t.Context(), t, client, host+"/app:1", checkid.RegistryUnreachable, "mark it insecure")
+	wantFault(t.Context(), t, client, host+"/app:1", report.RegistryUnreachable, "mark it insecure")
 	if plainRequests.Load() != 0 {
 		t.Error("a private address was asked over plain HTTP")
 	}
-	client, _ = newClient(t, policy.Registry{Host: host, Insecure: true})
+	client, _ = newClient(t, lookup.Host{Name: host, Insecure: true})
 	client.settings.otherwise = httpOnly
 	wantDigest(t, client, host+"/app:1", digest)
 }
@@ -311,7 +327,7 @@ func BenchmarkResolve(b *testing.B) {
 			}
 			for b.Loop() {
 				client, _ := newClient(b)
-				for _, answer := range client.Resolve(b.Context(), references) {
+				for _, answer := range digests(b.Context(), b, client, references) {
 					if answer.Fault != nil {
 						b.Fatal(answer.Fault)
 					}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
 var errPlainHTTP = errors.New("plain HTTP is not allowed")
@@ -25,10 +25,10 @@ type hostSettings struct {
 	otherwise http.RoundTripper
 }
 
-func newHostSettings(registries []policy.Registry) (*hostSettings, error) {
+func newHostSettings(hosts []lookup.Host) (*hostSettings, error) {
 	s := &hostSettings{insecure: map[string]bool{}, withCA: map[string]http.RoundTripper{}, otherwise: newTransport(nil)}
-	for _, entry := range registries {
-		host := hostKey(entry.Host)
+	for _, entry := range hosts {
+		host := hostKey(entry.Name)
 		if _, decided := s.insecure[host]; decided {
 			continue
 		}
@@ -37,7 +37,7 @@ func newHostSettings(registries []policy.Registry) (*hostSettings, error) {
 		}
 		roots, err := loadRoots(entry.CAFile)
 		if err != nil {
-			return nil, fmt.Errorf("%s: caFile: %w", entry.Origin, err)
+			return nil, fmt.Errorf("%s:%d: caFile: %w", entry.PolicyFile, entry.PolicyLine, err)
 		}
 		s.withCA[host] = newTransport(roots)
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // keychain reads every file that a login may have written. The library's own
@@ -72,7 +72,7 @@ func (k *keychain) find(ctx context.Context, repository name.Repository) (authn.
 	case r := <-done:
 		return r.credentials, r.err
 	case <-ctx.Done():
-		return authn.AuthConfig{}, &checkid.Fault{Check: checkid.CredentialHelper, Message: "the credential helper for " + repository.RegistryStr() + " did not answer before the deadline"}
+		return authn.AuthConfig{}, &report.Fault{Check: report.CredentialHelper, Message: "the credential helper for " + repository.RegistryStr() + " did not answer before the deadline"}
 	}
 }
 
@@ -117,11 +117,11 @@ func loadCredentials(file string) (*configfile.ConfigFile, error) {
 	if file == "" || errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	} else if err != nil {
-		return nil, &checkid.Fault{Check: checkid.CredentialHelper, Message: "cannot read the credentials: " + err.Error()}
+		return nil, &report.Fault{Check: report.CredentialHelper, Message: "cannot read the credentials: " + err.Error()}
 	}
 	settings, err := config.LoadFromReader(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
 	if err != nil {
-		return nil, &checkid.Fault{Check: checkid.CredentialHelper, Message: file + " is not a valid credentials file; mend it, or log in again"}
+		return nil, &report.Fault{Check: report.CredentialHelper, Message: file + " is not a valid credentials file; mend it, or log in again"}
 	}
 	return settings, nil
 }
@@ -131,5 +131,5 @@ func helperFault(file, helper string) error {
 	if _, err := exec.LookPath(helper); err != nil {
 		message = fmt.Sprintf("the credential helper %s, which %s names, is not on the PATH; install it, or remove it from that file", helper, file)
 	}
-	return &checkid.Fault{Check: checkid.CredentialHelper, Message: message}
+	return &report.Fault{Check: report.CredentialHelper, Message: message}
 }

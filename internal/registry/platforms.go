@@ -10,12 +10,12 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Platforms returns what an image offers, as os/arch or os/arch/variant.
-func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *checkid.Fault) {
+func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *report.Fault) {
 	platforms, fault := ask(ctx, c, &c.platforms, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) ([]v1.Platform, error) {
 		manifest, err := puller.Get(ctx, target)
 		if err != nil {
@@ -60,13 +60,4 @@ func imagePlatforms(manifest *remote.Descriptor) ([]v1.Platform, error) {
 		return nil, err
 	}
 	return []v1.Platform{*config.Platform()}, nil
-}
-
-// Offers reports whether wanted is among offered. Without a variant, any variant will do.
-func Offers(offered []string, wanted string) bool {
-	return slices.ContainsFunc(offered, func(p string) bool {
-		// Images often leave out the first variant of their architecture.
-		return p == wanted || strings.HasPrefix(p, wanted+"/") ||
-			strings.HasSuffix(p, "/arm64") && p+"/v8" == wanted || strings.HasSuffix(p, "/amd64") && p+"/v1" == wanted
-	})
 }

@@ -31,7 +31,7 @@ type Log struct {
 
 // Review is the work on one object.
 type Review struct {
-	*manifest.Object
+	manifest.Subject
 	Policy *policy.Policy
 	Log    *Log
 	// undecided lists the selectors already reported for want of a namespace.
@@ -59,7 +59,7 @@ func (r *Review) Path(n *yamledit.Node) string { return n.PathFrom(r.Node) }
 
 // Selects reports whether an entry applies to a container of the object.
 func (r *Review) Selects(scope *policy.Scope, container string) bool {
-	return r.decided(scope, scope.Select.Match(r.Object, container))
+	return r.decided(scope, scope.Select.Match(&r.Subject, container))
 }
 
 // SelectsObject reports whether an entry applies to the object as a whole.
@@ -69,25 +69,25 @@ func (r *Review) SelectsObject(scope *policy.Scope) bool {
 
 // MaySelectObject reports an entry that may have applied before an earlier run cut the object's name.
 func (r *Review) MaySelectObject(scope *policy.Scope) bool {
-	return r.CutName != "" && r.objectVerdict(scope) == manifest.NameUnknown
+	return r.Former.Start != "" && r.objectVerdict(scope) == manifest.NameUnknown
 }
 
 // MaySelect is MaySelectObject for a container.
 func (r *Review) MaySelect(scope *policy.Scope, container string) bool {
-	return r.CutName != "" && scope.Select.Match(r.Object, container) == manifest.NameUnknown
+	return r.Former.Start != "" && scope.Select.Match(&r.Subject, container) == manifest.NameUnknown
 }
 
 func (r *Review) objectVerdict(scope *policy.Scope) manifest.Verdict {
 	if scope.Select.Container == nil {
-		return scope.Select.Match(r.Object)
+		return scope.Select.Match(&r.Subject)
 	}
-	return scope.Select.Match(r.Object, r.ContainerNames()...)
+	return scope.Select.Match(&r.Subject, r.ContainerNames()...)
 }
 
 func (r *Review) decided(scope *policy.Scope, verdict manifest.Verdict) bool {
 	if verdict == manifest.NamespaceUnknown && !slices.Contains(r.undecided, scope) {
 		r.undecided = append(r.undecided, scope)
-		r.Report(checkid.NamespaceUnknown, At{Node: r.Metadata.Get("namespace")},
+		r.Report(report.NamespaceUnknown, At{Node: r.Metadata.Get("namespace")},
 			"the entry at %s selects by namespace, and this object states none; pass --namespace", scope.Origin)
 	}
 	return verdict == manifest.Selected
@@ -136,7 +136,7 @@ func (r *Review) isSilenced(check string, severity report.Severity, at At) bool 
 		return true
 	}
 	return r.anyExemption(check, func(scope *policy.Scope) bool {
-		return scope.Select.Match(r.Object, at.Container, r.ContainerOf(at.Node)) == manifest.Selected
+		return scope.Select.Match(&r.Subject, at.Container, r.ContainerOf(at.Node)) == manifest.Selected
 	})
 }
 
@@ -180,7 +180,7 @@ type Change struct {
 func (r *Review) Edit(change Change, apply func(mark int) error) {
 	if err := apply(len(r.Log.Changes)); err != nil {
 		r.HasRefusedEdit = true
-		r.Report(checkid.UnsafeEdit, change.At, "cannot write %s: %v", r.Path(change.Node), err)
+		r.Report(report.UnsafeEdit, change.At, "cannot write %s: %v", r.Path(change.Node), err)
 		return
 	}
 	if !r.Log.KeepChanges {

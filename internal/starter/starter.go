@@ -13,6 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/images"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 const header = `## A pinfloat policy. As it stands it changes no image: the built-in checks run,
@@ -23,18 +24,23 @@ kind: Policy
 
 // Policy returns a policy whose every entry is commented out. Prose starts with
 // "##" and settings with "# ", and all manifest text is quoted onto one line.
-func Policy(all []images.Image, plainJobs []string) string {
+// inventory is that of a run under the default policy.
+func Policy(inventory *images.Inventory, plainJobs []string) string {
 	tags, hosts, locations := map[string][]string{}, map[string]bool{}, map[string]bool{}
-	for _, image := range all {
-		ref := imageref.Parse(image.Image)
-		if image.Suspected && image.Suggestion != "" {
-			locations[fmt.Sprintf("- select: %s\n  %s", selector(image), image.Suggestion)] = true
-		} else if image.IsFinal {
-			tags[ref.Name()] = append(tags[ref.Name()], ref.EffectiveTag())
+	addHost := func(reference string) {
+		host, _ := imageref.SplitHost(imageref.Parse(reference).Repository)
+		hosts[host] = true
+	}
+	for _, reference := range inventory.References() {
+		ref := imageref.Parse(reference)
+		tags[ref.Name()] = append(tags[ref.Name()], ref.EffectiveTag())
+		addHost(reference)
+	}
+	for _, suspect := range inventory.Suspects {
+		if suspect.Suggestion != "" {
+			locations[fmt.Sprintf("- select: %s\n  %s", selector(suspect.Place), suspect.Suggestion)] = true
 		}
-		if host, _ := imageref.SplitHost(ref.Repository); image.Suspected || image.IsFinal {
-			hosts[host] = true
-		}
+		addHost(suspect.Shown)
 	}
 	var b strings.Builder
 	b.WriteString(header)
@@ -61,12 +67,12 @@ func section(b *strings.Builder, key, advice string, entries []string) {
 
 func literal(text string) string { return yamledit.Quote(glob.QuoteMeta(text)) }
 
-func selector(image images.Image) string {
-	fields := "kind: " + literal(image.Kind)
-	if image.Container != "" {
-		return "{" + fields + ", container: " + literal(image.Container) + "}"
+func selector(place report.Place) string {
+	fields := "kind: " + literal(place.Kind)
+	if place.Container != "" {
+		return "{" + fields + ", container: " + literal(place.Container) + "}"
 	}
-	return "{" + fields + ", name: " + literal(image.Name) + "}"
+	return "{" + fields + ", name: " + literal(place.Name) + "}"
 }
 
 func imageRules(tags map[string][]string) (entries []string) {

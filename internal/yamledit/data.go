@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -17,20 +18,26 @@ func data(n *yaml.Node) any {
 	switch n = resolve(n); {
 	case n == nil:
 		return nil
-	case n.Kind == yaml.MappingNode:
+	case n.Kind == yaml.ScalarNode:
+		return scalarData(n)
+	}
+	return collection(n, data)
+}
+
+// collection builds a mapping or a sequence, with read for its values.
+func collection(n *yaml.Node, read func(*yaml.Node) any) any {
+	if n.Kind == yaml.MappingNode {
 		fields := map[string]any{}
 		for _, e := range entries(n) {
-			fields[fmt.Sprint(scalarData(resolve(e.key)))] = data(e.value)
+			fields[fmt.Sprint(scalarData(resolve(e.key)))] = read(e.value)
 		}
 		return fields
-	case n.Kind == yaml.SequenceNode:
-		items := make([]any, len(n.Content))
-		for i, item := range n.Content {
-			items[i] = data(item)
-		}
-		return items
 	}
-	return scalarData(n)
+	items := make([]any, len(n.Content))
+	for i, item := range n.Content {
+		items[i] = read(item)
+	}
+	return items
 }
 
 func isNull(n *yaml.Node) bool {
@@ -98,4 +105,46 @@ func mayBeNumber(plain string) bool {
 	}
 	return strings.Count(plain, ".") < 2 && strings.ContainsAny(plain, "0123456789") &&
 		strings.Trim(plain, "0123456789abcdefABCDEFxXoO_+-.") == ""
+}
+
+// SharedData reads nodes of one tree as data in which the uses of an anchor share
+// their value. The data must not be changed.
+type SharedData struct {
+	// Values counts the fields and items made so far.
+	Values   int
+	anchored map[*yaml.Node]any
+}
+
+// WithoutNulls is Data without the fields that are null.
+func (s *SharedData) WithoutNulls(n *Node) any { return s.read(n.value) }
+
+func (s *SharedData) read(n *yaml.Node) any {
+	n = resolve(n)
+	if n == nil || n.Anchor == "" {
+		return s.build(n)
+	}
+	value, known := s.anchored[n]
+	if !known {
+		value = s.build(n)
+		if s.anchored == nil {
+			s.anchored = map[*yaml.Node]any{}
+		}
+		s.anchored[n] = value
+	}
+	return value
+}
+
+func (s *SharedData) build(n *yaml.Node) any {
+	if n == nil || n.Kind == yaml.ScalarNode {
+		return data(n)
+	}
+	fields := collection(n, s.read)
+	switch fields := fields.(type) {
+	case map[string]any:
+		maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+		s.Values += len(fields)
+	case []any:
+		s.Values += len(fields)
+	}
+	return fields
 }

@@ -22,6 +22,8 @@ type Error struct {
 	Message string
 	// Limit is set when the input is well formed but too large.
 	Limit bool
+	// StrayStar is set when an unquoted value starts with * or &, and is no alias or anchor.
+	StrayStar bool
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }

@@ -2,9 +2,10 @@ package yamledit
 
 import (
 	"bytes"
-	"encoding/binary"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const bom = "\xef\xbb\xbf"
@@ -15,43 +16,16 @@ func ToUTF8(data []byte) ([]byte, error) {
 	switch {
 	case hasPrefix(data, "\xff\xfe\x00\x00"), hasPrefix(data, "\x00\x00\xfe\xff"):
 		return nil, &Error{Line: 1, Message: "the text is UTF-32; save it as UTF-8"}
-	case hasPrefix(data, "\xff\xfe"):
-		return fromUTF16(data[2:], binary.LittleEndian)
-	case hasPrefix(data, "\xfe\xff"):
-		return fromUTF16(data[2:], binary.BigEndian)
+	case !hasPrefix(data, "\xff\xfe") && !hasPrefix(data, "\xfe\xff"):
+		return data, nil
 	}
-	return data, nil
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
-	out := make([]byte, 0, len(data)/2)
-	for len(data) > 0 {
-		r, size := nextUTF16(data, order)
-		if size == 0 {
-			return nil, &Error{Line: lineAt(out, len(out)), Message: "the UTF-16 text is cut short or damaged"}
-		}
-		out = utf8.AppendRune(out, r)
-		data = data[size:]
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	// The decoder puts U+FFFD for what it cannot read, which would change a value unseen.
+	damage := bytes.IndexRune(text, utf8.RuneError)
+	if damage >= 0 && !bytes.Contains(data, []byte("\xfd\xff")) && !bytes.Contains(data, []byte("\xff\xfd")) {
+		return nil, &Error{Line: lineAt(text, damage), Message: "the UTF-16 text is cut short or damaged"}
 	}
-	return out, nil
-}
-
-// nextUTF16 returns a size of 0 where data holds no whole character.
-func nextUTF16(data []byte, order binary.ByteOrder) (r rune, size int) {
-	if len(data) < 2 {
-		return 0, 0
-	}
-	r = rune(order.Uint16(data))
-	if !utf16.IsSurrogate(r) {
-		return r, 2
-	}
-	if len(data) < 4 {
-		return 0, 0
-	}
-	if r = utf16.DecodeRune(r, rune(order.Uint16(data[2:]))); r == utf8.RuneError {
-		return 0, 0
-	}
-	return r, 4
+	return text, err
 }
 
 // CheckText refuses data that is not UTF-8 text.

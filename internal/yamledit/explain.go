@@ -45,7 +45,7 @@ func explain(doc Document, cause error) *Error {
 	case regexp.MustCompile(`(?m)^\s*//`).Match(nearby):
 		message += "; a comment starts with #, not //"
 	}
-	return &Error{Line: doc.Line + line - 1, Message: "invalid YAML: " + message}
+	return &Error{Line: doc.Line + line - 1, Message: "invalid YAML: " + message, StrayStar: strings.Contains(parts[2], "alphabetic or numeric")}
 }
 
 // jsonFaultLine places the fault in a document that was meant to be JSON. There

@@ -98,10 +98,7 @@ func (w *writer) addToEmpty(collection *yaml.Node, e entry, added int, marks []i
 // flowLayout is the style of a neighbouring key or item, and what separates it from a new one.
 func (w *writer) flowLayout(neighbour *yaml.Node, isKey bool) (style flowStyle, separator string) {
 	style.quoted = w.json || isKey && neighbour.Style&yaml.DoubleQuotedStyle != 0
-	if w.json {
-		firstKeyEnd := w.scalarEnd(w.root.Content[0])
-		style.compact = !hasPrefix(w.text[firstKeyEnd:], ": ") && !hasPrefix(w.text[firstKeyEnd:], " :")
-	}
+	style.compact = w.isCompact()
 	if indent, ok := w.indentBefore(w.start(neighbour)); ok {
 		return style, "," + w.eol + indent
 	}

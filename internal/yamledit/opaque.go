@@ -11,7 +11,45 @@ type Span struct{ Start, End int }
 
 // Opaque returns, in order, where the document's comments are, and the values
 // that canShow refuses. All other text is keys, punctuation and accepted values.
-func (t *Tree) Opaque(canShow func(*Node) bool) (values, comments []Span) {
+// All of a document that does not parse is one such value.
+func (d Document) Opaque(canShow func(*Node) bool) (values, comments []Span) {
+	if list, envelope := d.SplitList(); list != nil {
+		if values, comments, ok := list.opaque(envelope, canShow); ok {
+			return values, comments
+		}
+	}
+	tree, err := Parse(d)
+	if err != nil {
+		return []Span{{End: len(d.Text)}}, nil
+	}
+	return tree.opaque(canShow)
+}
+
+func (l *List) opaque(envelope *Tree, canShow func(*Node) bool) (values, comments []Span, ok bool) {
+	add := func(tree *Tree, place func(offset int) int) {
+		ownValues, ownComments := tree.opaque(canShow)
+		for _, value := range ownValues {
+			values = append(values, Span{place(value.Start), place(value.End)})
+		}
+		for _, comment := range ownComments {
+			comments = append(comments, Span{place(comment.Start), place(comment.End)})
+		}
+	}
+	add(envelope, l.InDocument)
+	for _, item := range l.Items {
+		tree, err := Parse(item)
+		if err != nil {
+			return nil, nil, false
+		}
+		add(tree, func(offset int) int { return offset + item.Offset - l.Envelope.Offset })
+	}
+	byStart := func(a, b Span) int { return a.Start - b.Start }
+	slices.SortFunc(values, byStart)
+	slices.SortFunc(comments, byStart)
+	return values, comments, true
+}
+
+func (t *Tree) opaque(canShow func(*Node) bool) (values, comments []Span) {
 	s := opaqueScan{source: &t.source, canShow: canShow}
 	if t.root != nil {
 		s.visit(t.Root(), nil, t.root)

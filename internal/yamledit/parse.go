@@ -33,6 +33,9 @@ func Parse(doc Document) (*Tree, error) {
 			err = explain(doc, err)
 		}
 	}
+	if err == nil && doc.isItem && !doc.JSON {
+		t.root, err = onlyItem(t.root, doc)
+	}
 	if err == nil {
 		err = t.validate()
 	}
@@ -40,6 +43,14 @@ func Parse(doc Document) (*Tree, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// onlyItem takes the dash off an item of a List.
+func onlyItem(list *yaml.Node, doc Document) (*yaml.Node, error) {
+	if list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != 1 {
+		return nil, &Error{Line: doc.Line, Message: "invalid YAML: this is not one item of the List"}
+	}
+	return list.Content[0], nil
 }
 
 // ParseFile reads a file that holds at most one value, in any encoding that

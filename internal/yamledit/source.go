@@ -127,19 +127,34 @@ func (t *Tree) lineOf(n *yaml.Node) int {
 }
 
 // lineEnding is the line end that added lines use: that of the value's first line.
-func (t *Tree) lineEnding() string {
-	from := len(t.doc.Head)
-	if t.json || bytes.IndexByte(t.text[from:], '\n') < 0 {
+func (d Document) lineEnding() string {
+	if d.isItem {
+		return d.list.lineEnding
+	}
+	from := len(d.Head)
+	if d.JSON || bytes.IndexByte(d.Text[from:], '\n') < 0 {
 		from = 0
 	}
-	at := from + max(bytes.IndexAny(t.text[from:], "\r\n"), 0)
+	at := from + max(bytes.IndexAny(d.Text[from:], "\r\n"), 0)
 	switch {
-	case hasPrefix(t.text[at:], "\r\n"):
+	case hasPrefix(d.Text[at:], "\r\n"):
 		return "\r\n"
-	case t.text[at] == '\r' && bytes.IndexByte(t.text, '\n') < 0:
+	case d.Text[at] == '\r' && bytes.IndexByte(d.Text, '\n') < 0:
 		return "\r"
 	}
 	return "\n"
+}
+
+// isCompact reports JSON without a space at its first colon.
+func (t *Tree) isCompact() bool {
+	if t.doc.isItem {
+		return t.doc.list.isCompact
+	}
+	if !t.json {
+		return false
+	}
+	afterKey := t.text[t.scalarEnd(t.root.Content[0]):]
+	return !hasPrefix(afterKey, ": ") && !hasPrefix(afterKey, " :")
 }
 
 // indentBefore returns the white space before offset, if nothing else precedes it on its line.

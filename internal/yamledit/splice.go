@@ -22,7 +22,7 @@ func (t *Tree) Splices() ([]Splice, error) {
 		return nil, nil
 	}
 	t.settle()
-	w := &writer{Tree: t, eol: t.lineEnding()}
+	w := &writer{Tree: t, eol: t.doc.lineEnding()}
 	w.node(nil, t.root, t.edits)
 	slices.SortStableFunc(w.splices, func(a, b Splice) int { return a.Start - b.Start })
 	if err := t.verify(w.splices); err != nil {

@@ -2,7 +2,6 @@ package yamledit
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"unicode"
 )
@@ -15,6 +14,10 @@ type Document struct {
 	// Offset and Line place Text in the stream.
 	Offset, Line int
 	JSON         bool
+	// isItem is set for an item of a List. In YAML its text starts with its dash.
+	isItem bool
+	// list is set for a document that has items, and for each of them.
+	list *listLayout
 }
 
 // Split returns the documents of a UTF-8 stream. Those that hold only comments
@@ -45,6 +48,8 @@ type splitter struct {
 	// The open document starts at start, on line. Its value starts at content, or -1.
 	start, line, content int
 	afterDirective       bool
+	// list is set once the open document has had a line that starts with the key items.
+	list *listLayout
 }
 
 func (s *splitter) read(at, next, line int) {
@@ -69,6 +74,9 @@ func (s *splitter) read(at, next, line int) {
 			s.start, s.line = at, line
 		}
 		s.afterDirective = true
+	case hasPrefix(text, itemsKey+":"):
+		s.list = &listLayout{keyAt: at}
+		s.findContent(at, next)
 	default:
 		s.findContent(at, next)
 	}
@@ -88,7 +96,7 @@ func (s *splitter) cut(end, start, line int) {
 	if s.content >= 0 {
 		s.emit(end)
 	}
-	s.start, s.line, s.content = start, line, -1
+	s.start, s.line, s.content, s.list = start, line, -1, nil
 }
 
 // emit records the open document, which is several where JSON values follow
@@ -97,30 +105,21 @@ func (s *splitter) emit(end int) {
 	text := s.stream[:end]
 	start, line, content := s.start, s.line, s.content
 	for text[content] == '{' {
-		length := jsonLength(text[content:])
+		length, list := scanJSON(text[content:])
 		next := skipSpace(text, content+length)
 		if length == 0 || hasPrefix(text[next:], ":") {
 			break
 		}
 		line += bytes.Count(text[start:content], []byte{'\n'})
 		value := text[content : content+length]
-		s.documents = append(s.documents, Document{Text: value, Head: text[start:content], Offset: content, Line: line, JSON: true})
+		s.documents = append(s.documents, Document{Text: value, Head: text[start:content], Offset: content, Line: line, JSON: true, list: list})
 		if next == end || isMarker(text[next:], "...") && skipSpace(text, next+3) == end {
 			return
 		}
 		line += bytes.Count(value, []byte{'\n'})
 		start, content = content+length, next
 	}
-	s.documents = append(s.documents, Document{Text: text[start:], Head: text[start:content], Offset: start, Line: line})
-}
-
-// jsonLength is the length of the JSON value that text starts with, or 0.
-func jsonLength(text []byte) int {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.Decode(&struct{}{}) != nil {
-		return 0
-	}
-	return int(decoder.InputOffset())
+	s.documents = append(s.documents, Document{Text: text[start:], Head: text[start:content], Offset: start, Line: line, list: s.list})
 }
 
 func isMarker(line []byte, marker string) bool {
@@ -152,7 +151,11 @@ func (d Document) CheckSize() error {
 	if len(d.Text) <= MaxDocumentBytes {
 		return nil
 	}
-	return &Error{Line: d.Line, Limit: true, Message: fmt.Sprintf("the document is past the limit of %d MiB a document", MaxDocumentBytes>>20)}
+	message := fmt.Sprintf("the document is past the limit of %d MiB a document", MaxDocumentBytes>>20)
+	if d.isItem {
+		message = fmt.Sprintf("the item is past the limit of %d MiB an item of a List", MaxDocumentBytes>>20)
+	}
+	return &Error{Line: d.Line, Limit: true, Message: message}
 }
 
 // Before returns the part of a block mapping that precedes its top-level key

@@ -31,7 +31,11 @@ func (t *Tree) verify(splices []Splice) error {
 	} else {
 		err = kubeyaml.Unmarshal(text, &got)
 	}
-	if err != nil || !readsAs(applied(t.root, t.edits), got) {
+	want := applied(t.root, t.edits)
+	if t.doc.isItem && !t.json {
+		want = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{want}}
+	}
+	if err != nil || !readsAs(want, got) {
 		return t.unsafeEdit()
 	}
 	return nil

@@ -1,116 +1,113 @@
-// Package render is pinfloat as a library: it applies a policy to rendered
-// manifests, with the same promises as the command.
+// Package render is pinfloat's engine. Each command is one call here: Apply,
+// Check, Diff, Images, Starter, Lock or Verify. Filter is Apply for one stream.
+//
+// A call's error matches ErrPolicy, ErrFindings or ErrRegistry under errors.Is,
+// or is one of the context or of I/O. With findings, it returns its report too.
 package render
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"io"
-	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
-	"github.com/pinfloat/pinfloat/internal/imageref"
-	"github.com/pinfloat/pinfloat/internal/images"
-	"github.com/pinfloat/pinfloat/internal/lock"
+	"github.com/pinfloat/pinfloat/internal/diff"
+	"github.com/pinfloat/pinfloat/internal/krm"
 	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Policy is a loaded policy. Its zero value is the default one. It is safe for concurrent use.
-type Policy struct{ loaded policy.Policy }
+// Manifests is the input of a call: streams of YAML or JSON. Its zero value is
+// empty. Once read, it may be given to any number of calls, also at once.
+type Manifests struct{ reader source.Reader }
 
-// LoadPolicy reads policy files as layers, first to last.
-func LoadPolicy(files ...string) (Policy, error) { return wrap(policy.Load(files)) }
+// Read adds a stream. name stands in findings. Its error is one of I/O: what is wrong with the text is a finding.
+func (m *Manifests) Read(name string, stream io.Reader) error { return m.reader.Read(name, stream) }
 
-// ParsePolicy reads one policy. name stands in messages.
-func ParsePolicy(name string, text []byte) (Policy, error) {
-	layer, err := policy.ParseLayer(name, text)
-	if err != nil {
-		return Policy{}, err
-	}
-	return wrap(policy.Build(layer))
-}
-
-func wrap(loaded *policy.Policy, err error) (Policy, error) {
-	if err != nil {
-		return Policy{}, err
-	}
-	return Policy{*loaded}, nil
-}
-
-// Resolver answers the rules that say resolve: live.
-type Resolver interface {
-	// Resolve returns the digest of each normalised repo:tag. It is called at
-	// most once a run. A reference that it leaves out is reported as not found.
-	Resolve(ctx context.Context, references []string) (map[string]string, error)
-}
-
-// Options says how to filter. Its zero value applies the default policy, offline.
-type Options struct {
-	Policy Policy
-	// LockFile is the path of the lock file. The default is beside the first
-	// policy file; without either, there is none.
-	LockFile string
-	// Namespace is that of objects that state none.
-	Namespace string
-	// UnderGitOps withholds the default TTL from plain Jobs, which Argo CD or Flux would run again.
-	UnderGitOps bool
-	// Strict makes warnings fail the run.
-	Strict   bool
-	Resolver Resolver
-}
-
-// ErrFindings is Filter's error when the report holds a finding that fails the run.
-var ErrFindings = errors.New("the manifests fail the policy")
+// Size is the number of bytes read.
+func (m *Manifests) Size() int64 { return m.reader.Size() }
 
 // Filter returns the manifests with the policy applied. On any error it returns none.
 func Filter(ctx context.Context, manifests io.Reader, options Options) ([]byte, report.Report, error) {
-	run, err := options.forPipeline()
+	var input Manifests
+	if err := input.Read("input", manifests); err != nil {
+		return nil, report.Report{}, err
+	}
+	output, err := Apply(ctx, &input, options)
 	if err != nil {
-		return nil, report.Report{}, err
+		return nil, output.Report, err
 	}
-	var reader pipeline.Reader
-	if err := reader.Read("input", manifests); err != nil {
-		return nil, report.Report{}, err
+	var text bytes.Buffer
+	if err := output.Write(&text); err != nil {
+		return nil, output.Report, err
 	}
-	result, err := pipeline.Run(ctx, reader.Inputs, run)
-	if err != nil {
-		return nil, report.Report{}, err
-	}
-	if result.Failed(options.Strict) {
-		return nil, result.Report, ErrFindings
-	}
-	var out bytes.Buffer
-	if err := result.Write(&out); err != nil {
-		return nil, result.Report, err
-	}
-	return out.Bytes(), result.Report, nil
+	return text.Bytes(), output.Report, nil
 }
 
-func (o Options) forPipeline() (run pipeline.Options, err error) {
-	run = pipeline.Options{Policy: &o.Policy.loaded, Namespace: o.Namespace, UnderGitOps: o.UnderGitOps, KeepChanges: true}
-	run.Digests.LockAdvice = "and no lock file is given"
-	if files := run.Policy.Files; o.LockFile != "" || files != nil {
-		path := cmp.Or(o.LockFile, lock.DefaultPath(files))
-		run.Digests.LockAdvice = lock.Advice(path, files, o.Namespace)
-		run.Digests.Locked, err = lock.Read(path)
-	}
-	if o.Resolver != nil {
-		run.Resolver = o.resolve
-	}
-	return run, err
+// Output is manifests with the policy applied, ready to write.
+type Output struct {
+	report.Report
+	// run is nil if the call failed.
+	run *run
 }
 
-func (o Options) resolve(ctx context.Context, references []string) (map[string]images.Answer, error) {
-	digests, err := o.Resolver.Resolve(ctx, slices.Clone(references))
-	answers := map[string]images.Answer{}
-	for _, reference := range references {
-		if answers[reference] = (images.Answer{Digest: digests[reference]}); !imageref.IsDigest(digests[reference]) {
-			answers[reference] = images.Answer{Fault: &checkid.Fault{Check: checkid.ImageNotFound, Message: "the resolver gave no valid digest for " + reference}}
-		}
+// Apply applies the policy. A KRM ResourceList comes back with its warnings in its results.
+func Apply(ctx context.Context, manifests *Manifests, options Options) (Output, error) {
+	r, err := start(ctx, manifests, options, pipeline.Options{})
+	if err != nil {
+		return Output{}, err
 	}
-	return answers, err
+	if err := r.verdict(); err != nil {
+		return Output{Report: r.Report}, err
+	}
+	return Output{r.Report, r}, nil
+}
+
+// Write writes the manifests. If Apply failed, it writes nothing and returns ErrFindings.
+func (o Output) Write(w io.Writer) error {
+	r := o.run
+	if r == nil {
+		return ErrFindings
+	}
+	if !r.isResourceList || r.Findings == nil {
+		return source.Write(w, r.inputs, r.Edited)
+	}
+	var list bytes.Buffer
+	if err := source.Write(&list, r.inputs, r.Edited); err != nil {
+		return err
+	}
+	answer, err := krm.AddResults(list.Bytes(), r.Findings, r.SplitLists > 0)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(answer)
+	return err
+}
+
+// Check runs the policy for its findings. Unlike Apply, it also parses every CustomResourceDefinition.
+func Check(ctx context.Context, manifests *Manifests, options Options) (report.Report, error) {
+	r, err := start(ctx, manifests, options, pipeline.Options{NeedObjects: true, ParseAll: true})
+	if err != nil {
+		return report.Report{}, err
+	}
+	return r.Report, r.verdict()
+}
+
+// Difference is what Apply would change.
+type Difference struct {
+	report.Report
+	// Files has an entry for each stream that changes.
+	Files []report.FileDiff
+}
+
+// Diff returns the lines that Apply would change, without any value that may be a secret.
+func Diff(ctx context.Context, manifests *Manifests, options Options) (Difference, error) {
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepChanges: true})
+	if err != nil {
+		return Difference{}, err
+	}
+	if err := r.verdict(); err != nil {
+		return Difference{Report: r.Report}, err
+	}
+	return Difference{r.Report, diff.Files(r.Edited)}, nil
 }

@@ -2,6 +2,8 @@
 // forms of these types are those of the command's reports.
 package report
 
+import "slices"
+
 // Severity says whether a finding fails the run.
 type Severity string
 
@@ -53,4 +55,25 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	Changes  []Change  `json:"changes"`
 	Notes    []Finding `json:"notes,omitempty"`
+}
+
+// Add files each finding by its severity.
+func (r *Report) Add(findings ...Finding) {
+	for _, f := range findings {
+		if f.Severity == Note {
+			r.Notes = append(r.Notes, f)
+		} else {
+			r.Findings = append(r.Findings, f)
+		}
+	}
+}
+
+// Has reports whether one of these checks has an error or a warning.
+func (r Report) Has(checks ...string) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return slices.Contains(checks, f.Check) })
+}
+
+// Failed reports whether there is an error, or with strict a warning.
+func (r Report) Failed(strict bool) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return strict || f.Severity == Error })
 }

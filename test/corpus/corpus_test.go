@@ -17,6 +17,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/pipeline"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/internal/starter"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
@@ -55,13 +56,14 @@ func (c chart) run(t *testing.T, policyText string, text []byte, options pipelin
 	testkit.Must(t, err)
 	options.Policy, err = policy.Build(layer)
 	testkit.Must(t, err)
-	result, err := pipeline.Run(t.Context(), []pipeline.Input{pipeline.NewInput(c.name, text)}, options)
+	inputs := []source.Input{source.NewInput(c.name, text)}
+	result, err := pipeline.Run(t.Context(), inputs, options)
 	testkit.Must(t, err)
 	if result.Failed(false) {
 		t.Fatalf("%s: %v", c.name, result.Findings)
 	}
 	var out bytes.Buffer
-	testkit.Must(t, result.Write(&out))
+	testkit.Must(t, source.Write(&out, inputs, result.Edited))
 	return out.Bytes(), result
 }
 
@@ -187,14 +189,15 @@ func TestStarterPolicyLoadsAndPasses(t *testing.T) {
 	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep")
 	for _, c := range charts(t) {
 		byDefault, listed := c.run(t, "", c.text, pipeline.Options{KeepImages: true})
-		text := starter.Policy(listed.Images, listed.PlainJobs)
+		text := starter.Policy(&listed.Images, listed.PlainJobs)
 		if out, _ := c.run(t, text, c.text, pipeline.Options{}); !bytes.Equal(out, byDefault) {
 			t.Errorf("%s: the starter policy is not the default", c.name)
 		}
 		_, edited := c.run(t, edit.Replace(text), c.text, pipeline.Options{KeepImages: true})
-		for _, image := range edited.Images {
+		for _, image := range edited.Images.Listed {
 			// A name that an operator completes is not final.
-			if (image.IsFinal || image.Suspected) && !strings.HasPrefix(image.Result, "mirror.example/") {
+			isFinal := slices.Contains(edited.Images.References(), image.Result)
+			if (isFinal || image.Suspected) && !strings.HasPrefix(image.Result, "mirror.example/") {
 				t.Errorf("%s: with its comments taken off, the starter policy misses %s", c.name, image.Image)
 			}
 		}

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/pipeline"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
 // App is the application in the working folder.
@@ -22,6 +23,11 @@ type App struct {
 
 	repository repository
 	parameters parameters
+}
+
+// Inputs takes the streams that an app renders.
+type Inputs interface {
+	Read(name string, stream io.Reader) error
 }
 
 // RenderError is a failure of Helm or kustomize, or of reading the app's files.
@@ -67,11 +73,11 @@ func (a *App) paths(parameter string, names []string) (paths []string, err error
 func (a *App) Confine(path string) error { return a.repository.confine(path) }
 
 // ConfinePolicy fails if a file that the app's own policy names leaves the repository.
-func (a *App) ConfinePolicy(p *policy.Policy) error {
-	for _, entry := range p.Registries {
-		if entry.CAFile != "" && slices.Contains(a.PolicyFiles, entry.Origin.File) {
-			if err := a.Confine(entry.CAFile); err != nil {
-				return fmt.Errorf("%s: caFile: %w", entry.Origin, err)
+func (a *App) ConfinePolicy(hosts []lookup.Host) error {
+	for _, host := range hosts {
+		if host.CAFile != "" && slices.Contains(a.PolicyFiles, host.PolicyFile) {
+			if err := a.Confine(host.CAFile); err != nil {
+				return fmt.Errorf("%s:%d: caFile: %w", host.PolicyFile, host.PolicyLine, err)
 			}
 		}
 	}
@@ -79,7 +85,7 @@ func (a *App) ConfinePolicy(p *policy.Policy) error {
 }
 
 // Render adds the app's manifests to inputs.
-func (a *App) Render(ctx context.Context, inputs *pipeline.Reader) error {
+func (a *App) Render(ctx context.Context, inputs Inputs) error {
 	// As in Argo CD, a kustomization wins over a chart in the same folder.
 	isKustomization := slices.ContainsFunc([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, exists)
 	isChart := !isKustomization && exists(chartFile)

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/pipeline"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
 // readFolder reads plain manifests. Like Argo CD by default, it does not enter subfolders.
-func (a *App) readFolder(inputs *pipeline.Reader) error {
+func (a *App) readFolder(inputs Inputs) error {
 	entries, err := os.ReadDir(".")
 	if err != nil {
 		return RenderError{err}

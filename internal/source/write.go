@@ -1,4 +1,4 @@
-package pipeline
+package source
 
 import (
 	"bufio"
@@ -7,18 +7,28 @@ import (
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
+// Edited is the change to one document.
+type Edited struct {
+	Input    *Input
+	Document *yamledit.Document
+	Splices  []yamledit.Splice
+	// Changes is what the splices' marks index.
+	Changes   []report.Change
+	HasSecret bool
+}
+
 // Write writes the inputs with their edits, joined so that kubectl reads the
-// same objects as from the files. Only a run that has not failed may be written.
-func (result *Result) Write(w io.Writer) error {
+// same objects as from the files. edited is in the order of the inputs.
+func Write(w io.Writer, inputs []Input, edited []Edited) error {
 	// The buffer keeps its first error, which Flush returns.
 	out := bufio.NewWriterSize(w, 64<<10)
-	joinsAsYAML := result.joinsAsYAML()
-	edited := result.Edited
+	joinsAsYAML := needMarkers(inputs)
 	var previous []byte
-	for i := range result.Inputs {
-		in := &result.Inputs[i]
+	for i := range inputs {
+		in := &inputs[i]
 		count := 0
 		for count < len(edited) && edited[count].Input == in {
 			count++
@@ -39,12 +49,12 @@ func (result *Result) Write(w io.Writer) error {
 	return out.Flush()
 }
 
-// joinsAsYAML reports whether there are files to join, and they need markers between them.
-func (result *Result) joinsAsYAML() bool {
+// needMarkers reports whether there are files to join, and they need markers between them.
+func needMarkers(inputs []Input) bool {
 	var documents []yamledit.Document
 	files := 0
 	allStreams := true
-	for _, in := range result.Inputs {
+	for _, in := range inputs {
 		documents = append(documents, in.Documents[:min(len(in.Documents), 2)]...)
 		files += min(len(in.Text), 1)
 		allStreams = allStreams && yamledit.IsJSONStream(in.Text, in.Documents)

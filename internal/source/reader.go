@@ -1,4 +1,4 @@
-package pipeline
+package source
 
 import (
 	"bytes"
@@ -8,68 +8,11 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/pinfloat/pinfloat/internal/checkid"
-	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
-	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // MaxInputBytes is the limit on all inputs of a run together.
 const MaxInputBytes = 512 << 20
-
-// Input is one stream of manifests, split into documents.
-type Input struct {
-	Name string
-	// Text is UTF-8, whatever the stream was.
-	Text      []byte
-	Documents []yamledit.Document
-	faults    []report.Finding
-}
-
-// NewInput splits data. Run reports whatever is wrong with it.
-func NewInput(name string, data []byte) Input {
-	in := Input{Name: name}
-	text, err := yamledit.ToUTF8(data)
-	if err != nil {
-		in.faults = append(in.faults, in.fault(yamledit.Document{}, err))
-		return in
-	}
-	in.Text, in.Documents = text, yamledit.Split(text)
-	if err := yamledit.CheckText(text); err != nil {
-		in.faults = append(in.faults, in.fault(in.documentAt(err), err))
-	}
-	for _, doc := range in.Documents {
-		if err := doc.CheckSize(); err != nil {
-			in.faults = append(in.faults, in.fault(doc, err))
-		}
-	}
-	return in
-}
-
-func (in *Input) documentAt(err error) (found yamledit.Document) {
-	fault, ok := errors.AsType[*yamledit.Error](err)
-	for _, doc := range in.Documents {
-		if ok && doc.Line <= fault.Line {
-			found = doc
-		}
-	}
-	return found
-}
-
-// fault turns an error about a whole document into a finding.
-func (in *Input) fault(doc yamledit.Document, err error) report.Finding {
-	f := report.Finding{Check: checkid.Syntax, Severity: report.Error, Message: err.Error(),
-		Place: report.Place{Source: in.Name, File: in.Name, Line: doc.Line}}
-	if fault, ok := errors.AsType[*yamledit.Error](err); ok {
-		if f.Message, f.Line = fault.Message, fault.Line; fault.Limit {
-			f.Check = checkid.Limit
-		}
-	}
-	if template := manifest.Template(doc); template != "" {
-		f.Source = template
-	}
-	return f
-}
 
 // Buffer sizes for a stream of unknown length.
 const (
@@ -97,7 +40,7 @@ func (r *Reader) Read(name string, stream io.Reader) error {
 		return nil
 	}
 	in := Input{Name: name}
-	in.faults = append(in.faults, in.fault(yamledit.Document{},
+	in.Faults = append(in.Faults, in.Finding(yamledit.Document{},
 		&yamledit.Error{Limit: true, Message: fmt.Sprintf("the input is past the limit of %d MiB", MaxInputBytes>>20)}))
 	r.Inputs = append(r.Inputs, in)
 	return nil

@@ -1,4 +1,4 @@
-package output
+package diff
 
 import (
 	"regexp"
@@ -23,14 +23,15 @@ type screen struct {
 	changed map[string]bool
 }
 
-func newScreen(doc yamledit.Document, changed map[string]bool) *screen {
-	s := &screen{text: doc.Text, changed: changed}
-	tree, err := yamledit.Parse(doc)
-	if err != nil {
-		s.values = []yamledit.Span{{End: len(doc.Text)}}
+// newScreen takes the text of one document, which it splits anew so that its offsets start at 0.
+func newScreen(text []byte, changed map[string]bool) *screen {
+	s := &screen{text: text, changed: changed}
+	documents := yamledit.Split(text)
+	if len(documents) != 1 || len(documents[0].Text) != len(text) {
+		s.values = []yamledit.Span{{End: len(text)}}
 		return s
 	}
-	s.values, s.comments = tree.Opaque(manifest.CanShow)
+	s.values, s.comments = documents[0].Opaque(manifest.CanShow)
 	return s
 }
 

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pinfloat/pinfloat/internal/output"
+	"github.com/pinfloat/pinfloat/internal/suggest"
+	"github.com/pinfloat/pinfloat/pkg/render"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// printer is one choice of -o, for results of type R.
+type printer[R any] struct {
+	name  string
+	print func(*session, R) error
+	// isForPeople allows a summary beside it.
+	isForPeople bool
+	// showsChanges needs the run to record them.
+	showsChanges bool
+}
+
+var findingsPrinters = []printer[report.Report]{
+	{name: "text", isForPeople: true, print: func(s *session, r report.Report) error { return output.Text(s.stdout, s.shown(r), s.verbose) }},
+	{name: "json", showsChanges: true, print: func(s *session, r report.Report) error { return output.Report(s.stdout, r) }},
+	{name: "sarif", print: func(s *session, r report.Report) error {
+		return output.SARIF(s.stdout, slices.Concat(r.Findings, r.Notes), version())
+	}},
+	{name: "github", print: func(s *session, r report.Report) error { return output.GitHub(s.stdout, s.shown(r)) }},
+}
+
+var listingPrinters = []printer[render.Listing]{
+	{name: "table", print: func(s *session, l render.Listing) error { return output.ImageTable(s.stdout, l.Images) }},
+	{name: "json", print: func(s *session, l render.Listing) error { return output.ImageJSON(s.stdout, l.Images) }},
+	{name: "list", print: func(s *session, l render.Listing) error {
+		if !s.quiet && slices.ContainsFunc(l.Images, func(image report.Image) bool { return image.Suspected }) {
+			fmt.Fprintln(s.stderr, "note: suspected images are not in this list; -o table shows them, and discover in the policy includes them")
+		}
+		return output.References(s.stdout, l.References)
+	}},
+}
+
+// format is the value of -o.
+type format[R any] struct {
+	printer[R]
+	choices []printer[R]
+}
+
+// formatFlag adds -o. The first choice is the default.
+func formatFlag[R any](command *cobra.Command, choices []printer[R]) *format[R] {
+	f := &format[R]{choices[0], choices}
+	command.Flags().VarP(f, "output", "o", "output format: "+strings.Join(f.names(), ", "))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(f.names(), cobra.ShellCompDirectiveNoFileComp)))
+	return f
+}
+
+func (f *format[R]) names() []string {
+	names := make([]string, len(f.choices))
+	for i, choice := range f.choices {
+		names[i] = choice.name
+	}
+	return names
+}
+
+// needs adds to options what the format shows.
+func (f *format[R]) needs(options render.Options) render.Options {
+	options.SkipChanges = options.SkipChanges && !f.showsChanges
+	return options
+}
+
+func (f *format[R]) String() string { return f.name }
+
+func (f *format[R]) Type() string { return "FORMAT" }
+
+func (f *format[R]) Set(value string) error {
+	index := slices.Index(f.names(), strings.ToLower(value))
+	if index < 0 {
+		return errors.New(suggest.Nearest(value, f.names()))
+	}
+	f.printer = f.choices[index]
+	return nil
+}

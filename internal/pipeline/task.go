@@ -1,0 +1,197 @@
+package pipeline
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/pinfloat/pinfloat/internal/checks"
+	"github.com/pinfloat/pinfloat/internal/images"
+	"github.com/pinfloat/pinfloat/internal/jobs"
+	"github.com/pinfloat/pinfloat/internal/locate"
+	"github.com/pinfloat/pinfloat/internal/manifest"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/resolve"
+	"github.com/pinfloat/pinfloat/internal/review"
+	"github.com/pinfloat/pinfloat/internal/source"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// splitList is a document that this run reads item by item.
+type splitList struct {
+	*manifest.List
+	document   *yamledit.Document
+	hasBadItem atomic.Bool
+}
+
+// needsWholeParse reports an item that does not parse alone. Only the whole can
+// tell a fault from a shared anchor, if it is not too large to try.
+func (l *splitList) needsWholeParse() bool {
+	return l.hasBadItem.Load() && l.document.CheckSize() == nil
+}
+
+// task is one document, or one item of list, and what became of it.
+type task struct {
+	input *source.Input
+	text  *yamledit.Document
+	list  *splitList
+	outcome
+}
+
+func newTask(in *source.Input, text *yamledit.Document, list *splitList) task {
+	return task{input: in, text: text, list: list, outcome: outcome{details: &noDetails}}
+}
+
+// document is the one that the task is, or is part of.
+func (t *task) document() *yamledit.Document {
+	if t.list != nil {
+		return t.list.document
+	}
+	return t.text
+}
+
+// outcome is all that is kept of a task once its tree is dropped. There is
+// one for every task, so what most runs do not need is kept apart.
+type outcome struct {
+	findings  []report.Finding
+	splices   []yamledit.Splice
+	objects   int32
+	hasSecret bool
+	*details
+}
+
+type details struct {
+	changes   []report.Change
+	matched   []*policy.Scope
+	inventory images.Inventory
+	plainJobs []string
+	open      []lookup.Request
+	held      []*checks.Held
+	// verdicts are the findings about held, once all objects are known.
+	verdicts []report.Finding
+}
+
+// noDetails is shared, and never written to.
+var noDetails details
+
+func (d *details) isEmpty() bool {
+	return len(d.changes)+len(d.matched)+len(d.inventory.Listed)+len(d.plainJobs)+len(d.open)+len(d.held) == 0
+}
+
+// attempt is one go at a task.
+type attempt struct {
+	*run
+	outcome   outcome
+	details   details
+	log       review.Log
+	questions *resolve.Questions
+	data      yamledit.SharedData
+}
+
+func (r *run) process(t *task) {
+	if t.list != nil && t.list.needsWholeParse() {
+		return
+	}
+	a := attempt{run: r, log: review.Log{File: t.input.Name, KeepChanges: r.KeepChanges}, questions: r.Resolver.Questions()}
+	a.edit(t)
+	if a.questions.Open != nil {
+		t.outcome = outcome{details: &details{open: a.questions.Open}}
+		return
+	}
+	if a.details.held != nil && r.valuesLeft.Add(-int64(a.data.Values)) < 0 {
+		a.details.held = nil
+	}
+	a.details.changes = a.log.Changes
+	a.details.matched = a.log.Matched
+	t.outcome = a.outcome
+	t.findings = a.log.Findings
+	t.details = &noDetails
+	if !a.details.isEmpty() {
+		t.details = new(a.details)
+	}
+}
+
+func (a *attempt) edit(t *task) {
+	// CRDs are most of many charts' bytes, and hold nothing to rewrite.
+	if a.skipsCRDs && t.list == nil {
+		if crd := manifest.CRDIdentity(*t.text); crd != nil {
+			a.skippedCRDs.Add(1)
+			a.applyPolicy(crd)
+			return
+		}
+	}
+	tree, err := yamledit.Parse(*t.text)
+	if err != nil {
+		if t.list != nil {
+			t.list.hasBadItem.Store(true)
+		}
+		a.log.Findings = append(a.log.Findings, t.input.Finding(*t.document(), err))
+		return
+	}
+	for _, object := range t.objectsIn(tree, a.Namespace) {
+		a.applyPolicy(object)
+	}
+	if a.questions.Open != nil {
+		return
+	}
+	a.outcome.splices, err = tree.Splices()
+	if err != nil {
+		refusal := t.input.Finding(*t.document(), err)
+		refusal.Check = report.UnsafeEdit
+		a.log.Findings = append(a.log.Findings, refusal)
+	}
+}
+
+func (t *task) objectsIn(tree *yamledit.Tree, namespace string) []*manifest.Object {
+	switch {
+	case t.list != nil:
+		return t.list.Objects(tree.Root(), namespace)
+	case t.text == &t.input.Documents[0] && manifest.IsPullReport(tree.Root()):
+		return nil
+	}
+	return manifest.Objects(*t.text, tree.Root(), namespace)
+}
+
+// subject gathers what selectors ask of an object, before any rule runs.
+func (r *run) subject(object *manifest.Object) manifest.Subject {
+	subject := manifest.Subject{Object: object, Former: jobs.FormerName(object, r.Policy)}
+	if r.selectsByContainer {
+		subject.Containers = locate.Containers(subject, r.Policy)
+	}
+	return subject
+}
+
+func (a *attempt) applyPolicy(object *manifest.Object) {
+	a.outcome.objects++
+	a.outcome.hasSecret = a.outcome.hasSecret || object.IsSecret()
+	first := len(a.log.Findings)
+	r := &review.Review{Subject: a.subject(object), Policy: a.Policy, Log: &a.log}
+	checks.Identity(r)
+
+	job := jobs.Of(r)
+	sites := locate.Find(r, a.KeepImages)
+	plan := a.rules.Plan(r, sites, job != nil && job.KeepsImages(), a.questions)
+	if a.questions.Open != nil {
+		return
+	}
+
+	plan.CarryOut()
+	if job != nil {
+		job.Finish(a.UnderGitOps, plan.MovesAnImage())
+	}
+	if a.KeepImages {
+		plan.TakeInventory(&a.details.inventory)
+		if job != nil && job.IsPlain {
+			a.details.plainJobs = append(a.details.plainJobs, job.Name)
+		}
+	}
+
+	checks.Rendering(r, a.log.Findings[first:])
+	checks.Immutable(r)
+	checks.Labels(r)
+	if held := checks.Require(r, &a.data); held != nil {
+		a.details.held = append(a.details.held, held)
+	}
+	slices.SortStableFunc(a.log.Findings[first:], func(x, y report.Finding) int { return x.Line - y.Line })
+}

@@ -1,0 +1,59 @@
+// Package lookup is what pinfloat asks of a registry. Package registry has the
+// real client; implement Registry to use another.
+package lookup
+
+import (
+	"context"
+
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Kind is what a request asks for. Later releases may add kinds, for features that a policy must turn on.
+type Kind string
+
+const (
+	// Digest asks for the digest of an image: the index's, if it has several platforms.
+	Digest Kind = "digest"
+	// Platforms asks what an image offers, each as os/arch or os/arch/variant.
+	Platforms Kind = "platforms"
+)
+
+// Request is one question about one image.
+type Request struct {
+	Kind Kind
+	// Reference is a normalised repository, with a tag or else a digest.
+	Reference string
+}
+
+// Answer has the field that its request's kind names, or a fault.
+type Answer struct {
+	Digest    string
+	Platforms []string
+	// Fault has the id report.ImageNotFound, or that of a registry that gave no
+	// answer, such as report.RegistryAuth. Its message is shown, so must hold no credential.
+	Fault *report.Fault
+}
+
+// Registry answers the requests of one run.
+type Registry interface {
+	// Answer returns an answer for each request, in order. A run calls it once a
+	// round, never concurrently, and repeats no request. An error ends the run.
+	Answer(ctx context.Context, requests []Request) ([]Answer, error)
+}
+
+// Connect returns the Registry for one run. It is called at the run's first
+// look-up, if it has any, with the policy's registries entries, strongest first.
+type Connect func(hosts []Host) (Registry, error)
+
+// Host is an entry of a policy's registries.
+type Host struct {
+	// Name has the port, if images name one.
+	Name string
+	// Insecure allows plain HTTP.
+	Insecure bool
+	// CAFile is the path of PEM certificates to trust, or empty.
+	CAFile string
+	// PolicyFile and PolicyLine place the entry.
+	PolicyFile string
+	PolicyLine int
+}

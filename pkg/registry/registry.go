@@ -1,0 +1,30 @@
+// Package registry is the registry client of the pinfloat command, for
+// render.Options. It is apart from package render so that a program that works
+// offline links no network code.
+package registry
+
+import (
+	"cmp"
+
+	"github.com/pinfloat/pinfloat/internal/registry"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+)
+
+// Client uses the logins of Docker, Podman and Helm, and the proxy variables.
+// Its zero value is ready, and it keeps nothing from one run to the next.
+type Client struct {
+	// UserAgent is "pinfloat" by default.
+	UserAgent string
+	// Progress, if set, is told how many of a round's requests are answered.
+	Progress func(done, total int)
+}
+
+// Connect is a lookup.Connect. It fails if a host's CA file cannot be used.
+func (c Client) Connect(hosts []lookup.Host) (lookup.Registry, error) {
+	client, err := registry.New(hosts, cmp.Or(c.UserAgent, "pinfloat"))
+	if err != nil {
+		return nil, err
+	}
+	client.Progress = c.Progress
+	return client, nil
+}

@@ -1,0 +1,58 @@
+package render
+
+import (
+	"context"
+
+	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/starter"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Listing is the images of some manifests.
+type Listing struct {
+	report.Report
+	// Images has a row for each place that holds one, or is suspected to.
+	Images []report.Image
+	// References are the final ones, unique and sorted. Suspects are left out.
+	References []string
+}
+
+func (r *run) listing() (Listing, error) {
+	return Listing{r.Report, r.Images.Listed, r.Images.References()}, r.verdict()
+}
+
+// Images lists every image, the rule that decides it and what it becomes.
+func Images(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true})
+	if err != nil {
+		return Listing{}, err
+	}
+	return r.listing()
+}
+
+// Verify is Images, and also asks the registries whether every final image
+// exists, has its rule's platforms, and is still its tag's build.
+func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
+	r, err := start(ctx, manifests, options, pipeline.Options{NeedObjects: true, KeepImages: true})
+	if err != nil {
+		return Listing{}, err
+	}
+	if err := r.audit(ctx, r.Images.Final); err != nil {
+		return Listing{}, err
+	}
+	return r.listing()
+}
+
+// Starter returns a commented policy that fits the manifests, and their report
+// under the default policy. Only input that is no manifests fails it, since the
+// policy may be what mends a failed check.
+func Starter(ctx context.Context, manifests *Manifests) (string, report.Report, error) {
+	r, err := start(ctx, manifests, Options{PlainLists: true, SkipChanges: true}, pipeline.Options{KeepImages: true})
+	if err != nil {
+		return "", report.Report{}, err
+	}
+	if r.Has(report.Syntax, report.Limit, report.ObjectIdentity) {
+		return "", r.Report, ErrFindings
+	}
+	return starter.Policy(&r.Images, r.PlainJobs), r.Report, nil
+}

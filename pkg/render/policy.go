@@ -1,0 +1,72 @@
+package render
+
+import (
+	"github.com/pinfloat/pinfloat/internal/lock"
+	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+)
+
+// Policy is a loaded policy. Its zero value is the default one. It is safe for concurrent use.
+type Policy struct{ loaded policy.Policy }
+
+// Layer is one policy among several.
+type Layer struct {
+	// Name stands in messages. If Text is nil, it is the path of the file to read.
+	Name string
+	Text []byte
+}
+
+// FileLayers returns a layer for each file.
+func FileLayers(files ...string) []Layer {
+	layers := make([]Layer, len(files))
+	for i, file := range files {
+		layers[i].Name = file
+	}
+	return layers
+}
+
+// LoadLayers merges layers, first to last.
+func LoadLayers(layers ...Layer) (Policy, error) {
+	read, err := readLayers(layers)
+	if err != nil {
+		return Policy{}, err
+	}
+	merged, err := policy.Build(read...)
+	if err != nil {
+		return Policy{}, mark(err, ErrPolicy)
+	}
+	return Policy{*merged}, nil
+}
+
+// LoadPolicy reads policy files as layers, first to last.
+func LoadPolicy(files ...string) (Policy, error) { return LoadLayers(FileLayers(files...)...) }
+
+// ParsePolicy reads one policy. name stands in messages.
+func ParsePolicy(name string, text []byte) (Policy, error) {
+	return LoadLayers(Layer{name, append([]byte{}, text...)})
+}
+
+func readLayers(layers []Layer) ([]policy.Layer, error) {
+	read := make([]policy.Layer, len(layers))
+	for i, layer := range layers {
+		var err error
+		if layer.Text == nil {
+			read[i], err = policy.ReadLayer(layer.Name)
+		} else {
+			read[i], err = policy.ParseLayer(layer.Name, layer.Text)
+		}
+		if err != nil {
+			return nil, mark(err, ErrPolicy)
+		}
+	}
+	return read, nil
+}
+
+// Hosts lists the policy's registries entries, strongest first.
+func (p Policy) Hosts() []lookup.Host { return p.loaded.Hosts() }
+
+// DefaultPolicyFiles returns pinfloat.yaml or pinfloat.yml, if the working folder has one.
+func DefaultPolicyFiles() []string { return policy.DefaultFile() }
+
+// DefaultLockFile is pinfloat.lock beside the first policy file, else in the working folder.
+func DefaultLockFile(policyFiles ...string) string { return lock.DefaultPath(policyFiles) }

@@ -1,0 +1,50 @@
+package report
+
+// Image is one place that holds an image, and what becomes of it.
+type Image struct {
+	Image  string `json:"image"`
+	Result string `json:"result"`
+	Place
+	// Suspected is set for what looks like an image outside any location.
+	Suspected bool `json:"suspected"`
+	// Rule and Mirror are the places of the entries that apply, and Mode is the rule's.
+	Rule   string `json:"rule,omitempty"`
+	Mode   string `json:"mode,omitempty"`
+	Mirror string `json:"mirror,omitempty"`
+	// Note says why no rule applies, where one might be expected to.
+	Note string `json:"note,omitempty"`
+}
+
+// LockChange is the change to one entry of the lock file.
+type LockChange struct {
+	// Image is the normalised repository:tag.
+	Image string
+	// Old is empty for an entry that is added, and New for one that is removed.
+	Old, New string
+}
+
+// FileDiff is what changes in one input.
+type FileDiff struct {
+	File  string
+	Hunks []Hunk
+}
+
+// Hunk is a run of lines that change, with those around them.
+type Hunk struct {
+	// Before and After place the hunk in the input and in the output.
+	Before, After LineRange
+	// Changes is empty where an alias is only written out, to keep its value.
+	Changes []Change
+	// Lines is empty if one of them may hold a secret.
+	Lines []Line
+}
+
+// LineRange is a run of lines. As in a unified diff, an empty one starts at the line before it.
+type LineRange struct{ Start, Count int }
+
+// Line is a line of a hunk, without its comment and line end.
+type Line struct {
+	// Sign is '-' for a line of the input, '+' for one of the output, and ' ' for one of both.
+	Sign byte
+	Text string
+}
