@@ -48,7 +48,7 @@ fuzz:
 		done; \
 	done
 
-bench: build
+bench:
 	go run ./test/bench
 	go test -run '^$$' -bench . -benchtime 5x ./internal/registry
 

@@ -12,6 +12,6 @@ func tuneCollector(inputBytes int64) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	const room, baseline = 11 << 20, 10 << 20
+	const room, baseline = 13 << 20, 10 << 20
 	debug.SetGCPercent(int(20 + 100*room/(baseline+3*inputBytes)))
 }

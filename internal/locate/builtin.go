@@ -33,6 +33,9 @@ var (
 	builtInByType sync.Map
 )
 
+// Preload starts to read the locations that nearly every run needs, so that its workers need not wait for them.
+var Preload = sync.OnceFunc(func() { go BuiltIn("", "Pod") })
+
 // must is for embedded data, all of which a test loads.
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -47,7 +47,7 @@ func (f *finder) findContainers(l *policy.Location) {
 }
 
 func (f *finder) addContainer(l *policy.Location, n *yamledit.Node, pod *Pod) {
-	c := container{n, n.Get("name").Text(), pod}
+	c := container{n, n.TextOf("name"), pod}
 	if !n.IsMap() || !f.Selects(&l.Scope, c.name) || !f.claim(n, 0) {
 		return
 	}

@@ -39,7 +39,7 @@ func (f *finder) discover(kind policy.Discovery, asLocations bool) {
 func (f *finder) discoverVariables(site Site, c container) {
 	variables := c.node.Get("env").Items()
 	for _, variable := range variables {
-		prefix, ok := strings.CutSuffix(variable.Get(variableNameKey).Text(), "IMAGE_REPOSITORY")
+		prefix, ok := strings.CutSuffix(variable.TextOf(variableNameKey), "IMAGE_REPOSITORY")
 		if !ok || prefix != "" && !strings.HasSuffix(prefix, "_") {
 			continue
 		}
@@ -57,7 +57,7 @@ func (f *finder) discoverVariables(site Site, c container) {
 		f.addVariableGroup(site, c, &policy.Location{Env: policy.Env{Parts: &names}})
 	}
 	for _, variable := range variables {
-		f.addSuspects(site, variable.Get("value"), variable.Get(variableNameKey).Text(), 0, "env")
+		f.addSuspects(site, variable.Get("value"), variable.TextOf(variableNameKey), 0, "env")
 	}
 }
 
@@ -98,7 +98,7 @@ func (f *finder) stablePath(n *yamledit.Node) string {
 		return ""
 	}
 	parent, step := f.stablePath(n.Parent()), n.PathFrom(n.Parent())
-	switch name := n.Get("name").Text(); {
+	switch name := n.TextOf("name"); {
 	case n.Parent().IsList() && name != "":
 		step = fmt.Sprintf("[name=%q]", name)
 	case n.Parent().IsList():

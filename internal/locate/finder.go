@@ -204,7 +204,7 @@ func (f *finder) findInText(l *policy.Location) {
 // nameOf is what a string is called: its key, or for a variable's value the variable.
 func nameOf(n *yamledit.Node) string {
 	if n.Key() == "value" {
-		return n.Parent().Get(variableNameKey).Text()
+		return n.Parent().TextOf(variableNameKey)
 	}
 	return n.Key()
 }

@@ -31,7 +31,7 @@ func (f *finder) findInContainers(l *policy.Location) {
 
 func (f *finder) findInVariables(c container, l *policy.Location) {
 	for _, variable := range c.node.Get("env").Items() {
-		name := variable.Get(variableNameKey).Text()
+		name := variable.TextOf(variableNameKey)
 		if l.Env.Whole.Match(name) && f.Selects(&l.Scope, c.name) && !f.isIndirect(c, variable, true) {
 			f.addValue(c.site(), variable.Get("value"), 0, name)
 		}
@@ -74,7 +74,7 @@ func (f *finder) isIndirect(c container, variable *yamledit.Node, warn bool) boo
 	if warn && !source.IsNull() {
 		f.Report(report.IndirectImage, review.At{Node: source, Container: c.name},
 			"variable %s takes its value from valueFrom, so its image is left as it is; give it a value, or add a location for its source",
-			variable.Get(variableNameKey).Text())
+			variable.TextOf(variableNameKey))
 	}
 	return !source.IsNull()
 }
@@ -95,7 +95,7 @@ func (f *finder) variable(c container, name string) *yamledit.Node {
 func variablesByName(env *yamledit.Node) map[string]*yamledit.Node {
 	byName := map[string]*yamledit.Node{}
 	for _, variable := range env.Items() {
-		byName[variable.Get(variableNameKey).Text()] = variable
+		byName[variable.TextOf(variableNameKey)] = variable
 	}
 	return byName
 }
@@ -118,7 +118,7 @@ func (f *finder) addVariableGroup(site Site, c container, l *policy.Location) {
 	for _, variable := range present {
 		if f.isIndirect(c, variable, site.Suspected == "" && !f.isClaimed(variable.Get("value"))) {
 			site.LeftTo = LeftToValueFrom
-		} else if strings.Contains(variable.Get("value").Text(), "$(") {
+		} else if strings.Contains(variable.TextOf("value"), "$(") {
 			site.LeftTo = LeftToVariable
 		}
 	}

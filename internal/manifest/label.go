@@ -11,20 +11,22 @@ const (
 	maxPrefixLength = 253
 )
 
-const (
-	lowerAlphanumerics = "abcdefghijklmnopqrstuvwxyz0123456789"
-	upperLetters       = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-)
+func isLowerAlphanumeric(r rune) bool { return r >= 'a' && r <= 'z' || r >= '0' && r <= '9' }
+
+func isLabelPunctuation(r rune) bool { return r == '-' || r == '_' || r == '.' }
+
+func isNotInLabel(r rune) bool {
+	return !isLowerAlphanumeric(r) && (r < 'A' || r > 'Z') && !isLabelPunctuation(r)
+}
 
 // LabelValueFault says why the API server refuses a label's value, or is empty. It does not quote the value.
 func LabelValueFault(value string) string {
-	const punctuation = "-_."
 	switch {
-	case strings.Trim(value, lowerAlphanumerics+upperLetters+punctuation) != "":
+	case strings.ContainsFunc(value, isNotInLabel):
 		return "holds a character other than letters, digits, dashes, underscores and dots"
 	case len(value) > maxLabelLength:
 		return fmt.Sprintf("is longer than %d characters", maxLabelLength)
-	case strings.Trim(value, punctuation) != value:
+	case strings.TrimFunc(value, isLabelPunctuation) != value:
 		return "does not start and end with a letter or digit"
 	}
 	return ""
@@ -56,5 +58,6 @@ func isSubdomain(text string) bool {
 
 // isDNSLabel leaves length aside.
 func isDNSLabel(text string) bool {
-	return text != "" && strings.Trim(text, lowerAlphanumerics+"-") == "" && strings.Trim(text, "-") == text
+	hasOther := strings.ContainsFunc(text, func(r rune) bool { return !isLowerAlphanumeric(r) && r != '-' })
+	return text != "" && !hasOther && strings.Trim(text, "-") == text
 }

@@ -49,10 +49,10 @@ func newObject(n *yamledit.Node, inherited Object) *Object {
 	metadata := n.Get("metadata")
 	o := &Object{
 		Node: n, Metadata: metadata,
-		APIVersion: cmp.Or(n.Get("apiVersion").Text(), inherited.APIVersion),
-		Kind:       cmp.Or(n.Get("kind").Text(), inherited.Kind),
-		Name:       cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text()),
-		Namespace:  cmp.Or(metadata.Get("namespace").Text(), inherited.Namespace),
+		APIVersion: cmp.Or(n.TextOf("apiVersion"), inherited.APIVersion),
+		Kind:       cmp.Or(n.TextOf("kind"), inherited.Kind),
+		Name:       cmp.Or(metadata.TextOf("name"), metadata.TextOf("generateName")),
+		Namespace:  cmp.Or(metadata.TextOf("namespace"), inherited.Namespace),
 	}
 	o.Template = cmp.Or(o.Annotation("postrenderer.helm.sh/postrender-filename"), inherited.Template)
 	if group, _, ok := strings.Cut(o.APIVersion, "/"); ok {

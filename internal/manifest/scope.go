@@ -46,7 +46,7 @@ func (o *Object) IsHook() bool {
 }
 
 // HasFixedName reports whether an upgrade updates the object, where it would create a hook or a generated name anew.
-func (o *Object) HasFixedName() bool { return o.Metadata.Get("name").Text() != "" && !o.IsHook() }
+func (o *Object) HasFixedName() bool { return o.Metadata.TextOf("name") != "" && !o.IsHook() }
 
 // HasGitOpsMark reports whether the object carries an Argo CD or Flux annotation or label.
 func (o *Object) HasGitOpsMark() bool {

@@ -44,7 +44,7 @@ func CanShow(n *yamledit.Node) bool {
 	case key == "apiVersion":
 		return isAPIVersion(text)
 	case key == "kind":
-		return isAPIVersion(n.Parent().Get("apiVersion").Text())
+		return isAPIVersion(n.Parent().TextOf("apiVersion"))
 	case slices.Contains(counts, key):
 		return strings.Trim(text, "0123456789.e+-") == ""
 	}
@@ -91,7 +91,7 @@ func liesInFreeFormMap(n *yamledit.Node) bool {
 // IsInSecret reports whether n lies in a Secret, which may be inside a list or a template.
 func IsInSecret(n *yamledit.Node) bool {
 	for outer := n.Parent(); outer != nil; outer = outer.Parent() {
-		if kind := outer.Get("kind").Text(); kind == "Secret" || kind == "SecretList" {
+		if kind := outer.TextOf("kind"); kind == "Secret" || kind == "SecretList" {
 			return true
 		}
 	}

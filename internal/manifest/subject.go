@@ -50,7 +50,7 @@ func (s *Subject) ContainerOf(n *yamledit.Node) string {
 func ContainerAround(n *yamledit.Node) string {
 	for ; n.Parent() != nil; n = n.Parent() {
 		if list := n.Parent(); list.IsList() && strings.HasSuffix(strings.ToLower(list.Key()), "containers") {
-			return n.Get("name").Text()
+			return n.TextOf("name")
 		}
 	}
 	return ""

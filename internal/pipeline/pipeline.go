@@ -175,18 +175,20 @@ func (r *run) judge(ctx context.Context) {
 	})
 }
 
-// inParallel keeps one goroutine for each core, since a new one would have to grow its stack for the parser.
+// inParallel keeps one goroutine for each core, the caller's among them, since
+// each new one must grow its stack for the parser.
 func inParallel(ctx context.Context, tasks []task, work func(*task)) {
 	var next atomic.Int64
-	var workers errgroup.Group
-	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
-		workers.Go(func() error {
-			for i := next.Add(1) - 1; i < int64(len(tasks)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				work(&tasks[i])
-			}
-			return nil
-		})
+	worker := func() error {
+		for i := next.Add(1) - 1; i < int64(len(tasks)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+			work(&tasks[i])
+		}
+		return ctx.Err()
 	}
-	// The work gives findings, not errors.
-	_ = workers.Wait()
+	var others errgroup.Group
+	for range min(runtime.GOMAXPROCS(0), len(tasks)) - 1 {
+		others.Go(worker)
+	}
+	// The only error is ctx's, which Run looks at.
+	_, _ = worker(), others.Wait()
 }

@@ -201,4 +201,4 @@ func convert[V, W any](c codec[V], change func(V) W) codec[W] {
 }
 
 // Keys lists the top-level keys of a policy.
-func Keys() []string { return slices.Sorted(maps.Keys(policyFormat().schema.Properties)) }
+func Keys() []string { return slices.Sorted(maps.Keys(policyFormat(allKeys).schema.Properties)) }

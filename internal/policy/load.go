@@ -113,7 +113,7 @@ func LayerAt(name string, root *yamledit.Node) (Layer, error) {
 	for _, repeat := range root.Duplicates() {
 		r.fail(repeat, "duplicate key; it is given earlier in the same map")
 	}
-	entries := policyFormat().read(r, root)
+	entries := policyFormat(func(key string) bool { return root.Get(key).Exists() }).read(r, root)
 	firstAt := map[string]Origin{}
 	for _, mirror := range entries.Mirrors {
 		if first, repeated := firstAt[mirror.From]; repeated && mirror.From != "" {

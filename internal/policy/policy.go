@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/manifest"
@@ -105,19 +104,34 @@ func (p *Policy) SelectsByContainer() bool {
 		slices.ContainsFunc(p.Exempt, func(e Exemption) bool { return e.Select.Container != nil })
 }
 
-var policyFormat = sync.OnceValue(func() codec[Entries] {
+// policyFormat is complete only for the keys that isUsed accepts. Building them all would slow a small run.
+func policyFormat(isUsed func(key string) bool) codec[Entries] {
 	return object(nil, nil,
 		ignored[Entries]("apiVersion", "The version of this format.", constant(APIVersion)),
 		ignored[Entries]("kind", "The kind of this file.", constant("Policy")),
 		ignored[Entries]("metadata", "A name, labels and annotations, for hosts that need them.", anyMap()),
-		key("images", "Rules for images. The first that matches an image decides it.", listOf(imageRuleFormat()), func(p *Entries) *[]ImageRule { return &p.Images }),
-		key("mirrors", "Registries or repository prefixes to replace, after the rules.", listOf(mirrorFormat()), func(p *Entries) *[]Mirror { return &p.Mirrors }),
-		key("locations", "More places that hold images.", listOf(locationFormat()), func(p *Entries) *[]Location { return &p.Locations }),
+		section(isUsed, "images", "Rules for images. The first that matches an image decides it.", listFormat(imageRuleFormat), func(p *Entries) *[]ImageRule { return &p.Images }),
+		section(isUsed, "mirrors", "Registries or repository prefixes to replace, after the rules.", listFormat(mirrorFormat), func(p *Entries) *[]Mirror { return &p.Mirrors }),
+		section(isUsed, "locations", "More places that hold images.", listFormat(locationFormat), func(p *Entries) *[]Location { return &p.Locations }),
 		key("discover", "Treat the suspected images in these places as locations.", oneOrMore(enum(Discoveries...), mayBeEmpty), func(p *Entries) *[]Discovery { return &p.Discover }),
-		key("jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.", listOf(jobRuleFormat()), func(p *Entries) *[]JobRule { return &p.Jobs }),
-		key("require", "Checks on the objects, after the rewrites.", listOf(requirementFormat()), func(p *Entries) *[]Requirement { return &p.Require }),
-		key("checks", "The severity of built-in checks.", checksFormat(), func(p *Entries) *map[string]report.Severity { return &p.Checks }),
-		key("exempt", "Objects that rules or checks leave alone.", listOf(exemptionFormat()), func(p *Entries) *[]Exemption { return &p.Exempt }),
-		key("registries", "Registries with a private CA or plain HTTP.", listOf(registryFormat()), func(p *Entries) *[]Registry { return &p.Registries }),
+		section(isUsed, "jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.", listFormat(jobRuleFormat), func(p *Entries) *[]JobRule { return &p.Jobs }),
+		section(isUsed, "require", "Checks on the objects, after the rewrites.", listFormat(requirementFormat), func(p *Entries) *[]Requirement { return &p.Require }),
+		section(isUsed, "checks", "The severity of built-in checks.", checksFormat, func(p *Entries) *map[string]report.Severity { return &p.Checks }),
+		section(isUsed, "exempt", "Objects that rules or checks leave alone.", listFormat(exemptionFormat), func(p *Entries) *[]Exemption { return &p.Exempt }),
+		section(isUsed, "registries", "Registries with a private CA or plain HTTP.", listFormat(registryFormat), func(p *Entries) *[]Registry { return &p.Registries }),
 	)
-})
+}
+
+func allKeys(string) bool { return true }
+
+// section is key for a format that is built only if it is used.
+func section[V any](isUsed func(string) bool, name, description string, format func() codec[V], in func(*Entries) *V) field[Entries] {
+	if !isUsed(name) {
+		return field[Entries]{name: name}
+	}
+	return key(name, description, format(), in)
+}
+
+func listFormat[V any](item func() codec[V]) func() codec[[]V] {
+	return func() codec[[]V] { return listOf(item()) }
+}

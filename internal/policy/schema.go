@@ -22,7 +22,7 @@ type Schema struct {
 // JSONSchema describes the policy file for editors. The loader also refuses
 // contradictions between keys, which the schema does not express.
 func JSONSchema() Schema {
-	schema := policyFormat().schema.orNull()
+	schema := policyFormat(allKeys).schema.orNull()
 	schema.Dialect = "http://json-schema.org/draft-07/schema#"
 	schema.Title = "pinfloat policy"
 	schema.Description = "What pinfloat rewrites and checks in rendered Kubernetes manifests."

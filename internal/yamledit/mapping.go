@@ -44,7 +44,12 @@ func lookup(mapping *yaml.Node, name string) entry {
 
 // entries lists each key of a mapping once, with the value that lookup gives.
 func entries(mapping *yaml.Node) []entry {
-	all := appendEntries(make([]entry, 0, len(mapping.Content)/2), mapping)
+	return entriesIn(make([]entry, 0, len(mapping.Content)/2), mapping)
+}
+
+// entriesIn is entries, in the room of an empty slice.
+func entriesIn(room []entry, mapping *yaml.Node) []entry {
+	all := appendEntries(room, mapping)
 	var seen nameIndex
 	unique := all[:0]
 	for _, e := range all {

@@ -83,6 +83,15 @@ func (n *Node) Get(keys ...string) *Node {
 	return n
 }
 
+// TextOf is Get(key).Text() without the cost of a Node.
+func (n *Node) TextOf(key string) string {
+	if !n.IsMap() {
+		return ""
+	}
+	field := Node{value: resolve(lookup(n.value, key).value)}
+	return field.Text()
+}
+
 // Item returns the item of a list at index.
 func (n *Node) Item(index int) *Node {
 	var item *yaml.Node
@@ -113,8 +122,10 @@ func (n *Node) Fields() []*Node {
 	if !n.IsMap() {
 		return nil
 	}
-	var fields []*Node
-	for _, e := range entries(n.value) {
+	var room [16]entry
+	all := entriesIn(room[:0], n.value)
+	fields := slices.Grow([]*Node(nil), len(all))
+	for _, e := range all {
 		fields = append(fields, n.child(keyStep(resolve(e.key).Value), e.key, e.value))
 	}
 	return fields

@@ -57,8 +57,12 @@ func (n *Node) recorded() *edit {
 // Result returns n as it reads with the recorded edits made. It is for reading only.
 func (n *Node) Result() *Node {
 	n.tree.settle()
+	e := n.recorded()
+	if e == nil {
+		return n
+	}
 	result := *n
-	result.value = applied(n.value, n.recorded())
+	result.value = applied(n.value, e)
 	return &result
 }
 
@@ -85,7 +89,8 @@ func applied(n *yaml.Node, e *edit) *yaml.Node {
 	}
 	result.Content = make([]*yaml.Node, 0, len(n.Content)+2*len(e.children))
 	var existing nameIndex
-	for _, field := range entries(n) {
+	var room [16]entry
+	for _, field := range entriesIn(room[:0], n) {
 		name := resolve(field.key).Value
 		existing.add(name)
 		result.Content = append(result.Content, field.key, applied(field.value, e.find(keyStep(name))))

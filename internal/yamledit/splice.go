@@ -108,7 +108,8 @@ func (w *writer) mapping(n *yaml.Node, e *edit) {
 	counts, found := map[*yaml.Node]*edit{}, map[*edit]bool{}
 	var added []*edit
 	if e != nil {
-		for _, field := range entries(n) {
+		var room [16]entry
+		for _, field := range entriesIn(room[:0], n) {
 			if child := e.find(keyStep(resolve(field.key).Value)); child != nil {
 				counts[field.key], found[child] = child, true
 			}

@@ -16,6 +16,8 @@ type Document struct {
 	JSON         bool
 	// isItem is set for an item of a List. In YAML its text starts with its dash.
 	isItem bool
+	// lastFlush is where the last line that is not indented starts in Text.
+	lastFlush int32
 	// list is set for a document that has items, and for each of them.
 	list *listLayout
 }
@@ -36,6 +38,9 @@ func Split(stream []byte) []Document {
 			at += len(bom)
 		}
 		s.read(at, next, line)
+		if at < next && !isBlank(stream[at]) && stream[at] != '#' {
+			s.lastFlush = at
+		}
 		at = next
 	}
 	s.cut(len(stream), len(stream), line)
@@ -48,6 +53,8 @@ type splitter struct {
 	// The open document starts at start, on line. Its value starts at content, or -1.
 	start, line, content int
 	afterDirective       bool
+	// lastFlush is where the last line before the one being read that is not indented starts.
+	lastFlush int
 	// list is set once the open document has had a line that starts with the key items.
 	list *listLayout
 }
@@ -68,6 +75,7 @@ func (s *splitter) read(at, next, line int) {
 		s.afterDirective = false
 	case isMarker(text, "..."):
 		s.findContent(at+3, next)
+		s.lastFlush = at
 		s.cut(next, next, line+1)
 	case s.content < 0 && (hasPrefix(text, "%YAML ") || hasPrefix(text, "%TAG ")):
 		if !s.afterDirective {
@@ -119,7 +127,7 @@ func (s *splitter) emit(end int) {
 		line += bytes.Count(value, []byte{'\n'})
 		start, content = content+length, next
 	}
-	s.documents = append(s.documents, Document{Text: text[start:], Head: text[start:content], Offset: start, Line: line, list: s.list})
+	s.documents = append(s.documents, Document{Text: text[start:], Head: text[start:content], Offset: start, Line: line, lastFlush: int32(s.lastFlush - start), list: s.list})
 }
 
 func isMarker(line []byte, marker string) bool {
@@ -168,7 +176,7 @@ func (d Document) Before(first string, others ...string) (Document, bool) {
 	if d.JSON || at == 0 || indented || d.Text[len(d.Head)] == '{' || hasUnusualBreak(d.Text) {
 		return Document{}, false
 	}
-	for i := at; i < len(d.Text); i = lineEnd(d.Text, i) {
+	for i := at; i <= int(d.lastFlush); i = lineEnd(d.Text, i) {
 		if c := d.Text[i]; !isBlank(c) && c != '#' && !startsWithKey(d.Text[i:], append(others, first)) {
 			return Document{}, false
 		}

@@ -63,9 +63,20 @@ func readsAs(want *yaml.Node, got any) bool {
 	want = resolve(want)
 	switch got := got.(type) {
 	case map[any]any:
-		return mapReadsAs(want, got, scalarData)
+		return mapReadsAs(want, len(got), func(key *yaml.Node) (value any, ok bool) {
+			// A string that is only looked up is not copied to the heap.
+			if isSurelyString(key) {
+				value, ok = got[key.Value]
+			} else {
+				value, ok = got[scalarData(key)]
+			}
+			return value, ok
+		})
 	case map[string]any:
-		return mapReadsAs(want, got, func(key *yaml.Node) string { return key.Value })
+		return mapReadsAs(want, len(got), func(key *yaml.Node) (value any, ok bool) {
+			value, ok = got[key.Value]
+			return value, ok
+		})
 	case []any:
 		return want.Kind == yaml.SequenceNode && slices.EqualFunc(want.Content, got, readsAs)
 	}
@@ -87,13 +98,18 @@ func readsAs(want *yaml.Node, got any) bool {
 	return scalarData(want) == got
 }
 
-func mapReadsAs[K comparable](want *yaml.Node, got map[K]any, keyOf func(*yaml.Node) K) bool {
+func mapReadsAs(want *yaml.Node, size int, got func(key *yaml.Node) (any, bool)) bool {
 	if want.Kind != yaml.MappingNode {
 		return false
 	}
-	fields := entries(want)
-	return len(fields) == len(got) && !slices.ContainsFunc(fields, func(e entry) bool {
-		value, ok := got[keyOf(resolve(e.key))]
-		return !ok || !readsAs(e.value, value)
-	})
+	// Most mappings are small enough for their entries to stay on the stack.
+	var room [16]entry
+	fields := entriesIn(room[:0], want)
+	for _, e := range fields {
+		value, ok := got(resolve(e.key))
+		if !ok || !readsAs(e.value, value) {
+			return false
+		}
+	}
+	return len(fields) == size
 }

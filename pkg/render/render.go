@@ -12,6 +12,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/diff"
 	"github.com/pinfloat/pinfloat/internal/krm"
+	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/pipeline"
 	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -22,7 +23,10 @@ import (
 type Manifests struct{ reader source.Reader }
 
 // Read adds a stream. name stands in findings. Its error is one of I/O: what is wrong with the text is a finding.
-func (m *Manifests) Read(name string, stream io.Reader) error { return m.reader.Read(name, stream) }
+func (m *Manifests) Read(name string, stream io.Reader) error {
+	locate.Preload()
+	return m.reader.Read(name, stream)
+}
 
 // Size is the number of bytes read.
 func (m *Manifests) Size() int64 { return m.reader.Size() }

@@ -4,6 +4,8 @@ package main
 
 import (
 	"bufio"
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
@@ -59,9 +63,13 @@ func (b *bench) write(name string, fill func(io.Writer) error) string {
 	return path
 }
 
-// install copies a program, as the other tools were: the linker's own file starts more slowly.
-func (b *bench) install(program string) string {
-	path := b.write(filepath.Base(program), func(w io.Writer) error {
+// install builds a program and copies it, as the other tools were: the linker's own file starts more slowly.
+func (b *bench) install(name string, build func(ctx context.Context, root, folder string) (string, error)) string {
+	program, err := build(context.Background(), ".", filepath.Join(b.folder, name+"-build"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	path := b.write(name, func(w io.Writer) error {
 		file, err := os.Open(program)
 		if err != nil {
 			return err
@@ -90,9 +98,39 @@ func (b *bench) deployments(count int) string {
 	return b.repeat("deployments", "", "---\n"+deployment, count)
 }
 
+func asItem(document string) string {
+	return "- " + strings.ReplaceAll(strings.TrimSuffix(document, "\n"), "\n", "\n  ") + "\n"
+}
+
 func (b *bench) list(count int) string {
-	item := "- " + strings.ReplaceAll(strings.TrimSuffix(deployment, "\n"), "\n", "\n  ") + "\n"
-	return b.repeat("list", "apiVersion: v1\nkind: List\nitems:\n", item, count)
+	return b.repeat("list", "apiVersion: v1\nkind: List\nitems:\n", asItem(deployment), count)
+}
+
+// resourceList turns the warnings off, since each would be written into its results.
+func (b *bench) resourceList(count int) string {
+	const head = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nfunctionConfig: {kind: Policy, checks: {float-no-rollout: off}}\nitems:\n"
+	return b.repeat("resources", head, asItem(deployment), count)
+}
+
+// jsonList is laid out as by kubectl get -o json.
+func (b *bench) jsonList(count int) string {
+	return b.write("list.json", func(w io.Writer) error {
+		separator := "{\n    \"apiVersion\": \"v1\",\n    \"items\": [\n"
+		for i := range count {
+			compact, err := yaml.YAMLToJSON(fmt.Appendf(nil, deployment, i))
+			if err != nil {
+				return err
+			}
+			item, err := json.MarshalIndent(json.RawMessage(compact), "        ", "    ")
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(w, "%s        %s", separator, item)
+			separator = ",\n"
+		}
+		_, err := io.WriteString(w, "\n    ],\n    \"kind\": \"List\"\n}\n")
+		return err
+	})
 }
 
 // rules gives each of the first count Deployments its own rule. Every later one is compared with all of them.

@@ -23,12 +23,14 @@ import (
 
 const (
 	rounds = 21
+	// closeRounds is for commands that differ by less than the noise of a few.
+	closeRounds = 101
 	// slowRounds is for commands that take seconds.
 	slowRounds = 3
 	yqProgram  = `(select(.kind == "Deployment" or .kind == "StatefulSet") | .spec.template.spec.containers[].imagePullPolicy) = "Always"`
 )
 
-type bench struct{ folder, binary, floatAll string }
+type bench struct{ folder, binary, released, floatAll string }
 
 // job is a command, and the file that is piped to it.
 type job struct {
@@ -49,10 +51,12 @@ func main() {
 	}
 	defer os.RemoveAll(folder)
 	b := &bench{folder: folder}
-	b.binary = b.install("bin/pinfloat")
-	b.floatAll = b.repeat("float", `images: [{match: "*"}]`, "", 0)
+	b.binary = b.install("current", testkit.Build)
+	b.released = b.install("released", testkit.BuildRelease)
+	b.floatAll = b.policy("float", `images: [{match: "*"}]`)
 	b.peers()
 	b.scaling()
+	b.lists()
 	b.memory()
 }
 
@@ -114,35 +118,17 @@ func sizeMiB(path string) float64 {
 func (b *bench) peers() {
 	yq, kustomize := tool("yq"), tool("kustomize")
 	inputs := append(b.charts("bitnami--redis.yaml", "prometheus-community--kube-prometheus-stack.yaml"), b.deployments(2000))
-	fmt.Println("| Input | pinfloat | yq | kustomize | cat | Times faster than yq |\n|---|--:|--:|--:|--:|--:|")
+	fmt.Println("| Input | pinfloat | yq | kustomize | cat | Times faster than yq | Time against the release |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, input := range inputs {
 		b.write("kustomization.yaml", func(w io.Writer) error {
 			_, err := fmt.Fprintf(w, "resources: [%s]\n", filepath.Base(input))
 			return err
 		})
 		m := measure(rounds, b.pinfloat(input, b.floatAll), job{input, []string{yq, yqProgram}}, job{input, []string{"cat"}})
+		versions := measure(closeRounds, b.pinfloat(input, b.floatAll), job{input, []string{b.released, "-p", b.floatAll}})
 		slow := measure(slowRounds, job{os.DevNull, []string{kustomize, "build", b.folder}})
-		fmt.Printf("| %s (%.2f MiB) | %.1f ms | %.1f ms | %.0f ms | %.1f ms | %.1f |\n", strings.TrimSuffix(filepath.Base(input), ".yaml"), sizeMiB(input),
-			m[0].milliseconds, m[1].milliseconds, slow[0].milliseconds, m[2].milliseconds, m[1].milliseconds/m[0].milliseconds)
-	}
-}
-
-func (b *bench) scaling() {
-	fmt.Println("\n| Ten times the | Small | Large | Factor |\n|---|--:|--:|--:|")
-	row := func(name string, small, large job) {
-		m := measure(2*slowRounds+1, small, large)
-		fmt.Printf("| %s | %.0f ms | %.0f ms | %.1f |\n", name, m[0].milliseconds, m[1].milliseconds, m[1].milliseconds/m[0].milliseconds)
-	}
-	row("documents (2,000 to 20,000)", b.pinfloat(b.deployments(2000), b.floatAll), b.pinfloat(b.deployments(20000), b.floatAll))
-	row("items of one List (2,000 to 20,000)", b.pinfloat(b.list(2000), b.floatAll), b.pinfloat(b.list(20000), b.floatAll))
-	row("rules (200 to 2,000, on 2,000 documents)", b.pinfloat(b.deployments(2000), b.rules(200)), b.pinfloat(b.deployments(2000), b.rules(2000)))
-}
-
-func (b *bench) memory() {
-	fmt.Println("\n| Input | Peak memory | 40 MiB + 4 x input |\n|---|--:|--:|")
-	for _, count := range []int{2000, 20000, 200000} {
-		input := b.deployments(count)
-		m := measure(slowRounds, b.pinfloat(input, b.floatAll))
-		fmt.Printf("| %d Deployments (%.1f MiB) | %.0f MiB | %.0f MiB |\n", count, sizeMiB(input), m[0].peakMiB, 40+4*sizeMiB(input))
+		fmt.Printf("| %s (%.2f MiB) | %.1f ms | %.1f ms | %.0f ms | %.1f ms | %.1f | %.2f |\n", strings.TrimSuffix(filepath.Base(input), ".yaml"), sizeMiB(input),
+			m[0].milliseconds, m[1].milliseconds, slow[0].milliseconds, m[2].milliseconds, m[1].milliseconds/m[0].milliseconds,
+			versions[0].milliseconds/versions[1].milliseconds)
 	}
 }
