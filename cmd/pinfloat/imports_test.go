@@ -11,7 +11,7 @@ import (
 
 func TestUnwantedImports(t *testing.T) {
 	for target, banned := range map[string][]string{
-		".":                {"k8s.io/client-go", "k8s.io/apimachinery", "github.com/aws/", "cloud.google.com/", "github.com/Azure/", "testing"},
+		".":                {"k8s.io/client-go", "k8s.io/apimachinery", "github.com/aws/", "cloud.google.com/", "github.com/Azure/", "testing", "sigs.k8s.io/kustomize"},
 		"../../pkg/render": {"net/http", "github.com/google/go-containerregistry", "github.com/spf13/cobra"},
 	} {
 		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", target).Output()
@@ -19,6 +19,53 @@ func TestUnwantedImports(t *testing.T) {
 		for dependency := range strings.FieldsSeq(string(out)) {
 			if slices.ContainsFunc(banned, func(prefix string) bool { return strings.HasPrefix(dependency, prefix) }) {
 				t.Errorf("%s imports %s", target, dependency)
+			}
+		}
+	}
+}
+
+const module = "github.com/pinfloat/pinfloat/"
+
+// levels lists the packages from the top down. Each may import only those on a later line.
+var levels = []string{
+	"cmd/pinfloat pkg/kiofilter",
+	"pkg/render pkg/registry internal/output internal/host/argocd",
+	"internal/pipeline internal/audit internal/starter internal/diff internal/krm internal/host/helm",
+	"internal/images internal/jobs internal/checks internal/source",
+	"internal/locate",
+	"internal/review internal/lock",
+	"internal/policy",
+	"internal/registry internal/resolve",
+	"internal/manifest pkg/lookup internal/checkid",
+	"internal/imageref internal/yamledit internal/expr internal/suggest internal/version pkg/report",
+	"internal/globtext",
+}
+
+func levelOf(name string) int {
+	return slices.IndexFunc(levels, func(line string) bool { return slices.Contains(strings.Fields(line), name) })
+}
+
+// isForCommands reports what a command may call: the library, printers and hosts.
+func isForCommands(name string) bool {
+	return strings.HasPrefix(name, "pkg/") || strings.HasPrefix(name, "internal/host/") || name == "internal/output" || name == "internal/suggest"
+}
+
+func TestImportsPointDown(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, ".", "../../pkg/...", "../../internal/...").Output()
+	testkit.Must(t, err)
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		importer := strings.TrimPrefix(paths[0], module)
+		if strings.HasPrefix(importer, "internal/testkit") {
+			continue
+		}
+		if levelOf(importer) < 0 {
+			t.Errorf("%s has no level", importer)
+		}
+		for _, path := range paths[1:] {
+			imported, isOwn := strings.CutPrefix(path, module)
+			if isOwn && (levelOf(imported) <= levelOf(importer) || importer == "cmd/pinfloat" && !isForCommands(imported)) {
+				t.Errorf("%s imports %s", importer, imported)
 			}
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pinfloat/pinfloat/internal/output"
-	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
 func schemaCommand(s *session) *cobra.Command {
@@ -14,6 +14,12 @@ func schemaCommand(s *session) *cobra.Command {
 		Example: `  pinfloat schema > pinfloat.schema.json
   # and as the policy's first line: # yaml-language-server: $schema=pinfloat.schema.json`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return written(output.JSON(s.stdout, policy.JSONSchema())) },
+		RunE: func(*cobra.Command, []string) error {
+			schema, err := render.PolicySchema()
+			if err != nil {
+				return err
+			}
+			return written(output.JSON(s.stdout, schema))
+		},
 	}
 }

@@ -101,6 +101,9 @@ func (e *Expression) withoutValues(message string) error {
 	if key, ok := strings.CutPrefix(message, "no such key: "); ok && strings.Contains(e.Text, key) {
 		return fmt.Errorf("no such key: %s; guard it with has()", key)
 	}
+	if strings.Contains(message, "optional.none()") {
+		return errors.New("an optional has no value; guard it with hasValue(), or use orValue()")
+	}
 	for _, kind := range []string{"no such key", "no such overload", "index out of bounds", "index out of range", "type conversion error", "division by zero", "error parsing regexp"} {
 		if strings.Contains(message, kind) {
 			return errors.New(kind)

@@ -165,3 +165,15 @@ func FuzzPolicy(f *testing.F) {
 		}
 	})
 }
+
+func TestEachLayerStaysAsItWasWritten(t *testing.T) {
+	p, err := build("images: [{match: a, tag: x}]\nchecks: {mutable-tag: error}", "images: [{match: a, mode: pin}]\nchecks: {mutable-tag: off}")
+	testkit.Must(t, err)
+	first, err := Build(p.Layers[0])
+	testkit.Must(t, err)
+	second, err := Build(p.Layers[1])
+	testkit.Must(t, err)
+	if p.Images[0].Tag != "x" || second.Images[0].Tag != "" || second.Images[0].states("tag") || first.Severity("mutable-tag") != "error" {
+		t.Errorf("merged %+v, first %+v, second %+v", p.Entries, first.Entries, second.Entries)
+	}
+}

@@ -3,6 +3,7 @@ package yamledit
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 var fuzzSeeds = []string{
 	"a: &x\n  i: 'b' # c\n  l:\n  - |+\n    t\n\n  - \"q\\n\"\nb:\n  <<: *x\n  p:\nc: *x\n",
 	"--- {a: [1, {b: c}, d: e], f: !!str g}\n...\n" + bom + "{\"a\":{\"b\":[\"\\/\"]}}\r\n{}",
+	"a:\n  - {b: c d, e: [1, 'f']} # g\n  - h: |\n      i j\n    k:\nitems:\n- l\n",
 	"kind: A\r\nspec:\r\n  - a b\r\n    c\r\n  - >-\r\n    d\r\n",
 }
 
@@ -39,8 +41,35 @@ func FuzzSplit(f *testing.F) {
 	})
 }
 
-// FuzzSplice edits nodes picked by the fuzzer. An edit may be refused, but one
-// that is made must read as intended, here judged by a fresh Parse.
+// mayRefuse reports text for which an edit may be refused: it has anchors, tags,
+// explicit keys or unusual characters, or the two parsers read it differently as it is.
+func mayRefuse(tree *Tree) bool {
+	isUnusual := func(r rune) bool { return strings.ContainsRune("&!?\t\r", r) || r > '~' }
+	return bytes.ContainsFunc(tree.text, isUnusual) || tree.hasDuplicates || (&Tree{doc: tree.doc, root: tree.root, source: tree.source}).verify(nil) != nil
+}
+
+// TestEveryNodeOfTheSeedsCanBeEdited holds the seeds, with their anchors and tags, to no refusal at all.
+func TestEveryNodeOfTheSeedsCanBeEdited(t *testing.T) {
+	for _, seed := range fuzzSeeds {
+		for index, count := 0, 1; index < count; index++ {
+			tree, err := Parse(Split([]byte(seed))[0])
+			if err != nil {
+				t.Fatal(err)
+			}
+			var nodes []*Node
+			tree.Root().Walk(func(n *Node) { nodes = append(nodes, n) })
+			count = len(nodes)
+			err = fuzzEdit(nodes[index], "r.io/a:1")
+			splices, spliceErr := tree.Splices()
+			if err != nil || spliceErr != nil || splices == nil {
+				t.Errorf("%s of %q: %v, %v", nodes[index].PathFrom(nil), seed, err, spliceErr)
+			}
+		}
+	}
+}
+
+// FuzzSplice edits nodes picked by the fuzzer. In ordinary text an edit must be
+// made, and one that is made must read as intended, here judged by a fresh Parse.
 func FuzzSplice(f *testing.F) {
 	for i, seed := range fuzzSeeds {
 		f.Add([]byte(seed), uint8(i+2), uint8(i+4), "r.io/a:1")
@@ -62,8 +91,11 @@ func FuzzSplice(f *testing.F) {
 			return
 		}
 		splices, err := tree.Splices()
-		if err != nil {
+		if err != nil && mayRefuse(tree) {
 			return
+		}
+		if err != nil {
+			t.Fatalf("%q: editing %s and %s: %v", stream, a.PathFrom(nil), b.PathFrom(nil), err)
 		}
 		edited := Apply(stream, splices)
 		again, err := Parse(Split(edited)[0])
@@ -88,4 +120,67 @@ func fuzzEdit(n *Node, text string) error {
 		return n.Replace(start, start+len(word[1]), "r.io/a:1", 0)
 	}
 	return n.Set(value, "", 0)
+}
+
+// FuzzList holds that a list whose items all parse alone reads as it does whole, line for line.
+func FuzzList(f *testing.F) {
+	for _, seed := range []string{
+		"kind: List\nitems:\n- a: |+\n    b\n\n# c\n- &d [e, 'f\n  g']\n-\nh: i\n",
+		"items: # a\r\n  - b: c\r\n    d:\r\n    - e\r\n  - f",
+		`{"a":1, "items" : [ {"b":[2]},` + "\n" + `"c" ], "d":null}`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		docs := Split(stream)
+		if CheckText(stream) != nil || len(docs) == 0 {
+			return
+		}
+		list, _ := docs[0].SplitList()
+		if list == nil {
+			return
+		}
+		var got, want []string
+		for _, item := range list.Items {
+			tree, err := Parse(item)
+			if err != nil {
+				return
+			}
+			got = append(got, fmt.Sprint(tree.Root().Line(), " ", tree.Root().Data()))
+		}
+		whole, err := Parse(docs[0])
+		if err != nil {
+			t.Fatalf("%q parses by item, and not whole: %v", stream, err)
+		}
+		for _, item := range whole.Root().Get(itemsKey).Items() {
+			want = append(want, fmt.Sprint(item.Line(), " ", item.Data()))
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("%q reads by item as %q, and whole as %q", stream, got, want)
+		}
+	})
+}
+
+// FuzzOpaque holds that the spans are in order and inside the text, which a diff relies on.
+func FuzzOpaque(f *testing.F) {
+	for _, seed := range fuzzSeeds {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		docs := Split(stream)
+		if CheckText(stream) != nil || len(docs) == 0 {
+			return
+		}
+		text := docs[0].Text
+		values, comments := docs[0].Opaque(func(*Node) bool { return false })
+		for _, spans := range [][]Span{values, comments} {
+			done := 0
+			for _, span := range spans {
+				if span.Start < done || span.End < span.Start || span.End > len(text) {
+					t.Fatalf("%q has the spans %v", text, spans)
+				}
+				done = span.End
+			}
+		}
+	})
 }

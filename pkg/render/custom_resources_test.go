@@ -2,7 +2,10 @@ package render_test
 
 import (
 	"encoding/json"
+	"maps"
+	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,11 +45,15 @@ func expand(path string) (paths []string) {
 	return paths
 }
 
+// testedByCases lists the files of built-in locations that testdata/cases covers instead of the table.
+var testedByCases = []string{"kubernetes", "nvidia.com", "operator.victoriametrics.com"}
+
 // TestCustomResources floats one image at each path that testdata lists, and
 // wants exactly that image and its pull policy to change.
 func TestCustomResources(t *testing.T) {
 	policy, err := render.ParsePolicy("policy", []byte(`images: [{match: "*", tag: "2"}]`))
 	testkit.Must(t, err)
+	tested := map[string]bool{}
 	for line := range strings.Lines(testkit.ReadFile(t, "../../testdata/custom-resources.txt")) {
 		row := strings.Fields(line)
 		if len(row) == 0 || row[0] == "#" {
@@ -55,7 +62,20 @@ func TestCustomResources(t *testing.T) {
 		for _, groupKind := range expand(row[0]) {
 			for _, path := range expand(row[1]) {
 				checkImagePath(t, policy, groupKind, path, row[2])
+				group, _, _ := strings.Cut(groupKind, "/")
+				tested[group] = true
 			}
+		}
+	}
+	files, err := os.ReadDir("../../internal/locate/builtin")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no built-in groups: %v", err)
+	}
+	for _, file := range files {
+		domain := strings.TrimSuffix(file.Name(), ".yaml")
+		isTested := slices.ContainsFunc(slices.Collect(maps.Keys(tested)), func(group string) bool { return strings.HasSuffix("."+group, "."+domain) })
+		if !isTested && !slices.Contains(testedByCases, domain) {
+			t.Errorf("the table has no row for %s", domain)
 		}
 	}
 }

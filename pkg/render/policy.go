@@ -1,6 +1,8 @@
 package render
 
 import (
+	"encoding/json"
+
 	"github.com/pinfloat/pinfloat/internal/lock"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
@@ -70,3 +72,6 @@ func DefaultPolicyFiles() []string { return policy.DefaultFile() }
 
 // DefaultLockFile is pinfloat.lock beside the first policy file, else in the working folder.
 func DefaultLockFile(policyFiles ...string) string { return lock.DefaultPath(policyFiles) }
+
+// PolicySchema returns the JSON Schema of a policy file.
+func PolicySchema() (json.RawMessage, error) { return json.Marshal(policy.JSONSchema()) }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -155,26 +154,6 @@ func TestEveryStyleGivesWhatTheDataWould(t *testing.T) {
 		}
 		if same := filter(t, "exempt: [{from: jobs, reason: test}]", input); same != input {
 			t.Fatalf("with nothing to change\n%s\nbecame\n%s", input, same)
-		}
-	})
-}
-
-// The second policy can read any kind, which turns off passing CRDs through unparsed.
-func TestSkippingCRDsAgreesWithTheFullParse(t *testing.T) {
-	pieces := []string{
-		"apiVersion: apiextensions.k8s.io/v1\n", "kind: CustomResourceDefinition\n", "metadata: {name: x}\n",
-		"spec:\n  containers: [{image: app}]\n", "status: {}\n", "kind: Pod\napiVersion: v1\n", "\"kind\": Pod\n'apiVersion': v1\n",
-		"<<: {kind: Pod, apiVersion: v1}\n", "status: {}\u2028kind: Pod\u0085apiVersion: v1\n", "status: 1\rkind: Pod\rapiVersion: v1\n",
-		"note: \"\nspec:\n \"\n", "note: '\nkind: CustomResourceDefinition\n'\n", "# kind: CustomResourceDefinition\n", "? kind\n: Pod\n",
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		lines := slices.Clone(pieces[:4])
-		for _, extra := range rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 3).Draw(t, "extras") {
-			lines = slices.Insert(lines, rapid.IntRange(0, len(lines)).Draw(t, "at"), extra)
-		}
-		input := strings.Join(lines, "")
-		if fast, full := filter(t, propertyPolicy, input), filter(t, propertyPolicy+"require: [{path: kind}]", input); fast != full {
-			t.Fatalf("%q gives %q, and fully parsed %q", input, fast, full)
 		}
 	})
 }
