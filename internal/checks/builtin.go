@@ -3,7 +3,6 @@
 package checks
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
@@ -44,13 +43,25 @@ func Rendering(r *review.Review, earlier []report.Finding) {
 	for _, repeat := range scope.Duplicates() {
 		r.Report(report.DuplicateKey, review.At{Node: repeat}, "%s is given twice; the last one counts, so remove the other", r.Path(repeat))
 	}
+	var reported map[string]bool
 	for _, value := range scope.Scalars(imageref.IsUnrendered) {
-		path := r.Path(value)
-		if !slices.ContainsFunc(earlier, func(f report.Finding) bool { return f.Path == path && f.Severity != report.Note }) {
+		if reported == nil {
+			reported = reportedPaths(earlier)
+		}
+		if path := r.Path(value); !reported[path] {
 			r.Report(report.UnrenderedValue, review.At{Node: value}, "%s holds what a template prints for a missing value; a chart value is probably unset", path)
 		}
 	}
 	if namespace := r.Metadata.Get("namespace"); namespace.Exists() && strings.TrimSpace(namespace.Text()) == "" {
 		r.Report(report.UnrenderedValue, review.At{Node: namespace}, "metadata.namespace is empty, so the object lands in whichever namespace is current; a chart value is probably unset")
 	}
+}
+
+// reportedPaths leaves out notes, which must not hide a warning.
+func reportedPaths(findings []report.Finding) map[string]bool {
+	paths := map[string]bool{}
+	for _, f := range findings {
+		paths[f.Path] = paths[f.Path] || f.Severity != report.Note
+	}
+	return paths
 }

@@ -74,15 +74,15 @@ func Find(r *review.Review, suspects bool) []Site {
 }
 
 // Containers returns the containers of an object. It records nothing.
-func Containers(subject manifest.Subject, p *policy.Policy) []manifest.Container {
+func Containers(subject manifest.Subject, p *policy.Policy) manifest.Containers {
 	r := &review.Review{Subject: subject, Policy: p, Log: &review.Log{}}
 	f := finder{Review: r}
 	for _, l := range slices.Concat(BuiltIn(r.Group, r.Kind), ownLocations(r)) {
 		f.findContainers(l)
 	}
-	containers := make([]manifest.Container, len(f.containers))
-	for i, c := range f.containers {
-		containers[i] = manifest.Container{Node: c.node, Name: c.name}
+	var containers manifest.Containers
+	for _, c := range f.containers {
+		containers.Add(c.node, c.name)
 	}
 	return containers
 }

@@ -91,6 +91,10 @@ func liesInFreeFormMap(n *yamledit.Node) bool {
 // IsInSecret reports whether n lies in a Secret, which may be inside a list or a template.
 func IsInSecret(n *yamledit.Node) bool {
 	for outer := n.Parent(); outer != nil; outer = outer.Parent() {
+		// A free-form map is no object, and may be too large to search for each of its values.
+		if slices.Contains(freeFormMaps, outer.Key()) {
+			continue
+		}
 		if kind := outer.TextOf("kind"); kind == "Secret" || kind == "SecretList" {
 			return true
 		}

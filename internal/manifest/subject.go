@@ -11,7 +11,7 @@ type Subject struct {
 	*Object
 	Former FormerName
 	// Containers lets a selector's container key choose whole objects. It may be left empty where no selector does.
-	Containers []Container
+	Containers Containers
 }
 
 // FormerName is what a Job was called before an earlier run added a hash. Selectors match it too.
@@ -21,26 +21,26 @@ type FormerName struct {
 	Start string
 }
 
-// Container is a container of an object.
-type Container struct {
-	Node *yamledit.Node
-	Name string
+// Containers is the containers of one object. Its zero value is empty.
+type Containers struct {
+	Names  []string
+	byPath map[string]string
 }
 
-// ContainerNames lists the names of the subject's containers.
-func (s *Subject) ContainerNames() []string {
-	names := make([]string, len(s.Containers))
-	for i, container := range s.Containers {
-		names[i] = container.Name
+// Add lists the container at n.
+func (c *Containers) Add(n *yamledit.Node, name string) {
+	if c.byPath == nil {
+		c.byPath = map[string]string{}
 	}
-	return names
+	c.byPath[n.PathFrom(nil)] = name
+	c.Names = append(c.Names, name)
 }
 
-// ContainerOf names the one of Containers that n lies in, if any.
-func (s *Subject) ContainerOf(n *yamledit.Node) string {
-	for _, container := range s.Containers {
-		if n.LiesIn(container.Node) {
-			return container.Name
+// Of names the container that n lies in, if any.
+func (c *Containers) Of(n *yamledit.Node) string {
+	for ; n != nil && c.byPath != nil; n = n.Parent() {
+		if name, ok := c.byPath[n.PathFrom(nil)]; ok {
+			return name
 		}
 	}
 	return ""

@@ -78,10 +78,7 @@ func (r *Review) MaySelect(scope *policy.Scope, container string) bool {
 }
 
 func (r *Review) objectVerdict(scope *policy.Scope) manifest.Verdict {
-	if scope.Select.Container == nil {
-		return scope.Select.Match(&r.Subject)
-	}
-	return scope.Select.Match(&r.Subject, r.ContainerNames()...)
+	return scope.Select.Match(&r.Subject, r.Containers.Names...)
 }
 
 func (r *Review) decided(scope *policy.Scope, verdict manifest.Verdict) bool {
@@ -136,7 +133,7 @@ func (r *Review) isSilenced(check string, severity report.Severity, at At) bool 
 		return true
 	}
 	return r.anyExemption(check, func(scope *policy.Scope) bool {
-		return scope.Select.Match(&r.Subject, at.Container, r.ContainerOf(at.Node)) == manifest.Selected
+		return scope.Select.Match(&r.Subject, at.Container, r.Containers.Of(at.Node)) == manifest.Selected
 	})
 }
 

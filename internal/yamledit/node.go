@@ -188,23 +188,6 @@ func (n *Node) Line() int {
 	return n.tree.lineOf(n.written)
 }
 
-// LiesIn reports whether n is outer or below it. The two must be of one tree.
-func (n *Node) LiesIn(outer *Node) bool {
-	for ; n != nil; n = n.parent {
-		if n.isAt(outer) {
-			return true
-		}
-	}
-	return false
-}
-
-func (n *Node) isAt(other *Node) bool {
-	for n != nil && other != nil && n.step == other.step {
-		n, other = n.parent, other.parent
-	}
-	return n == nil && other == nil
-}
-
 // PathFrom spells the way from ancestor to n, as in a.b[0]["dotted.key"].
 // With a nil ancestor it starts at the root.
 func (n *Node) PathFrom(ancestor *Node) string {

@@ -5,12 +5,20 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/pinfloat/pinfloat/pkg/registry"
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
+
+// TestMain hides the machine's own logins.
+func TestMain(m *testing.M) {
+	os.Clearenv()
+	os.Exit(m.Run())
+}
 
 func ExampleClient() {
 	// This registry is open, and has no images.

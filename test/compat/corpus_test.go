@@ -122,6 +122,20 @@ func writePolicies(t *testing.T, folder string) (names []string) {
 	return slices.Sorted(maps.Keys(policies))
 }
 
+// asResourceList makes an item of each document, as a pipeline of functions does.
+func asResourceList(stream string) string {
+	var list strings.Builder
+	list.WriteString("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n-\n")
+	for line := range strings.Lines(stream) {
+		if strings.HasPrefix(line, "---") {
+			list.WriteString("-\n")
+		} else {
+			list.WriteString("  " + line)
+		}
+	}
+	return list.String()
+}
+
 func TestTheCorpusGivesWhatTheReleaseGave(t *testing.T) {
 	runs := &tally{counts: map[string]int{}}
 	t.Cleanup(func() {
@@ -143,6 +157,8 @@ func TestTheCorpusGivesWhatTheReleaseGave(t *testing.T) {
 			for _, args := range []string{"check -v -p floating", "diff -p pinning", "images -o json -p mirroring"} {
 				runs.compare(t, folder, args)
 			}
+			testkit.WriteFile(t, folder, "chart.yaml", asResourceList(string(text)))
+			runs.compare(t, folder, "-v -p floating")
 		})
 		return err
 	}))
