@@ -15,7 +15,6 @@ const noRule = -1
 // chooseRule gives the decision its rule, and keeps only the routes that the rule is for.
 func (p *Plan) chooseRule(d *decision) {
 	index, routes := p.firstRule(d)
-	p.recordOtherRules(d, index)
 	if index == noRule {
 		return
 	}
@@ -36,44 +35,47 @@ func (p *Plan) chooseRule(d *decision) {
 	p.usage.record(index, spared)
 }
 
-func (p *Plan) firstRule(d *decision) (index int, routes []route) {
+// firstRule also notes what the image means to each of the other rules.
+func (p *Plan) firstRule(d *decision) (decider int, routes []route) {
+	decider = noRule
 	for i := range p.Policy.Images {
 		rule := &p.Policy.Images[i]
-		routes := matchingRoutes(rule, d.routes, d.ref.EffectiveTag())
-		if routes == nil {
+		needsNoNote := !rule.MustMatch && p.usage.isUsed(i)
+		if decider != noRule && needsNoNote {
 			continue
 		}
-		if p.Selects(&rule.Scope, d.site.Container) || p.MaySelect(&rule.Scope, d.site.Container) && isResultOf(rule, d) {
-			return i, routes
+		matching := matchingRoutes(rule, d.routes, d.ref.EffectiveTag())
+		switch {
+		case decider == noRule && matching != nil && p.selectsImage(rule, d):
+			decider, routes = i, matching
+		case needsNoNote:
+		case matching != nil:
+			p.recordOtherRule(i, d.site.Container, decider)
+		case isResultOf(rule, d):
+			p.recordOtherRule(i, d.site.Container, noRule)
 		}
 	}
-	return noRule, nil
+	return decider, routes
 }
 
-// recordOtherRules notes what the image means to the rules that do not decide it.
-func (p *Plan) recordOtherRules(d *decision, decider int) {
-	for i := range p.Policy.Images {
-		rule := &p.Policy.Images[i]
-		if i == decider || !rule.MustMatch && p.usage.isUsed(i) {
-			continue
-		}
-		matches := matchingRoutes(rule, d.routes, d.ref.EffectiveTag()) != nil
-		if !matches && !isResultOf(rule, d) {
-			continue
-		}
-		container := d.site.Container
-		if rule.MustMatch && (p.Selects(&rule.Scope, container) || p.MaySelect(&rule.Scope, container)) {
-			p.Match(&rule.Scope)
-		}
-		// Selects would fail the run for want of a namespace, which a note must not.
-		switch verdict := rule.Select.Match(&p.Subject, container); {
-		case verdict == manifest.NotSelected:
-			p.usage.record(i, unselected)
-		case matches && decider != noRule && decider < i:
-			p.usage.recordHidden(i, decider)
-		default:
-			p.usage.record(i, used)
-		}
+func (p *Plan) selectsImage(rule *policy.ImageRule, d *decision) bool {
+	return p.Selects(&rule.Scope, d.site.Container) || p.MaySelect(&rule.Scope, d.site.Container) && isResultOf(rule, d)
+}
+
+// recordOtherRule is for a rule that fits an image and does not decide it. hider is the earlier rule that hides it, or noRule.
+func (p *Plan) recordOtherRule(index int, container string, hider int) {
+	rule := &p.Policy.Images[index]
+	if rule.MustMatch && (p.Selects(&rule.Scope, container) || p.MaySelect(&rule.Scope, container)) {
+		p.Match(&rule.Scope)
+	}
+	switch {
+	// Selects would fail the run for want of a namespace, which a note must not.
+	case rule.Select.Match(&p.Subject, container) == manifest.NotSelected:
+		p.usage.record(index, unselected)
+	case hider != noRule:
+		p.usage.recordHidden(index, hider)
+	default:
+		p.usage.record(index, used)
 	}
 }
 
