@@ -38,7 +38,7 @@ var levels = []string{
 	"internal/registry internal/resolve",
 	"internal/manifest pkg/lookup internal/checkid",
 	"internal/imageref internal/yamledit internal/expr internal/suggest internal/version pkg/report",
-	"internal/globtext",
+	"internal/globtext internal/grouping",
 }
 
 func levelOf(name string) int {

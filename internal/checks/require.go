@@ -79,13 +79,13 @@ func requirePath(r *review.Review, entry *policy.Requirement, final *yamledit.No
 		}
 	}
 	for _, n := range found {
-		if problem := problemWith(r.Object, entry, n); problem != "" {
+		if problem := problemWith(r, entry, n); problem != "" {
 			fail(n, n.PathFrom(final)+" "+problem)
 		}
 	}
 }
 
-func problemWith(o *manifest.Object, entry *policy.Requirement, n *yamledit.Node) string {
+func problemWith(r *review.Review, entry *policy.Requirement, n *yamledit.Node) string {
 	text := n.Text()
 	var want string
 	switch {
@@ -103,7 +103,7 @@ func problemWith(o *manifest.Object, entry *policy.Requirement, n *yamledit.Node
 		return ""
 	}
 	switch {
-	case manifest.IsInSecret(n) || o.IsSecret():
+	case r.HidesValue(n):
 		return "does not have the required value"
 	case !n.IsScalar():
 		return "is a map or a list, and must " + want

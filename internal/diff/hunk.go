@@ -32,20 +32,13 @@ func hunks(text []byte, splices []yamledit.Splice) []hunk {
 		h.splices = append(h.splices, s)
 		addsWholeLines := s.Start == s.End && strings.HasSuffix(s.Text, "\n") && s.Start > 0 && text[s.Start-1] == '\n'
 		if !addsWholeLines && s.End >= h.end {
-			h.end = lineEnd(text, s.End)
+			h.end = yamledit.LineEnd(text, s.End)
 		}
 	}
 	return all
 }
 
 func lineStart(text []byte, at int) int { return bytes.LastIndexByte(text[:at], '\n') + 1 }
-
-func lineEnd(text []byte, at int) int {
-	if i := bytes.IndexByte(text[at:], '\n'); i >= 0 {
-		return at + i + 1
-	}
-	return len(text)
-}
 
 // addContext widens each hunk over the lines around it that are of use and safe to show.
 func addContext(all []hunk, before *screen) {
@@ -66,8 +59,8 @@ func addContext(all []hunk, before *screen) {
 			if h.start > floor && isContext(lineStart(text, h.start-1), h.start) {
 				h.start = lineStart(text, h.start-1)
 			}
-			if h.end < ceiling && isContext(h.end, lineEnd(text, h.end)) {
-				h.end = lineEnd(text, h.end)
+			if h.end < ceiling && isContext(h.end, yamledit.LineEnd(text, h.end)) {
+				h.end = yamledit.LineEnd(text, h.end)
 			}
 		}
 	}

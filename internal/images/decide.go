@@ -6,6 +6,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/locate"
+	"github.com/pinfloat/pinfloat/internal/lock"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -22,7 +23,7 @@ type decision struct {
 	// result is the final reference, or "" if there is no valid one.
 	result string
 	// resolved is the tag whose digest the rule needed, under its source's name, with that digest.
-	resolved imageref.Ref
+	resolved lock.Entry
 	// pullPolicy is the one in force after the rules.
 	pullPolicy string
 }

@@ -54,6 +54,6 @@ func (p *Plan) findDigest(d *decision) *report.Fault {
 			return &report.Fault{Check: fault.Check, Message: "cannot be resolved: " + fault.Message}
 		}
 	}
-	d.resolved = imageref.Ref{Repository: entry.Repository, Tag: tag, Digest: entry.Digest}
+	d.resolved = entry
 	return nil
 }

@@ -76,7 +76,7 @@ func (p *Plan) TakeInventory(inventory *Inventory) {
 		}
 		isLocked := d.resolved.Digest != "" && d.rule.Resolve != policy.Live
 		if isLocked {
-			inventory.Locked = append(inventory.Locked, lock.Entry{Repository: d.resolved.Repository, Tag: d.resolved.Tag, Digest: d.resolved.Digest})
+			inventory.Locked = append(inventory.Locked, d.resolved)
 		}
 		operatorPicksTag := d.site.TagUnknown && d.ref.Tag == "" && d.ref.Digest == ""
 		if d.result != "" && !operatorPicksTag {

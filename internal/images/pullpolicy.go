@@ -3,6 +3,7 @@ package images
 import (
 	"slices"
 
+	"github.com/pinfloat/pinfloat/internal/grouping"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
@@ -29,7 +30,7 @@ func (d *decision) wantedPullPolicy() string {
 
 // writePullPolicies settles each field once, since one may serve several images.
 func (p *Plan) writePullPolicies(decisions []decision) {
-	fields := groupBy(decisions, func(d *decision) (string, bool) {
+	fields := grouping.By(decisions, func(d *decision) (string, bool) {
 		if d.site.PullPolicy == nil || d.site.Suspected != "" || d.site.LeftTo == locate.LeftToValueFrom {
 			return "", false
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/grouping"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/policy"
@@ -68,12 +69,12 @@ func rollAnnotation(pod *locate.Pod) *yamledit.Node {
 }
 
 func (p *Plan) writeRollAnnotations(decisions []decision) {
-	pods := groupBy(decisions, func(d *decision) (*locate.Pod, bool) { return d.site.Pod, d.rolls() })
+	pods := grouping.By(decisions, func(d *decision) (*locate.Pod, bool) { return d.site.Pod, d.rolls() })
 	for _, inPod := range pods {
 		var entries []string
 		var causes []policy.Origin
 		for _, d := range inPod {
-			entries = append(entries, d.resolved.String())
+			entries = append(entries, d.resolved.Key()+"@"+d.resolved.Digest)
 			if !slices.Contains(causes, d.rule.Origin) {
 				causes = append(causes, d.rule.Origins()...)
 			}
@@ -97,21 +98,4 @@ func shownEntries(annotation string) string {
 		}
 	}
 	return annotation
-}
-
-// groupBy collects the decisions that have a key, in the order that keys first come.
-func groupBy[K comparable](decisions []decision, keyOf func(*decision) (K, bool)) (groups [][]*decision) {
-	index := map[K]int{}
-	for i := range decisions {
-		key, ok := keyOf(&decisions[i])
-		if !ok {
-			continue
-		}
-		if _, known := index[key]; !known {
-			index[key] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], &decisions[i])
-	}
-	return groups
 }

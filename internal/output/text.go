@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
+	"github.com/pinfloat/pinfloat/internal/grouping"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -103,14 +104,9 @@ func Text(w io.Writer, findings []report.Finding, all bool) error {
 
 // groups collects the findings of one severity that are alike, in the order
 // that they first come. Errors stay in the order of the input.
-func groups(findings []report.Finding, severity report.Severity) (all [][]*report.Finding) {
+func groups(findings []report.Finding, severity report.Severity) [][]*report.Finding {
 	type likeness struct{ check, policySection string }
-	index := map[likeness]int{}
-	for i := range findings {
-		f := &findings[i]
-		if f.Severity != severity {
-			continue
-		}
+	return grouping.By(findings, func(f *report.Finding) (likeness, bool) {
 		var key likeness
 		if severity != report.Error {
 			key.check = f.Check
@@ -118,13 +114,8 @@ func groups(findings []report.Finding, severity report.Severity) (all [][]*repor
 		if key.check == report.UnusedRule {
 			key.policySection = f.Path
 		}
-		if _, known := index[key]; !known {
-			index[key] = len(all)
-			all = append(all, nil)
-		}
-		all[index[key]] = append(all[index[key]], f)
-	}
-	return all
+		return key, f.Severity == severity
+	})
 }
 
 func summarize(findings []*report.Finding) string {

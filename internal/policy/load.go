@@ -53,19 +53,6 @@ func DefaultFile() []string {
 	return nil
 }
 
-// Load reads files and layers them in order.
-func Load(files []string) (*Policy, error) {
-	var layers []Layer
-	for _, file := range files {
-		layer, err := ReadLayer(file)
-		if err != nil {
-			return nil, err
-		}
-		layers = append(layers, layer)
-	}
-	return Build(layers...)
-}
-
 // ReadLayer reads one policy file.
 func ReadLayer(file string) (Layer, error) {
 	data, err := readFile(file)

@@ -26,7 +26,9 @@ func build(texts ...string) (*Policy, error) {
 }
 
 func TestFormatV1Opens(t *testing.T) {
-	p, err := Load([]string{everyKey})
+	layer, err := ReadLayer(everyKey)
+	testkit.Must(t, err)
+	p, err := Build(layer)
 	testkit.Must(t, err)
 	for name, ok := range map[string]bool{
 		"a tag is read as written": p.Images[0].Tag == "1.10" && p.Locations[1].Defaults[TagPart] == "0123",

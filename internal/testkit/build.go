@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"testing"
 )
 
 // Release is the commit whose behaviour later ones must keep.
@@ -31,6 +32,28 @@ func BuildRelease(ctx context.Context, root, folder string) (string, error) {
 		return "", err
 	}
 	return Build(ctx, source, folder)
+}
+
+// Main is TestMain for tests that need binaries, which build puts in a folder that lasts for the run.
+func Main(m *testing.M, build func(ctx context.Context, folder string) error) {
+	code, err := buildAndRun(m, build)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func buildAndRun(m *testing.M, build func(ctx context.Context, folder string) error) (code int, err error) {
+	folder, err := os.MkdirTemp("", "pinfloat-test-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(folder)
+	if err := build(context.Background(), folder); err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
 }
 
 func runIn(ctx context.Context, folder, program string, args ...string) error {

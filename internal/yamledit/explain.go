@@ -27,7 +27,7 @@ func explain(doc Document, cause error) *Error {
 		line = firstFailingLine(doc.Text, cause)
 	}
 	text := doc.Text[lineOffset(doc.Text, line):]
-	text = text[:lineEnd(text, 0)]
+	text = text[:LineEnd(text, 0)]
 	// Some faults show only a line or two after their cause.
 	nearby := doc.Text[lineOffset(doc.Text, line-2) : lineOffset(doc.Text, line)+len(text)]
 	switch {
@@ -67,7 +67,7 @@ func jsonFaultLine(doc Document) (line int, ok bool) {
 func firstFailingLine(text []byte, cause error) int {
 	var ends []int
 	for at := 0; at < len(text); {
-		at = lineEnd(text, at)
+		at = LineEnd(text, at)
 		ends = append(ends, at)
 	}
 	return 1 + sort.Search(len(ends)-1, func(i int) bool {
@@ -79,7 +79,7 @@ func firstFailingLine(text []byte, cause error) int {
 func lineOffset(text []byte, line int) int {
 	at := 0
 	for ; line > 1; line-- {
-		at = lineEnd(text, at)
+		at = LineEnd(text, at)
 	}
 	return at
 }

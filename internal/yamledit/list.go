@@ -86,8 +86,8 @@ func (d Document) blockItems() (items []Span, lead string) {
 		return nil, ""
 	}
 	indent := -1
-	for at := lineEnd(text, keyAt); at < len(text); {
-		end := lineEnd(text, at)
+	for at := LineEnd(text, keyAt); at < len(text); {
+		end := LineEnd(text, at)
 		content := bytes.TrimLeft(text[at:end], " ")
 		depth := end - at - len(content)
 		switch {

@@ -39,7 +39,7 @@ func swapLongLines(text []byte) (shortened []byte, lines []longLine) {
 	}
 	done := 0
 	for previous, at, next := 0, 0, 0; at < len(text); previous, at = at, next {
-		if next = lineEnd(text, at); next-at < minLongLine || !bytes.HasSuffix(bytes.TrimRight(text[previous:at], "-+\r\n"), []byte(" |")) {
+		if next = LineEnd(text, at); next-at < minLongLine || !bytes.HasSuffix(bytes.TrimRight(text[previous:at], "-+\r\n"), []byte(" |")) {
 			continue
 		}
 		line := bytes.TrimRight(text[at:next], "\r\n")

@@ -83,7 +83,7 @@ func (s *source) indexLines() {
 	for at := 0; at < len(s.text); {
 		s.lineStarts = append(s.lineStarts, at)
 		if !unusualBreaks {
-			at = lineEnd(s.text, at)
+			at = LineEnd(s.text, at)
 			continue
 		}
 		s.editorLines = append(s.editorLines, line)

@@ -28,7 +28,7 @@ func Split(stream []byte) []Document {
 	s := splitter{stream: stream, line: 1, content: -1}
 	line := 1
 	for at := 0; at < len(stream); line++ {
-		next := lineEnd(stream, at)
+		next := LineEnd(stream, at)
 		if stream[at] == ' ' && s.content >= 0 {
 			at = next
 			continue
@@ -146,8 +146,8 @@ func isGluedMarker(line []byte) bool {
 
 func isSpaceInLine(r rune) bool { return r != '\n' && unicode.IsSpace(r) }
 
-// lineEnd is the offset just after the next line feed, or the end of text.
-func lineEnd(text []byte, from int) int {
+// LineEnd is the offset just after the next line feed, or the end of text.
+func LineEnd(text []byte, from int) int {
 	if i := bytes.IndexByte(text[from:], '\n'); i >= 0 {
 		return from + i + 1
 	}
@@ -176,7 +176,7 @@ func (d Document) Before(first string, others ...string) (Document, bool) {
 	if d.JSON || at == 0 || indented || d.Text[len(d.Head)] == '{' || hasUnusualBreak(d.Text) {
 		return Document{}, false
 	}
-	for i := at; i <= int(d.lastFlush); i = lineEnd(d.Text, i) {
+	for i := at; i <= int(d.lastFlush); i = LineEnd(d.Text, i) {
 		if c := d.Text[i]; !isBlank(c) && c != '#' && !startsWithKey(d.Text[i:], append(others, first)) {
 			return Document{}, false
 		}

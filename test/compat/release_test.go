@@ -5,8 +5,6 @@ package compat
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -18,28 +16,13 @@ const root = "../.."
 // The paths of the two binaries.
 var released, current string
 
-func TestMain(m *testing.M) {
-	code, err := buildAndRun(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { testkit.Main(m, buildBoth) }
 
-func buildAndRun(m *testing.M) (code int, err error) {
-	folder, err := os.MkdirTemp("", "pinfloat-compat-")
+func buildBoth(ctx context.Context, folder string) (err error) {
+	released, err = testkit.BuildRelease(ctx, root, filepath.Join(folder, "released"))
 	if err != nil {
-		return 0, err
+		return err
 	}
-	defer os.RemoveAll(folder)
-	released, err = testkit.BuildRelease(context.Background(), root, filepath.Join(folder, "released"))
-	if err != nil {
-		return 0, err
-	}
-	current, err = testkit.Build(context.Background(), root, filepath.Join(folder, "current"))
-	if err != nil {
-		return 0, err
-	}
-	return m.Run(), nil
+	current, err = testkit.Build(ctx, root, filepath.Join(folder, "current"))
+	return err
 }

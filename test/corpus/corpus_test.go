@@ -194,9 +194,10 @@ func TestStarterPolicyLoadsAndPasses(t *testing.T) {
 			t.Errorf("%s: the starter policy is not the default", c.name)
 		}
 		_, edited := c.run(t, edit.Replace(text), c.text, pipeline.Options{KeepImages: true})
+		final := edited.Images.References()
 		for _, image := range edited.Images.Listed {
 			// A name that an operator completes is not final.
-			isFinal := slices.Contains(edited.Images.References(), image.Result)
+			isFinal := slices.Contains(final, image.Result)
 			if (isFinal || image.Suspected) && !strings.HasPrefix(image.Result, "mirror.example/") {
 				t.Errorf("%s: with its comments taken off, the starter policy misses %s", c.name, image.Image)
 			}

@@ -22,27 +22,16 @@ import (
 // root is the repository, and binFolder holds the binary under test.
 var root, binFolder string
 
-func TestMain(m *testing.M) {
-	code, err := buildAndRun(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { testkit.Main(m, buildBinary) }
 
-func buildAndRun(m *testing.M) (code int, err error) {
-	if root, err = filepath.Abs("../.."); err != nil {
-		return 0, err
+func buildBinary(ctx context.Context, folder string) (err error) {
+	root, err = filepath.Abs("../..")
+	if err != nil {
+		return err
 	}
-	if binFolder, err = os.MkdirTemp("", "pinfloat-e2e-"); err != nil {
-		return 0, err
-	}
-	defer os.RemoveAll(binFolder)
-	if _, err := testkit.Build(context.Background(), root, binFolder); err != nil {
-		return 0, err
-	}
-	return m.Run(), nil
+	binFolder = folder
+	_, err = testkit.Build(ctx, root, folder)
+	return err
 }
 
 // tool fails the test if the program cannot be had. It never skips.
