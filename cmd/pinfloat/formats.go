@@ -33,14 +33,22 @@ var findingsPrinters = []printer[report.Report]{
 	{name: "github", print: func(s *session, r report.Report) error { return output.GitHub(s.stdout, s.shown(r)) }},
 }
 
+const pairsFormat = "pairs"
+
 var listingPrinters = []printer[render.Listing]{
-	{name: "table", print: func(s *session, l render.Listing) error { return output.ImageTable(s.stdout, l.Images) }},
+	{name: "table", print: func(s *session, l render.Listing) error { return output.ImageTable(s.stdout, l.Images, s.verbose) }},
 	{name: "json", print: func(s *session, l render.Listing) error { return output.ImageJSON(s.stdout, l.Images) }},
 	{name: "list", print: func(s *session, l render.Listing) error {
 		if !s.quiet && slices.ContainsFunc(l.Images, func(image report.Image) bool { return image.Suspected }) {
 			fmt.Fprintln(s.stderr, "note: suspected images are not in this list; -o table shows them, and discover in the policy includes them")
 		}
 		return output.References(s.stdout, l.References)
+	}},
+	{name: pairsFormat, print: func(s *session, l render.Listing) error {
+		if !s.quiet {
+			output.PairsWithoutTags(s.stderr, l.Pairs)
+		}
+		return output.Pairs(s.stdout, l.Pairs)
 	}},
 }
 

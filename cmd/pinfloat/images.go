@@ -13,11 +13,15 @@ func imagesCommand(s *session) *cobra.Command {
 		Use:   "images [FILE...]",
 		Short: "List every image, the rule that decides it and what it becomes",
 		Example: `  helm template web ./chart | pinfloat images -p pinfloat.yaml
-  helm template web ./chart | pinfloat images -o list > to-mirror.txt`,
+  helm template web ./chart | pinfloat images -o pairs | xargs -n 2 crane copy`,
 	}
 	format := formatFlag(command, listingPrinters)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
-		listing, err := render.Images(ctx, manifests, s.options())
+		list := render.Images
+		if format.name == pairsFormat {
+			list = render.Pairs
+		}
+		listing, err := list(ctx, manifests, s.options())
 		if err := s.conclude(listing.Report, err); err != nil {
 			return err
 		}

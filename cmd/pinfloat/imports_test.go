@@ -36,7 +36,7 @@ var levels = []string{
 	"internal/review internal/lock",
 	"internal/policy",
 	"internal/registry internal/resolve",
-	"internal/manifest pkg/lookup internal/checkid",
+	"internal/manifest internal/guess pkg/lookup internal/checkid",
 	"internal/imageref internal/yamledit internal/expr internal/suggest internal/version pkg/report",
 	"internal/globtext internal/grouping",
 }

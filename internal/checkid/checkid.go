@@ -45,6 +45,9 @@ var unreserved = []Check{
 	{report.ObjectImmutable, report.Note, "A change to what cannot be updated in a cluster"},
 	{report.JobTTLShort, report.Note, "A TTL of under a minute from the policy"},
 	{report.LabelValid, report.Note, "A label that the API server would refuse"},
+	{report.ImageUnreached, report.Note, "An image that a rule or a mirror would change, and cannot"},
+	{report.PullSecret, report.Note, "A pull secret that cannot be added, or that may hide a ServiceAccount's"},
+	{report.RegistryNotAllowed, report.Error, "A final image outside allowedRegistries"},
 }
 
 // IsReserved reports an id that a require entry may not take.
@@ -94,5 +97,6 @@ func IsAboutAnImage(id string) bool {
 	return IsRegistrySilence(id) || slices.Contains([]string{
 		report.ImageValid, report.PullPolicy, report.FloatNoRollout, report.StaleLatest, report.MutableTag, report.DigestMoved,
 		report.TagDowngrade, report.ImageRule, report.LockMissing, report.ImageNotFound, report.PlatformMissing, report.Offline,
+		report.ImageUnreached, report.RegistryNotAllowed,
 	}, id)
 }

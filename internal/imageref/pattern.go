@@ -94,6 +94,15 @@ func (p Pattern) String() string {
 	return r.WithRepository(normalizePattern(r.Repository)).String()
 }
 
+// Repositories returns the normalised glob on the repository, for each alternative.
+func (p Pattern) Repositories() []string {
+	globs := make([]string, len(p.choices))
+	for i, c := range p.choices {
+		globs[i] = c.repository.String()
+	}
+	return globs
+}
+
 // Matches takes a normalised repository and a reference's EffectiveTag.
 func (p Pattern) Matches(name, tag string) bool {
 	return slices.ContainsFunc(p.choices, func(c choice) bool { return c.repository.Match(name) && c.matchesTag(tag) })

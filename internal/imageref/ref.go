@@ -107,3 +107,23 @@ func HasHost(repository string) bool {
 	first, _, hasPath := strings.Cut(repository, "/")
 	return hasPath && (strings.ContainsAny(first, ".:") || first == "localhost" || first != strings.ToLower(first))
 }
+
+// HostInPath spells a host as a path allows: localhost:5000 is localhost-5000.
+func HostInPath(host string) string {
+	return strings.Join(strings.FieldsFunc(host, func(r rune) bool { return strings.ContainsRune("[]:", r) }), "-")
+}
+
+// HostsInPath returns the host that HostInPath turns into segment, if there is one.
+func HostsInPath(segment string) []string {
+	dash := strings.LastIndexByte(segment, '-')
+	name, port := segment[:max(dash, 0)], segment[dash+1:]
+	isPort := name != "" && port != "" && strings.Trim(port, "0123456789") == ""
+	// Without a domain, team-1 is more likely a name than a host with a port.
+	if isPort && (HasHost(name+"/a") || len(port) >= len("5000")) {
+		return []string{name + ":" + port}
+	}
+	if HasHost(segment + "/a") {
+		return []string{segment}
+	}
+	return nil
+}

@@ -3,6 +3,7 @@ package images
 import (
 	"fmt"
 
+	"github.com/pinfloat/pinfloat/internal/guess"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/version"
@@ -11,7 +12,7 @@ import (
 
 // check judges a valid final reference.
 func (p *Plan) check(d *decision) {
-	if d.result == "" {
+	if d.result == "" || d.site.Form != guess.Whole {
 		return
 	}
 	site := d.site
@@ -22,6 +23,7 @@ func (p *Plan) check(d *decision) {
 		runs = site.Pod.Runs
 	}
 	switch {
+	case d.lacksDigest:
 	case floats && !d.rule.RollOnChange && site.IsOwn && runs == policy.RunsAlways:
 		say(report.FloatNoRollout, "floats, but a new push will not deploy; set rollOnChange: true at "+d.rule.Origin.String())
 	case floats && d.rule.RollOnChange && !d.rolls() && runs != policy.RunsOnce:
@@ -34,7 +36,7 @@ func (p *Plan) check(d *decision) {
 	if site.NeedsVersion && (d.ref.Tag == "" || d.ref.Tag == imageref.Latest) {
 		say(report.ImageValid, "needs a version tag: this operator refuses latest, and a digest without a tag")
 	}
-	if d.ref.Digest != "" || d.ref.EffectiveTag() != imageref.Latest || site.TagUnknown && d.ref.Tag == "" {
+	if d.ref.Digest != "" || d.ref.EffectiveTag() != imageref.Latest || site.TagUnknown && d.ref.Tag == "" || d.lacksDigest {
 		return
 	}
 	if d.pullPolicy == policy.IfNotPresent {

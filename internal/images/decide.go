@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/guess"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/lock"
@@ -26,6 +27,8 @@ type decision struct {
 	resolved lock.Entry
 	// pullPolicy is the one in force after the rules.
 	pullPolicy string
+	// lacksDigest is set where the rule needs a digest that is not looked up.
+	lacksDigest bool
 }
 
 // rolls reports whether the decision has an entry in the pod template's annotation.
@@ -34,13 +37,16 @@ func (d *decision) rolls() bool { return d.resolved.Digest != "" && d.rule.RollO
 func (p *Plan) decide(site *locate.Site) decision {
 	d := decision{site: site}
 	switch {
-	case site.Suspected != "":
+	case site.Suspicion != nil:
 		return d
 	case site.LeftTo != "":
 		d.note = "left to " + string(site.LeftTo)
 		return d
 	case site.Fault != "":
 		p.Report(report.ImageValid, site.At, "the image at %s %s", p.Path(site.Node), site.Fault)
+		return d
+	case site.Form != guess.Whole:
+		p.decideMirrorOnly(&d)
 		return d
 	}
 	// A block scalar's final line break is no part of what a rule matches.
@@ -74,6 +80,11 @@ func (p *Plan) rewrite(d *decision) *report.Fault {
 	if fault := p.addDigest(d); fault != nil {
 		return fault
 	}
+	return d.applyMirror()
+}
+
+// applyMirror sets the result.
+func (d *decision) applyMirror() *report.Fault {
 	final := d.ref.WithRepository(d.routes[0].target(d.ref.Repository))
 	if final.Repository != d.ref.Repository {
 		if err := d.routes[0].checkTarget(final); err != nil {
@@ -82,6 +93,33 @@ func (p *Plan) rewrite(d *decision) *report.Fault {
 	}
 	d.result = final.String()
 	return nil
+}
+
+// anyName completes a prefix, so that mirrors and patterns can take it for a repository.
+const anyName = "/any---name"
+
+// asRepository reads a site, or a result for it, as a reference.
+func asRepository(site *locate.Site, text string) imageref.Ref {
+	if site.Form == guess.Prefix {
+		return imageref.Ref{Repository: imageref.NormalizePrefix(text) + anyName}
+	}
+	return imageref.Parse(strings.TrimRight(text, "\n"))
+}
+
+// decideMirrorOnly is for a site without a tag of its own, which no rule can be applied to.
+func (p *Plan) decideMirrorOnly(d *decision) {
+	d.note = "mirror only"
+	d.written = asRepository(d.site, d.site.Reference)
+	d.ref = d.written
+	d.routes = p.mirrors.routes(d.ref.Name())
+	if !d.routes[0].moves() {
+		d.result = d.site.Reference
+		return
+	}
+	if fault := d.applyMirror(); fault != nil {
+		p.reportWritten(fault.Check, d.site, fault.Message)
+	}
+	d.result = strings.TrimSuffix(d.result, anyName)
 }
 
 // keepsLogin reports a rule that would turn user:password@host into the valid image user:password.
@@ -104,6 +142,9 @@ func (p *Plan) applyRule(d *decision) *report.Fault {
 		return &report.Fault{Check: report.ImageRule, Message: fmt.Sprintf("has a digest and no tag, so it cannot float; give the rule at %s a tag", rule.Origin)}
 	case rule.Digest != "":
 		d.ref = d.ref.WithDigest(rule.Digest)
+	// The digest that would replace the chart's is not looked up.
+	case mode == policy.Pin && d.site.ChangesTag && d.ref.Tag == d.written.Tag:
+		d.lacksDigest = !d.ref.IsDigestOnly()
 	case mode == policy.Keep && d.ref.Tag == d.written.Tag, mode == policy.Pin && d.ref.IsDigestOnly():
 	default:
 		d.ref = d.ref.WithDigest("")
@@ -118,6 +159,10 @@ func (p *Plan) addDigest(d *decision) *report.Fault {
 	pins := d.rule.Mode() == policy.Pin && d.ref.Digest == ""
 	rolls := d.rule.RollOnChange && canRoll(d.site)
 	if !pins && !rolls {
+		return nil
+	}
+	if d.site.ChangesTag {
+		d.lacksDigest = true
 		return nil
 	}
 	fault := p.findDigest(d)

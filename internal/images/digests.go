@@ -17,6 +17,8 @@ type Lock struct {
 	Advice string
 	// Refresh is set while writing the file. Missing entries are then asked for too.
 	Refresh *lock.Refresh
+	// IsOptional asks no registry, and leaves an image without the digest that the file lacks.
+	IsOptional bool
 }
 
 // findDigest sets the decision's resolved tag, and settles which route it is on.
@@ -29,7 +31,7 @@ func (p *Plan) findDigest(d *decision) *report.Fault {
 	ask := func(r route) (string, *report.Fault) {
 		return p.questions.Digest(imageref.Ref{Repository: r.lookup(d.ref.Repository), Tag: tag})
 	}
-	isLive := d.rule.Resolve == policy.Live
+	isLive := d.rule.Resolve == policy.Live && !p.lock.IsOptional
 	likeliest := slices.IndexFunc(d.routes, func(r route) bool {
 		if !isLive {
 			return p.lock.Entries.Digest(r.source, tag) != ""
@@ -45,6 +47,8 @@ func (p *Plan) findDigest(d *decision) *report.Fault {
 	entry.Digest = p.lock.Entries.Digest(entry.Repository, tag)
 	refresh := p.lock.Refresh
 	switch {
+	case entry.Digest == "" && p.lock.IsOptional:
+		d.lacksDigest = true
 	case !isLive && entry.Digest == "" && refresh == nil:
 		return &report.Fault{Check: report.LockMissing, Message: fmt.Sprintf("needs the digest of %s, %s", entry.Key(), p.lock.Advice)}
 	case isLive || entry.Digest == "" || refresh != nil && refresh.Covers(entry):

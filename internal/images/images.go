@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/pinfloat/pinfloat/internal/locate"
+	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/resolve"
 	"github.com/pinfloat/pinfloat/internal/review"
@@ -14,15 +15,18 @@ import (
 
 // Rules is a policy prepared for one run. Plan may be called concurrently.
 type Rules struct {
-	policy  *policy.Policy
-	lock    Lock
-	mirrors mirrors
-	usage   usage
+	policy   *policy.Policy
+	lock     Lock
+	mirrors  mirrors
+	accounts manifest.Accounts
+	usage    usage
 }
 
-// NewRules prepares p.
-func NewRules(p *policy.Policy, lock Lock) *Rules {
-	return &Rules{policy: p, lock: lock, mirrors: newMirrors(p.Mirrors), usage: make(usage, len(p.Images))}
+// NewRules prepares p. accounts is needed only if p adds pull secrets.
+func NewRules(p *policy.Policy, lock Lock, accounts manifest.Accounts) *Rules {
+	rules := &Rules{policy: p, lock: lock, accounts: accounts, usage: make(usage, len(p.Images))}
+	rules.mirrors = newMirrors(p.Mirrors, rules.knownHosts)
+	return rules
 }
 
 // Plan is what will become of the images of one object.
@@ -32,6 +36,7 @@ type Plan struct {
 	questions  *resolve.Questions
 	keepImages bool
 	decisions  []decision
+	addsSecret bool
 }
 
 // Plan decides each site, and records no edit. With keepImages only mirrors
@@ -48,13 +53,16 @@ func (rules *Rules) Plan(r *review.Review, sites []locate.Site, keepImages bool,
 func (p *Plan) CarryOut() {
 	p.write(p.decisions)
 	for i := range p.decisions {
-		p.check(&p.decisions[i])
+		d := &p.decisions[i]
+		p.check(d)
+		p.checkReach(d)
+		p.checkAllowed(d)
 	}
 }
 
-// MovesAnImage reports whether a mirror changes one of the images.
-func (p *Plan) MovesAnImage() bool {
-	return slices.ContainsFunc(p.decisions, func(d decision) bool { return d.result != "" && d.routes[0].moves() })
+// IsMirrored reports whether a mirror changes one of the images, or adds a pull secret.
+func (p *Plan) IsMirrored() bool {
+	return p.addsSecret || slices.ContainsFunc(p.decisions, func(d decision) bool { return d.result != "" && d.routes[0].moves() })
 }
 
 // reportWritten reports a sentence about the site's reference as it was written.

@@ -3,7 +3,9 @@ package images
 import (
 	"slices"
 
+	"github.com/pinfloat/pinfloat/internal/guess"
 	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/lock"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
@@ -15,9 +17,15 @@ type Inventory struct {
 	// Listed has a row for each site, for people.
 	Listed   []report.Image
 	Final    []Final
-	Suspects []Suspect
+	Suspects []locate.Suspicion
 	// Locked lists the entries that the lock file needs.
 	Locked []lock.Entry
+	// Unverifiable holds a note for each image that will be pulled under a tag that is unknown.
+	Unverifiable []report.Finding
+	// Copies lists what the mirrors need.
+	Copies []Copy
+	// Hosts has the registry of each image that shows one.
+	Hosts []string
 }
 
 // Final is an image that will be pulled.
@@ -35,20 +43,15 @@ type Final struct {
 	Platforms []string
 }
 
-// Suspect is what looks like an image outside any location.
-type Suspect struct {
-	Place report.Place
-	Shown string
-	// Suggestion is the location that would cover it, as YAML. It is empty if none can.
-	Suggestion string
-}
-
 // Add appends another inventory.
 func (inventory *Inventory) Add(more *Inventory) {
 	inventory.Listed = append(inventory.Listed, more.Listed...)
 	inventory.Final = append(inventory.Final, more.Final...)
 	inventory.Suspects = append(inventory.Suspects, more.Suspects...)
 	inventory.Locked = append(inventory.Locked, more.Locked...)
+	inventory.Unverifiable = append(inventory.Unverifiable, more.Unverifiable...)
+	inventory.Copies = append(inventory.Copies, more.Copies...)
+	inventory.Hosts = append(inventory.Hosts, more.Hosts...)
 }
 
 // References returns the final references that can be shown, unique and sorted.
@@ -72,22 +75,54 @@ func (p *Plan) TakeInventory(inventory *Inventory) {
 		row := p.row(d)
 		inventory.Listed = append(inventory.Listed, row)
 		if row.Suspected {
-			inventory.Suspects = append(inventory.Suspects, Suspect{row.Place, row.Image, d.site.Suggestion})
+			inventory.Suspects = append(inventory.Suspects, *d.site.Suspicion)
+		}
+		if host := hostOf(d.site); host != "" && row.Image != review.Withheld {
+			inventory.Hosts = append(inventory.Hosts, host)
 		}
 		isLocked := d.resolved.Digest != "" && d.rule.Resolve != policy.Live
 		if isLocked {
 			inventory.Locked = append(inventory.Locked, d.resolved)
 		}
-		operatorPicksTag := d.site.TagUnknown && d.ref.Tag == "" && d.ref.Digest == ""
-		if d.result != "" && !operatorPicksTag {
+		switch {
+		case d.result == "":
+			continue
+		case d.hasKnownTag():
 			inventory.Final = append(inventory.Final, p.final(d, row, isLocked))
+		case row.Result != review.Withheld && p.WouldNote(report.ImageUnreached, d.site.At):
+			message := Sentence(d.result, "is not verified: the tag that will be pulled is not the one written here")
+			inventory.Unverifiable = append(inventory.Unverifiable, report.Finding{Check: report.ImageUnreached, Severity: report.Note, Message: message, Place: row.Place})
+		}
+		if d.routes[0].moves() && row.Result != review.Withheld {
+			inventory.Copies = append(inventory.Copies, p.copyOf(d))
 		}
 	}
 }
 
+// hasKnownTag reports whether the result is just what will be pulled.
+func (d *decision) hasKnownTag() bool {
+	operatorPicksTag := d.site.ChangesTag || d.site.TagUnknown && d.ref.Tag == ""
+	return d.site.Form == guess.Whole && (!operatorPicksTag || d.ref.Digest != "")
+}
+
+// hostOf is empty for a site that does not show its registry.
+func hostOf(site *locate.Site) string {
+	ref := asRepository(site, site.Reference)
+	if site.Form == guess.Digest || site.LeftTo != "" || !imageref.IsValid(ref.String()) {
+		return ""
+	}
+	host, _ := imageref.SplitHost(ref.Repository)
+	return host
+}
+
 func (p *Plan) row(d *decision) report.Image {
 	shown := d.site.Shown()
-	row := report.Image{Image: shown, Result: shown, Place: p.Place(d.site.At), Suspected: d.site.Suspected != "", Note: d.note}
+	row := report.Image{Image: shown, Result: shown, Place: p.Place(d.site.At), Note: d.note}
+	if suspicion := d.site.Suspicion; suspicion != nil {
+		row.Suspected = true
+		row.Discover = string(suspicion.Discovery)
+		row.Location = suspicion.Location.String()
+	}
 	if d.rule != nil {
 		row.Rule = d.rule.Origin.String()
 		row.Mode = string(d.rule.Mode())
@@ -120,6 +155,8 @@ func (p *Plan) final(d *decision, row report.Image, isLocked bool) Final {
 // followedTag returns the tag that the image's digest stands for. An image that had no tag stands for latest.
 func (p *Plan) followedTag(d *decision) (tag, digest string) {
 	switch {
+	case d.site.ChangesTag:
+		return "", ""
 	case d.resolved.Digest != "":
 		return d.resolved.Tag, d.resolved.Digest
 	case d.ref.Tag != "":

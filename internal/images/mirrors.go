@@ -9,15 +9,28 @@ import (
 	"github.com/pinfloat/pinfloat/internal/policy"
 )
 
-// mirror is a policy.Mirror with both ends normalised.
+// mirror is a policy.Mirror between two normalised prefixes.
 type mirror struct {
 	*policy.Mirror
 	from, to string
+	// spelling is to as the policy wrote it.
+	spelling string
 }
 
-type mirrors []mirror
+func newMirror(entry *policy.Mirror, from string) mirror {
+	host, _, _ := strings.Cut(from, "/")
+	spelling := strings.Replace(entry.To, policy.RegistryVariable, imageref.HostInPath(host), 1)
+	return mirror{entry, from, imageref.NormalizePrefix(spelling), spelling}
+}
 
-func newMirrors(entries []policy.Mirror) mirrors {
+type mirrors struct {
+	named []mirror
+	// anyHost is nil without an entry from "*".
+	anyHost *wildcard
+}
+
+// newMirrors takes the hosts that the policy and the lock file know, for newWildcard.
+func newMirrors(entries []policy.Mirror, knownHosts func() []string) mirrors {
 	var all mirrors
 	seen := map[string]bool{}
 	for i := range entries {
@@ -26,14 +39,23 @@ func newMirrors(entries []policy.Mirror) mirrors {
 			continue
 		}
 		seen[entry.From] = true
-		to := imageref.NormalizePrefix(entry.To)
-		all = append(all, mirror{entry, entry.From, to})
-		// docker.io/redis is both a namespace and the official image.
-		if name := imageref.Normalize(entry.From); strings.Contains(entry.From, "/") && name != entry.From {
-			all = append(all, mirror{entry, name, to})
+		if entry.From == policy.AnyRegistry {
+			all.anyHost = newWildcard(entry, knownHosts)
+			continue
+		}
+		for _, from := range readings(entry.From) {
+			all.named = append(all.named, newMirror(entry, from))
 		}
 	}
 	return all
+}
+
+// readings returns what a prefix may mean: docker.io/redis is both a namespace and the official image.
+func readings(prefix string) []string {
+	if name := imageref.Normalize(prefix); strings.Contains(prefix, "/") && name != prefix {
+		return []string{prefix, name}
+	}
+	return []string{prefix}
 }
 
 func cutPrefix(name, prefix string) (rest string, ok bool) {
@@ -54,10 +76,14 @@ type route struct {
 func (m mirrors) routes(name string) []route {
 	onward := route{source: name}
 	longest := 0
-	for i := range m {
-		if _, ok := cutPrefix(name, m[i].from); ok && len(m[i].from) > longest {
-			onward.mirror, longest = &m[i], len(m[i].from)
+	for i := range m.named {
+		from := m.named[i].from
+		if _, ok := cutPrefix(name, from); ok && len(from) > longest {
+			onward.mirror, longest = &m.named[i], len(from)
 		}
+	}
+	if onward.mirror == nil && m.anyHost != nil {
+		onward.mirror = m.anyHost.onward(name)
 	}
 	sources := m.sources(name)
 	for _, r := range sources {
@@ -73,13 +99,34 @@ func (m mirrors) routes(name string) []route {
 // sources returns every name that a mirror would turn into name.
 func (m mirrors) sources(name string) []route {
 	var routes []route
-	for i := range m {
-		rest, ok := cutPrefix(name, m[i].to)
-		if ok && strings.Contains(m[i].from+rest, "/") {
-			routes = append(routes, route{imageref.Normalize(m[i].from + rest), &m[i], true})
+	for i := range m.named {
+		if r, ok := m.named[i].back(name); ok {
+			routes = append(routes, r)
 		}
 	}
+	if m.anyHost != nil {
+		routes = append(routes, m.anyHost.sources(name)...)
+	}
 	return routes
+}
+
+// back returns the route by which name came through the mirror, if it did.
+func (m *mirror) back(name string) (route, bool) {
+	rest, ok := cutPrefix(name, m.to)
+	if !ok || !strings.Contains(m.from+rest, "/") {
+		return route{}, false
+	}
+	return route{imageref.Normalize(m.from + rest), m, true}, true
+}
+
+// below returns a mirror that moves only some of the repositories under a normalised prefix, or nil.
+func (m mirrors) below(prefix string) *mirror {
+	for i := range m.named {
+		if strings.HasPrefix(m.named[i].from, prefix+"/") {
+			return &m.named[i]
+		}
+	}
+	return nil
 }
 
 // likeliestRoutes narrows an image's readings to those that an earlier pass left proof of.
@@ -89,12 +136,21 @@ func (p *Plan) likeliestRoutes(d *decision) []route {
 	if !routes[0].arrived {
 		return routes
 	}
-	proven := append(p.mirrors.sources(name), route{source: name})
+	proven := slices.Concat(p.mirrors.sources(name), p.annotatedSources(d), []route{{source: name}})
 	proven = slices.DeleteFunc(proven, func(r route) bool { return !p.wasResolvedAs(r.source, d) })
 	if len(proven) == 0 {
 		return routes
 	}
 	return proven
+}
+
+// annotatedSources returns the readings that only the pod's annotation can tell of.
+func (p *Plan) annotatedSources(d *decision) []route {
+	if p.mirrors.anyHost == nil || !canRoll(d.site) {
+		return nil
+	}
+	entries := strings.Split(rollAnnotation(d.site.Pod).Text(), ",")
+	return p.mirrors.anyHost.fromHosts(d.written.Name(), hostsOf(entries))
 }
 
 // wasResolvedAs reports whether the image carries the digest or the annotation that the policy gives source.
@@ -117,13 +173,13 @@ func (r route) target(written string) string {
 	if !r.moves() {
 		return written
 	}
-	return r.mirror.To + strings.TrimPrefix(r.source, r.mirror.from)
+	return r.mirror.spelling + strings.TrimPrefix(r.source, r.mirror.from)
 }
 
 // checkTarget returns what is wrong with the reference that the route moved an image to.
 func (r route) checkTarget(final imageref.Ref) error {
-	if !imageref.HasHost(final.Repository) && imageref.HasHost(r.mirror.To+"/a") {
-		return fmt.Errorf("would be left with only the host %s, which reads as an image on Docker Hub; give to a repository", r.mirror.To)
+	if !imageref.HasHost(final.Repository) && imageref.HasHost(r.mirror.spelling+"/a") {
+		return fmt.Errorf("would be left with only the host %s, which reads as an image on Docker Hub; give to a repository", r.mirror.spelling)
 	}
 	return imageref.Check(final.String())
 }

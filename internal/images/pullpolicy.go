@@ -18,11 +18,19 @@ func (d *decision) wantedPullPolicy() string {
 	switch {
 	case d.rule == nil || d.result == "":
 		return ""
-	case d.rule.PullPolicy != "":
+	case d.rule.Mode() == policy.Pin && d.lacksDigest:
 		return d.rule.PullPolicy
-	case d.rule.Mode() == policy.Float:
+	}
+	return pullPolicyOf(d.rule)
+}
+
+func pullPolicyOf(rule *policy.ImageRule) string {
+	switch {
+	case rule.PullPolicy != "":
+		return rule.PullPolicy
+	case rule.Mode() == policy.Float:
 		return policy.Always
-	case d.rule.Mode() == policy.Pin:
+	case rule.Mode() == policy.Pin:
 		return policy.IfNotPresent
 	}
 	return ""
@@ -31,7 +39,7 @@ func (d *decision) wantedPullPolicy() string {
 // writePullPolicies settles each field once, since one may serve several images.
 func (p *Plan) writePullPolicies(decisions []decision) {
 	fields := grouping.By(decisions, func(d *decision) (string, bool) {
-		if d.site.PullPolicy == nil || d.site.Suspected != "" || d.site.LeftTo == locate.LeftToValueFrom {
+		if d.site.PullPolicy == nil || d.site.Suspicion != nil || d.site.LeftTo == locate.LeftToValueFrom || d.site.LeftTo == locate.LeftToNobody {
 			return "", false
 		}
 		return d.site.PullPolicy.ID(), true

@@ -32,6 +32,9 @@ func (p *Plan) write(decisions []decision) {
 	}
 	p.writePullPolicies(decisions)
 	p.writeRollAnnotations(decisions)
+	if p.Policy.AddsPullSecrets() {
+		p.writePullSecrets(decisions)
+	}
 	if !p.HasRefusedEdit {
 		p.readBack(written)
 	}

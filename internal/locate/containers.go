@@ -29,11 +29,8 @@ func (f *finder) findContainers(l *policy.Location) {
 		return
 	}
 	for _, spec := range l.PodSpec.Find(f.Node) {
-		pod := &Pod{Runs: l.Runs}
-		if spec.Key() == "spec" && spec.Parent() != f.Node {
-			pod.Template = spec.Parent()
-		}
-		for _, list := range []string{"initContainers", "containers", "ephemeralContainers"} {
+		pod := f.podAt(spec, l.Runs)
+		for _, list := range containerLists {
 			for _, n := range spec.Get(list).Items() {
 				f.addContainer(l, n, pod)
 			}
@@ -46,6 +43,16 @@ func (f *finder) findContainers(l *policy.Location) {
 	}
 }
 
+var containerLists = []string{"initContainers", "containers", "ephemeralContainers"}
+
+func (f *finder) podAt(spec *yamledit.Node, runs policy.Runs) *Pod {
+	pod := &Pod{Runs: runs, spec: spec}
+	if spec.Key() == "spec" && spec.Parent() != f.Node {
+		pod.Template = spec.Parent()
+	}
+	return pod
+}
+
 func (f *finder) addContainer(l *policy.Location, n *yamledit.Node, pod *Pod) {
 	c := container{n, n.TextOf("name"), pod}
 	if !n.IsMap() || !f.Selects(&l.Scope, c.name) || !f.claim(n, 0) {
@@ -54,6 +61,7 @@ func (f *finder) addContainer(l *policy.Location, n *yamledit.Node, pod *Pod) {
 	f.containers = append(f.containers, c)
 	site, image := c.site(), n.Get("image")
 	site.IsOwn = true
+	site.ChangesTag = l.ChangesTag
 	switch {
 	case image.Text() == "auto":
 		site.LeftTo = LeftToIstio
@@ -67,6 +75,7 @@ func (f *finder) addImage(site Site, image, pullPolicy *yamledit.Node) {
 	if site.LeftTo == "" && !f.IsBuiltIn() && (image.IsNull() || image.IsString() && image.Text() == "") {
 		site.LeftTo = LeftToOperator
 	}
+	site.isPulled = true
 	site.PullPolicy = &Slot{Node: pullPolicy, after: image.Key()}
 	f.addWhole(site, Slot{Node: image, after: "name"})
 }

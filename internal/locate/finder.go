@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/guess"
 	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
@@ -27,6 +28,12 @@ type finder struct {
 	own []*policy.Location
 	// partValues is shared by the object's groups.
 	partValues map[string]string
+	// parameters holds, by name, the form of each parameter that an image is made from.
+	parameters map[string]guess.Form
+	// hasGeneralRegistry is set once the search has seen a setting such as global.imageRegistry.
+	hasGeneralRegistry bool
+	// wantsSuspects keeps the guesses that discover does not cover.
+	wantsSuspects bool
 	// onlyPodSpec is the common case, in which nothing can be found twice.
 	onlyPodSpec bool
 }
@@ -41,7 +48,9 @@ type claim struct {
 // suspects it also returns what looks like an image outside any location.
 func Find(r *review.Review, suspects bool) []Site {
 	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
-	f := finder{Review: r, own: own, onlyPodSpec: len(builtIn) == 1 && r.IsBuiltIn() && own == nil && r.Policy.Discover == nil && !suspects}
+	searches := (suspects || r.Policy.Discover != nil) && !r.IsSecret()
+	f := finder{Review: r, own: own, wantsSuspects: suspects}
+	f.onlyPodSpec = len(builtIn) == 1 && r.IsBuiltIn() && own == nil && !searches
 	all := slices.Concat(builtIn, own)
 	for _, l := range all {
 		if l.Placeholder != "" {
@@ -60,15 +69,16 @@ func Find(r *review.Review, suspects bool) []Site {
 	}
 	for _, l := range all {
 		f.findInFields(l)
-		f.findInContainers(l)
+		f.findInContainers(l, f.containers)
 	}
 	for _, l := range own {
 		f.findInText(l)
 	}
-	for _, kind := range policy.Discoveries {
-		if discovers := r.Policy.Discovers(kind); (discovers || suspects) && !r.IsSecret() {
-			f.discover(kind, discovers)
-		}
+	if searches {
+		f.search()
+	}
+	if r.Policy.AddsPullSecrets() {
+		f.findPullSecrets(all)
 	}
 	return f.sites
 }
@@ -118,6 +128,12 @@ func (f *finder) claim(n *yamledit.Node, end int) bool {
 
 func (f *finder) isClaimed(n *yamledit.Node) bool { return f.claims[n.PathFrom(nil)] != nil }
 
+// isFree reports whether claim would succeed for a range.
+func (f *finder) isFree(n *yamledit.Node, end int) bool {
+	taken := f.claims[n.PathFrom(nil)]
+	return taken == nil || !taken.whole && !taken.ends[end]
+}
+
 func (f *finder) add(site Site) {
 	if slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(site.Reference, start) }) {
 		site.LeftTo = LeftToParameter
@@ -152,18 +168,23 @@ func shapeFault(n *yamledit.Node) string {
 
 // siteAt starts a site for a field, inside its container if it has one.
 func (f *finder) siteAt(n *yamledit.Node) Site {
+	for ; n != nil; n = n.Parent() {
+		if c, ok := f.containersByPath()[n.PathFrom(nil)]; ok {
+			return c.site()
+		}
+	}
+	return Site{}
+}
+
+// containersByPath may be called once the locations have found their containers.
+func (f *finder) containersByPath() map[string]container {
 	if f.containerAt == nil {
 		f.containerAt = map[string]container{}
 		for _, c := range f.containers {
 			f.containerAt[c.node.PathFrom(nil)] = c
 		}
 	}
-	for ; n != nil; n = n.Parent() {
-		if c, ok := f.containerAt[n.PathFrom(nil)]; ok {
-			return c.site()
-		}
-	}
-	return Site{}
+	return f.containerAt
 }
 
 func (f *finder) findInFields(l *policy.Location) {
@@ -185,6 +206,7 @@ func (f *finder) findInFields(l *policy.Location) {
 			continue
 		}
 		if site := f.siteAt(first); f.Selects(&l.Scope, site.Container) {
+			site.isPulled = site.Pod == nil
 			f.addGroup(site, slots, l)
 		}
 	}
@@ -214,9 +236,9 @@ func (f *finder) addText(site Site, n *yamledit.Node, name string) {
 	if !n.IsString() {
 		return
 	}
-	for _, found := range scanText(n.Text(), name) {
-		if f.claim(n, found.end) {
-			f.addSlot(site, Slot{Node: n, start: found.start, end: found.end})
+	for _, found := range guess.InText(n.Text(), name) {
+		if found.Form == guess.Whole && !found.IsLoose && f.claim(n, found.End) {
+			f.addSlot(site, Slot{Node: n, start: found.Start, end: found.End})
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
 const sha256Prefix = "sha256:"
@@ -31,10 +32,28 @@ func (f *finder) addGroup(site Site, slots policy.Parts[*Slot], l *policy.Locati
 	}
 	site.Node, site.Reference, site.Fault = present[0].Node, g.reference(), g.fault(present)
 	site.PullPolicy, site.NeedsVersion, site.group = slots[policy.PullPolicyPart], l.NeedsVersion, g
-	if ref := imageref.Parse(site.Reference); l.Optional && slots[policy.TagPart] != nil {
+	site.ChangesTag = l.ChangesTag
+	ref := imageref.Parse(site.Reference)
+	if l.Optional && slots[policy.TagPart] != nil {
 		site.TagUnknown = ref.Tag == "" && ref.Digest == ""
 	}
+	switch {
+	case l.EnabledBy != "" && isTurnedOff(site.Node, l.EnabledBy):
+		site.LeftTo = LeftToNobody
+	case l.NeedsHost && !imageref.HasHost(ref.Repository) && imageref.IsValid(site.Reference):
+		site.LeftTo = LeftToRegistry
+	}
 	f.add(site)
+}
+
+// isTurnedOff reports whether key is false in a map around n.
+func isTurnedOff(n *yamledit.Node, key string) bool {
+	for outer := n.Parent(); outer != nil; outer = outer.Parent() {
+		if outer.TextOf(key) != "" && outer.Get(key).Data() == false {
+			return true
+		}
+	}
+	return false
 }
 
 // claimGroup lets a policy's groups share a part, such as one registry for

@@ -21,7 +21,7 @@ func (r *Rereader) Reference(s *Site) string {
 		}
 		return after.reference()
 	case s.whole.end > 0:
-		return s.whole.Node.ResultRange(s.whole.start, s.whole.end)
+		return s.whole.Node.ResultRange(s.whole.start, s.whole.end) + s.rest
 	}
 	return s.whole.Node.Result().Text()
 }

@@ -3,6 +3,10 @@
 package locate
 
 import (
+	"fmt"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/guess"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
@@ -27,13 +31,25 @@ type Site struct {
 	// TagUnknown is set where an operator picks the tag, so that none does not mean latest.
 	TagUnknown   bool
 	NeedsVersion bool
-	// Suspected is the kind of place, if no location covers the site.
-	Suspected policy.Discovery
-	// Suggestion is the location that would cover a suspected site, as YAML.
-	Suggestion string
+	// ChangesTag is set where an operator changes the tag after reading it.
+	ChangesTag bool
+	// Form is how much of an image Reference is.
+	Form guess.Form
+	// Tag and Digest are what stands beside a repository, if anything is known to.
+	Tag, Digest string
+	// Parts is the entry of locations that would let rules reach a repository and its tag, if one can.
+	Parts Entry
+	// Suspicion is nil if a location or discover covers the site.
+	Suspicion *Suspicion
+	// PullSecrets are the lists that the image is pulled with. They are found only for a policy that adds to them.
+	PullSecrets []SecretList
 
 	whole Slot
+	// rest is the end of the name, where whole holds only its start.
+	rest  string
 	group *group
+	// isPulled tells an image that the object runs from one that it only passes on.
+	isPulled bool
 }
 
 // Filler is what fills a field in after pinfloat has run.
@@ -47,6 +63,10 @@ const (
 	LeftToParameter Filler = "a parameter"
 	LeftToVariable  Filler = "a variable"
 	LeftToValueFrom Filler = "valueFrom"
+	// LeftToRegistry is for a name without a host that is not on Docker Hub.
+	LeftToRegistry Filler = "the operator's registry"
+	// LeftToNobody is for a component that is turned off.
+	LeftToNobody Filler = "a disabled component"
 )
 
 // Pod is a pod spec.
@@ -54,6 +74,8 @@ type Pod struct {
 	// Template holds the pod's metadata. It is nil where the spec stands alone.
 	Template *yamledit.Node
 	Runs     policy.Runs
+
+	spec *yamledit.Node
 }
 
 // Write records the edits that make the site read as ref. It must be called even
@@ -62,8 +84,13 @@ func (s *Site) Write(r *review.Review, ref imageref.Ref, causes []policy.Origin)
 	if s.group != nil {
 		return s.group.write(r, s, ref, causes)
 	}
-	if text := ref.String(); text != s.whole.Value() {
-		s.whole.put(r, review.Change{At: s.At, From: s.Shown, To: text, Causes: causes})
+	text, keepsRest := strings.CutSuffix(ref.String(), s.rest)
+	if !keepsRest {
+		return fmt.Errorf("only what stands before %s can be written; give the mirror a shorter from, or add a location that names each part", s.rest)
+	}
+	if text != s.whole.Value() {
+		from := func() string { return strings.TrimSuffix(s.Shown(), s.rest) }
+		s.whole.put(r, review.Change{At: s.At, From: from, To: text, Causes: causes})
 	}
 	return nil
 }

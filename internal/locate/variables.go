@@ -12,11 +12,11 @@ import (
 const variableNameKey = "name"
 
 // findInContainers applies the env and arg forms.
-func (f *finder) findInContainers(l *policy.Location) {
+func (f *finder) findInContainers(l *policy.Location, containers []container) {
 	if !l.IsInContainers() {
 		return
 	}
-	for _, c := range f.containers {
+	for _, c := range containers {
 		if l.Env.Parts != nil {
 			f.addVariableGroup(c.site(), c, l)
 		}
@@ -116,7 +116,7 @@ func (f *finder) addVariableGroup(site Site, c container, l *policy.Location) {
 		return
 	}
 	for _, variable := range present {
-		if f.isIndirect(c, variable, site.Suspected == "" && !f.isClaimed(variable.Get("value"))) {
+		if f.isIndirect(c, variable, site.Suspicion == nil && !f.isClaimed(variable.Get("value"))) {
 			site.LeftTo = LeftToValueFrom
 		} else if strings.Contains(variable.TextOf("value"), "$(") {
 			site.LeftTo = LeftToVariable
@@ -133,9 +133,13 @@ type argument struct {
 }
 
 func (c container) arguments() []argument {
+	return argumentsIn(append(c.node.Get("command").Items(), c.node.Get("args").Items()...))
+}
+
+func argumentsIn(items []*yamledit.Node) []argument {
 	var arguments []argument
 	previous := ""
-	for _, n := range append(c.node.Get("command").Items(), c.node.Get("args").Items()...) {
+	for _, n := range items {
 		text := n.Text()
 		flag, _, hasValue := strings.Cut(text, "=")
 		isFlag := strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, " \n")

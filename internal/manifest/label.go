@@ -39,7 +39,7 @@ func LabelKeyFault(key string) string {
 		name = key
 	}
 	switch {
-	case hasPrefix && !isSubdomain(prefix):
+	case hasPrefix && !IsSubdomain(prefix):
 		return "has a prefix that is no lower-case DNS name"
 	case name == "":
 		return "has no name"
@@ -47,7 +47,8 @@ func LabelKeyFault(key string) string {
 	return LabelValueFault(name)
 }
 
-func isSubdomain(text string) bool {
+// IsSubdomain reports whether text can name a Secret, an API group or a label's prefix.
+func IsSubdomain(text string) bool {
 	for label := range strings.SplitSeq(text, ".") {
 		if !isDNSLabel(label) {
 			return false

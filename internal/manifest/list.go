@@ -28,6 +28,9 @@ func SplitList(doc yamledit.Document) *List {
 	return &List{parts, o.inheritance("")}
 }
 
+// ItemKind is the kind of items that state none.
+func (l *List) ItemKind() string { return l.inherited.Kind }
+
 // Objects is the package's Objects for one of the list's items.
 func (l *List) Objects(item *yamledit.Node, namespace string) []*Object {
 	inherited := l.inherited

@@ -5,6 +5,7 @@ package manifest
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/yamledit"
@@ -116,6 +117,18 @@ func (o *Object) IsCRD() bool { return o.Is(CRDGroup, CRDKind) }
 // IsBuiltIn reports whether the object is in a group that holds Kubernetes' own workloads.
 func (o *Object) IsBuiltIn() bool {
 	return o.Group == "" || o.Group == "apps" || o.Group == "batch" || o.Group == "extensions"
+}
+
+// IsKubernetesOwn reports whether the object's kind comes with Kubernetes.
+func (o *Object) IsKubernetesOwn() bool {
+	name, isUnderK8s := strings.CutSuffix(o.Group, ".k8s.io")
+	return !strings.Contains(o.Group, ".") || isUnderK8s && slices.Contains(ownGroups, name)
+}
+
+// ownGroups leaves out the groups under k8s.io that come as CRDs.
+var ownGroups = []string{
+	"admissionregistration", "apiextensions", "apiregistration", "certificates", "coordination", "discovery", "events",
+	"flowcontrol.apiserver", "networking", "node", "rbac.authorization", "resource", "scheduling", "storage",
 }
 
 // The type of a CustomResourceDefinition.

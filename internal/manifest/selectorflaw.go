@@ -54,7 +54,7 @@ func groupFlaw(group string) string {
 		return "is a version; its group is core"
 	case isKind:
 		return "is a kind"
-	case group != "" && !isSubdomain(group):
+	case group != "" && !IsSubdomain(group):
 		return "is no API group"
 	}
 	return ""

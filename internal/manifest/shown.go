@@ -65,7 +65,7 @@ func isIdentity(n *yamledit.Node) bool {
 func isAPIVersion(text string) bool {
 	group, version := path.Split(text)
 	numbers, hasV := strings.CutPrefix(strings.NewReplacer("alpha", "", "beta", "").Replace(version), "v")
-	return hasV && strings.Trim(numbers, "0123456789") == "" && (group == "" || isSubdomain(group[:len(group)-1]))
+	return hasV && strings.Trim(numbers, "0123456789") == "" && (group == "" || IsSubdomain(group[:len(group)-1]))
 }
 
 func isName(n *yamledit.Node) bool {

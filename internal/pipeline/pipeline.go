@@ -55,6 +55,7 @@ type run struct {
 	Options
 	rules              *images.Rules
 	skipsCRDs          bool
+	wantsSuspects      bool
 	selectsByContainer bool
 	tasks              []task
 	lists              []*splitList
@@ -109,7 +110,7 @@ func firstPass(ctx context.Context, inputs []source.Input, options Options) *run
 func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document]bool) *run {
 	r := &run{
 		Options:            options,
-		rules:              images.NewRules(options.Policy, options.Lock),
+		wantsSuspects:      options.KeepImages || options.Policy.JudgesSuspects(),
 		skipsCRDs:          !options.ParseAll && !options.Policy.MayRead(manifest.CRDGroup, manifest.CRDKind),
 		selectsByContainer: options.Policy.SelectsByContainer(),
 	}
@@ -128,6 +129,7 @@ func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document
 			}
 		}
 	}
+	r.rules = images.NewRules(options.Policy, options.Lock, r.accounts())
 	return r
 }
 

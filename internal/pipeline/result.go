@@ -16,6 +16,8 @@ type Result struct {
 	report.Report
 	Images    images.Inventory
 	PlainJobs []string
+	// RunsAlways is set if the input has a long-running workload.
+	RunsAlways bool
 	// Edited lists the documents that change, in order.
 	Edited []source.Edited
 	// SplitLists counts the Lists that were read item by item, and SkippedCRDs the CRDs left unparsed.
@@ -88,6 +90,7 @@ func (result *Result) collectDocument(tasks []task) {
 		edited.Changes = appendOrTake(edited.Changes, t.changes)
 		edited.HasSecret = edited.HasSecret || t.hasSecret
 		result.Images.Add(&t.inventory)
+		result.RunsAlways = result.RunsAlways || t.runsAlways
 		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
 	}
 	for i := range tasks {

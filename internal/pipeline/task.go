@@ -58,6 +58,8 @@ type outcome struct {
 	splices   []yamledit.Splice
 	objects   int32
 	hasSecret bool
+	// runsAlways is set for a long-running workload, under KeepImages.
+	runsAlways bool
 	*details
 }
 
@@ -170,7 +172,7 @@ func (a *attempt) applyPolicy(object *manifest.Object) {
 	checks.Identity(r)
 
 	job := jobs.Of(r)
-	sites := locate.Find(r, a.KeepImages)
+	sites := locate.Find(r, a.wantsSuspects)
 	plan := a.rules.Plan(r, sites, job != nil && job.KeepsImages(), a.questions)
 	if a.questions.Open != nil {
 		return
@@ -178,10 +180,11 @@ func (a *attempt) applyPolicy(object *manifest.Object) {
 
 	plan.CarryOut()
 	if job != nil {
-		job.Finish(a.UnderGitOps, plan.MovesAnImage())
+		job.Finish(a.UnderGitOps, plan.IsMirrored())
 	}
 	if a.KeepImages {
 		plan.TakeInventory(&a.details.inventory)
+		a.outcome.runsAlways = a.outcome.runsAlways || slices.ContainsFunc(sites, func(s locate.Site) bool { return s.Pod != nil && s.Pod.Runs == policy.RunsAlways })
 		if job != nil && job.IsPlain {
 			a.details.plainJobs = append(a.details.plainJobs, job.Name)
 		}

@@ -111,8 +111,9 @@ func overlay(earlier, later map[string]report.Severity) map[string]report.Severi
 
 // What an exemption can name besides ids.
 const (
-	FromImages = "images"
-	FromJobs   = "jobs"
+	FromImages   = "images"
+	FromJobs     = "jobs"
+	FromDiscover = "discover"
 )
 
 // Exemption is an entry of exempt.
@@ -131,14 +132,14 @@ func containsFold(words []string, word string) bool {
 func exemptionFormat() codec[Exemption] {
 	return object(func(e *Exemption) *Origin { return &e.Origin }, nil,
 		selectKey(func(e *Exemption) *Scope { return &e.Scope }),
-		required(key("from", "images, jobs, or ids of checks and require entries.", oneOrMore(someText(), notEmpty), func(e *Exemption) *[]string { return &e.From })),
+		required(key("from", "images, jobs, discover, or ids of checks and require entries.", oneOrMore(someText(), notEmpty), func(e *Exemption) *[]string { return &e.From })),
 		required(ignored[Exemption]("reason", "Why the exemption is there.", someText())),
 	)
 }
 
 // unknownExemptions is judged on the merged policy, since any layer may define an id.
 func (p *Policy) unknownExemptions() (faults Errors) {
-	known := []string{FromImages, FromJobs, report.Require}
+	known := []string{FromImages, FromJobs, FromDiscover, report.Require}
 	for _, check := range checkid.Configurable {
 		known = append(known, check.ID)
 	}

@@ -9,19 +9,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
-// Discovery is a kind of place that suspected images are found in.
-type Discovery string
-
-// The places that discover can name.
-const (
-	InEnv        Discovery = "env"
-	InArgs       Discovery = "args"
-	InConfigMaps Discovery = "configMaps"
-)
-
-// Discoveries lists every Discovery.
-var Discoveries = []Discovery{InEnv, InArgs, InConfigMaps}
-
 // Part is a piece of a reference that can have a field of its own.
 type Part int
 
@@ -59,10 +46,13 @@ type Location struct {
 	Arg                       manifest.Globs
 	Path                      Parts[manifest.Path]
 	PodSpec, Containers, Text manifest.Path
+	// PullSecrets leads to a list of maps with a name, and PullSecretNames to one of names.
+	PullSecrets, PullSecretNames manifest.Path
 
 	Defaults                           Parts[string]
 	Optional, BareDigest, NeedsVersion bool
-	Placeholder                        string
+	ChangesTag, NeedsHost              bool
+	Placeholder, EnabledBy             string
 	Runs                               Runs
 
 	// Trunk leads to each group of Path's parts.
@@ -118,21 +108,29 @@ func locationFormat() codec[Location] {
 		key("podSpec", "The path of a pod spec.", path(), func(l *entry) *manifest.Path { return &l.PodSpec }),
 		key("containers", "The path of containers outside a pod spec, such as spec.steps[].", path(), func(l *entry) *manifest.Path { return &l.Containers }),
 		key("text", "The path of a string with references inside it.", path(), func(l *entry) *manifest.Path { return &l.Text }),
+		key("pullSecrets", "The path of an operator's list of pull secrets, each a map with a name.", path(), func(l *entry) *manifest.Path { return &l.PullSecrets }),
+		key("pullSecretNames", "The path of an operator's list of the names of pull secrets.", path(), func(l *entry) *manifest.Path { return &l.PullSecretNames }),
 		key("defaults", "Values for the parts that the manifest lacks.", partsOf(someText(), "What stands in for"), func(l *entry) *Parts[string] { return &l.Defaults }),
 		key("optional", "An operator fills in what is absent: no repository is no error, and no tag is not latest.", boolean(), func(l *entry) *bool { return &l.Optional }),
 		key("bareDigest", "The digest part is written without sha256: in front.", boolean(), func(l *entry) *bool { return &l.BareDigest }),
 		key("needsVersion", "The operator refuses latest, and a digest without a tag.", boolean(), func(l *entry) *bool { return &l.NeedsVersion }),
+		key("needsHost", "The operator does not read a name without a host from Docker Hub, so such a name is left alone.", boolean(), func(l *entry) *bool { return &l.NeedsHost }),
+		key("changesTag", "The operator changes the tag after reading it, so no digest is looked up for it.", boolean(), func(l *entry) *bool { return &l.ChangesTag }),
+		key("enabledBy", "A key that turns the image off where it is false, beside the image or above it.", someText(), func(l *entry) *string { return &l.EnabledBy }),
 		key("placeholder", "What starts a parameter that the selected kinds expand, such as $( or {{. Values with one are left alone.", someText(), func(l *entry) *string { return &l.Placeholder }),
 		key("runs", "With podSpec: always for a long-running workload, once for one whose template cannot change.", enum(RunsAlways, RunsOnce), func(l *entry) *Runs { return &l.Runs }),
 	)
 }
 
 func finishLocation(r *reader, n *yamledit.Node, l *Location) {
-	r.exactlyOne(n, "env", "arg", "path", "podSpec", "containers", "text")
+	r.exactlyOne(n, "env", "arg", "path", "podSpec", "containers", "text", "pullSecrets", "pullSecretNames")
 	if l.Env.Parts == nil && l.PathParts() == 0 {
-		for _, name := range given(n, "defaults", "optional", "bareDigest", "needsVersion") {
+		for _, name := range given(n, "defaults", "optional", "bareDigest", "needsVersion", "needsHost", "enabledBy") {
 			r.fail(n.Get(name), "applies only to path, and to env in parts")
 		}
+	}
+	if l.ChangesTag && l.Env.Parts == nil && l.PathParts() == 0 && l.PodSpec.IsZero() && l.Containers.IsZero() {
+		r.fail(n.Get("changesTag"), "applies only to path, podSpec, containers, and to env in parts")
 	}
 	if l.Runs != "" && l.PodSpec.IsZero() {
 		r.fail(n.Get("runs"), "applies only to podSpec")

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -32,6 +33,7 @@ func (p *Policy) add(later Entries) (faults Errors) {
 		faults = append(faults, later.Images[i].contradictions()...)
 	}
 	p.Mirrors = slices.Concat(later.Mirrors, p.Mirrors)
+	p.Allowed = cmp.Or(later.Allowed, p.Allowed)
 	p.Locations = slices.Concat(later.Locations, p.Locations)
 	p.Discover = slices.Concat(later.Discover, p.Discover)
 	p.Jobs = slices.Concat(later.Jobs, p.Jobs)

@@ -34,8 +34,10 @@ func (p *Policy) Files() (files []string) {
 
 // Entries is the content of a policy.
 type Entries struct {
-	Images     []ImageRule
-	Mirrors    []Mirror
+	Images  []ImageRule
+	Mirrors []Mirror
+	// Allowed is nil unless the policy states allowedRegistries.
+	Allowed    *Allowed
 	Locations  []Location
 	Discover   []Discovery
 	Jobs       []JobRule
@@ -82,9 +84,6 @@ func (p *Policy) Severity(id string) report.Severity {
 	return report.Error
 }
 
-// Discovers reports whether suspected images of this kind count as locations.
-func (p *Policy) Discovers(kind Discovery) bool { return slices.Contains(p.Discover, kind) }
-
 // ReadsAllObjects reports whether an expression needs the whole input at once.
 func (p *Policy) ReadsAllObjects() bool {
 	return slices.ContainsFunc(p.Require, func(r Requirement) bool { return r.Expr != nil && r.Expr.ReadsAll })
@@ -112,8 +111,9 @@ func policyFormat(isUsed func(key string) bool) codec[Entries] {
 		ignored[Entries]("metadata", "A name, labels and annotations, for hosts that need them.", anyMap()),
 		section(isUsed, "images", "Rules for images. The first that matches an image decides it.", listFormat(imageRuleFormat), func(p *Entries) *[]ImageRule { return &p.Images }),
 		section(isUsed, "mirrors", "Registries or repository prefixes to replace, after the rules.", listFormat(mirrorFormat), func(p *Entries) *[]Mirror { return &p.Mirrors }),
+		section(isUsed, "allowedRegistries", "The registries or repository prefixes that final images must be under. The last layer that states it decides.", allowedFormat, func(p *Entries) **Allowed { return &p.Allowed }),
 		section(isUsed, "locations", "More places that hold images.", listFormat(locationFormat), func(p *Entries) *[]Location { return &p.Locations }),
-		key("discover", "Treat the suspected images in these places as locations.", oneOrMore(enum(Discoveries...), mayBeEmpty), func(p *Entries) *[]Discovery { return &p.Discover }),
+		section(isUsed, "discover", "Treat these kinds of suspected image as locations.", discoverFormat, func(p *Entries) *[]Discovery { return &p.Discover }),
 		section(isUsed, "jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.", listFormat(jobRuleFormat), func(p *Entries) *[]JobRule { return &p.Jobs }),
 		section(isUsed, "require", "Checks on the objects, after the rewrites.", listFormat(requirementFormat), func(p *Entries) *[]Requirement { return &p.Require }),
 		section(isUsed, "checks", "The severity of built-in checks.", checksFormat, func(p *Entries) *map[string]report.Severity { return &p.Checks }),

@@ -9,33 +9,6 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
-// Lookup says which side of a mirror is asked for digests. Empty means AskMirror.
-type Lookup string
-
-// The sides of a mirror.
-const (
-	AskMirror Lookup = "mirror"
-	AskSource Lookup = "source"
-)
-
-// Mirror is an entry of mirrors. From is normalised; To is as written.
-type Mirror struct {
-	Origin   Origin
-	From, To string
-	Lookup   Lookup
-}
-
-func mirrorFormat() codec[Mirror] {
-	trim := func(text string) string { return strings.TrimSuffix(text, "/") }
-	prefix := convert(textThat(func(text string) bool { return imageref.IsRepository(trim(text) + "/a") },
-		"a registry or repository prefix, without scheme, tag or wildcard"), trim)
-	return object(func(m *Mirror) *Origin { return &m.Origin }, nil,
-		required(key("from", "The registry or repository prefix to replace. The longest that fits wins.", convert(prefix, imageref.NormalizePrefix), func(m *Mirror) *string { return &m.From })),
-		required(key("to", "What replaces it.", prefix, func(m *Mirror) *string { return &m.To })),
-		key("lookup", "Which side is asked for digests. The default is the mirror.", enum(AskMirror, AskSource), func(m *Mirror) *Lookup { return &m.Lookup }),
-	)
-}
-
 // Registry is an entry of registries.
 type Registry struct {
 	Origin   Origin

@@ -127,6 +127,18 @@ func (r *Review) Report(check string, at At, format string, args ...any) {
 	})
 }
 
+// WouldNote reports whether a note of this check about at would be shown.
+func (r *Review) WouldNote(check string, at At) bool {
+	return r.Policy.Severity(check) != checkid.Off && !r.isSilenced(check, report.Note, at)
+}
+
+// MayBeExempt is IsExempt for what must not fail the run: an unknown namespace counts as selected.
+func (r *Review) MayBeExempt(what, container string) bool {
+	return r.anyExemption(what, func(scope *policy.Scope) bool {
+		return scope.Select.Match(&r.Subject, container) != manifest.NotSelected
+	})
+}
+
 func (r *Review) isSilenced(check string, severity report.Severity, at At) bool {
 	// A note must not fail the run, as an exemption that needs the namespace would.
 	if severity != report.Note && r.IsExempt(check, at.Container) {

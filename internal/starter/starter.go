@@ -3,14 +3,12 @@ package starter
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/images"
+	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -20,83 +18,94 @@ const header = `## A pinfloat policy. As it stands it changes no image: the buil
 ## and Jobs get their defaults. Remove the "# " from the lines that you want.
 apiVersion: ` + policy.APIVersion + `
 kind: Policy
+
+## Fail where a rule or a mirror would change an image that it cannot reach.
+checks:
+  ` + report.ImageUnreached + `: error
 `
 
-// Policy returns a policy whose every entry is commented out. Prose starts with
-// "##" and settings with "# ", and all manifest text is quoted onto one line.
-// inventory is that of a run under the default policy.
-func Policy(inventory *images.Inventory, plainJobs []string) string {
-	tags, hosts, locations := map[string][]string{}, map[string]bool{}, map[string]bool{}
-	addHost := func(reference string) {
-		host, _ := imageref.SplitHost(imageref.Parse(reference).Repository)
-		hosts[host] = true
-	}
-	for _, reference := range inventory.References() {
-		ref := imageref.Parse(reference)
-		tags[ref.Name()] = append(tags[ref.Name()], ref.EffectiveTag())
-		addHost(reference)
-	}
-	for _, suspect := range inventory.Suspects {
-		if suspect.Suggestion != "" {
-			locations[fmt.Sprintf("- select: %s\n  %s", selector(suspect.Place), suspect.Suggestion)] = true
-		}
-		addHost(suspect.Shown)
-	}
+const ttlAdvice = `A plain Job gets a TTL of 7 days. Once that deletes it, the next upgrade runs it
+again. Turn the TTL off for a Job that must run only once, and for all of them
+if you commit rendered output for Argo CD or Flux.`
+
+// How a section's lines start.
+const (
+	inForce  = ""
+	proposed = "# "
+)
+
+// Policy returns a policy that changes no image. Prose starts with "##" and
+// proposals with "# ", and all manifest text is quoted onto one line. inventory is
+// that of a run under the default policy, and runsAlways tells of a long-running workload.
+func Policy(inventory *images.Inventory, plainJobs []string, runsAlways bool) string {
 	var b strings.Builder
 	b.WriteString(header)
-	section(&b, "images", `The first rule that matches an image decides it. "pin" takes the digest from
-the lock file (run pinfloat lock); "float" drops any digest and pulls Always.`, imageRules(tags))
-	section(&b, "locations", `These look like images, outside any known location. Rules and mirrors reach
-them only once they are listed here, or with discover: [env, args, configMaps].`, slices.Sorted(maps.Keys(locations)))
-	section(&b, "mirrors", "To pull from a mirror, put its name in place of mirror.example.", mirrors(hosts))
-	section(&b, "jobs", `A plain Job gets a TTL of 7 days. Once that deletes it, the next upgrade runs it
-again. Turn the TTL off for a Job that must run only once, and for all of them
-if you commit rendered output for Argo CD or Flux.`, jobRules(plainJobs))
+	section(&b, proposed, "images", `The first rule that matches an image decides it. "pin" takes the digest from
+the lock file (run pinfloat lock); "float" drops any digest and pulls Always.`, imageRules(inventory.References()))
+	section(&b, proposed, "discover", `Some images are outside any known location (pinfloat images lists them as
+suspected). These values let rules and mirrors reach all of their kind.`, discoveries(inventory.Suspects))
+	section(&b, proposed, "locations", locationsAdvice(inventory.Suspects), locations(inventory.Suspects))
+	section(&b, proposed, "mirrors", "To pull from a mirror, put its name in place of mirror.example.", mirrors(inventory.Hosts))
+	if runsAlways && plainJobs != nil {
+		const why = "\nThese ship beside a long-running workload, so they are probably its set-up."
+		section(&b, inForce, "jobs", ttlAdvice+why, jobRules(plainJobs))
+	} else {
+		section(&b, proposed, "jobs", ttlAdvice, jobRules(plainJobs))
+	}
 	return b.String()
 }
 
-func section(b *strings.Builder, key, advice string, entries []string) {
+func section(b *strings.Builder, margin, key, advice string, entries []string) {
 	if len(entries) == 0 {
 		return
 	}
-	fmt.Fprintf(b, "\n## %s\n# %s:\n", strings.ReplaceAll(advice, "\n", "\n## "), key)
+	fmt.Fprintf(b, "\n## %s\n%s%s:\n", strings.ReplaceAll(advice, "\n", "\n## "), margin, key)
 	for _, entry := range entries {
-		fmt.Fprintf(b, "#   %s\n", strings.ReplaceAll(entry, "\n", "\n#   "))
-	}
-}
-
-func literal(text string) string { return yamledit.Quote(glob.QuoteMeta(text)) }
-
-func selector(place report.Place) string {
-	fields := "kind: " + literal(place.Kind)
-	if place.Container != "" {
-		return "{" + fields + ", container: " + literal(place.Container) + "}"
-	}
-	return "{" + fields + ", name: " + literal(place.Name) + "}"
-}
-
-func imageRules(tags map[string][]string) (entries []string) {
-	for _, name := range slices.Sorted(maps.Keys(tags)) {
-		slices.Sort(tags[name])
-		inUse := strings.TrimPrefix(strings.Join(slices.Compact(tags[name]), ", "), ", ")
-		if inUse == "" {
-			inUse = "a digest"
+		for line := range strings.SplitSeq(entry, "\n") {
+			fmt.Fprintf(b, "%s  %s\n", margin, line)
 		}
-		entries = append(entries, fmt.Sprintf("- match: %s  # now at %s\n  mode: pin", literal(name), inUse))
 	}
-	return entries
 }
 
-func mirrors(hosts map[string]bool) (entries []string) {
-	for _, host := range slices.Sorted(maps.Keys(hosts)) {
-		entries = append(entries, fmt.Sprintf("- {from: %s, to: %s}", yamledit.Quote(host), yamledit.Quote("mirror.example/"+strings.ReplaceAll(host, ":", "-"))))
+func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+
+func discoveries(suspects []locate.Suspicion) (entries []string) {
+	for _, suspect := range suspects {
+		if suspect.Discovery != "" {
+			entries = append(entries, "- "+string(suspect.Discovery))
+		}
+	}
+	return sortedSet(entries)
+}
+
+func locations(suspects []locate.Suspicion) (entries []string) {
+	for _, suspect := range suspects {
+		if suspect.Location != nil {
+			entries = append(entries, "- "+strings.Join(suspect.Location, "\n  "))
+		}
+	}
+	return sortedSet(entries)
+}
+
+func locationsAdvice(suspects []locate.Suspicion) string {
+	advice := "These reach suspected images one by one, with or without discover."
+	if slices.ContainsFunc(suspects, func(s locate.Suspicion) bool { return strings.Contains(s.Location.String(), locate.UnknownRepository) }) {
+		advice += "\nA digest that stands alone needs its real repository and tag under defaults."
+	}
+	return advice
+}
+
+func mirrors(hosts []string) (entries []string) {
+	for _, host := range sortedSet(hosts) {
+		to := "mirror.example/" + imageref.HostInPath(host)
+		entries = append(entries, fmt.Sprintf("- {from: %s, to: %s}", yamledit.Quote(host), yamledit.Quote(to)))
 	}
 	return entries
 }
 
 func jobRules(names []string) (entries []string) {
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		entries = append(entries, fmt.Sprintf("- select: {name: %s}\n  ttlSecondsAfterFinished: off", literal(name)))
+	for _, name := range sortedSet(names) {
+		entries = append(entries, fmt.Sprintf("- select: {name: %s}\n  ttlSecondsAfterFinished: off", locate.Literal(name)))
 	}
 	if entries == nil {
 		return []string{"- ttlSecondsAfterFinished: off"}

@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 
+	"github.com/pinfloat/pinfloat/internal/images"
 	"github.com/pinfloat/pinfloat/internal/pipeline"
 	"github.com/pinfloat/pinfloat/internal/starter"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -15,15 +16,26 @@ type Listing struct {
 	Images []report.Image
 	// References are the final ones, unique and sorted. Suspects are left out.
 	References []string
+	// Pairs are what the mirrors must hold, unique and sorted.
+	Pairs []report.Pair
 }
 
 func (r *run) listing() (Listing, error) {
-	return Listing{r.Report, r.Images.Listed, r.Images.References()}, r.verdict()
+	return Listing{r.Report, r.Images.Listed, r.Images.References(), r.Images.Pairs()}, r.verdict()
 }
 
 // Images lists every image, the rule that decides it and what it becomes.
 func Images(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
 	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true})
+	if err != nil {
+		return Listing{}, err
+	}
+	return r.listing()
+}
+
+// Pairs is Images for filling a mirror. It asks no registry, and an image that the lock file lacks goes by its tag.
+func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, Lock: images.Lock{IsOptional: true}})
 	if err != nil {
 		return Listing{}, err
 	}
@@ -40,6 +52,7 @@ func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing
 	if err := r.audit(ctx, r.Images.Final); err != nil {
 		return Listing{}, err
 	}
+	r.Add(r.Images.Unverifiable...)
 	return r.listing()
 }
 
@@ -54,5 +67,5 @@ func Starter(ctx context.Context, manifests *Manifests) (string, report.Report, 
 	if r.Has(report.Syntax, report.Limit, report.ObjectIdentity) {
 		return "", r.Report, ErrFindings
 	}
-	return starter.Policy(&r.Images, r.PlainJobs), r.Report, nil
+	return starter.Policy(&r.Images, r.PlainJobs, r.RunsAlways), r.Report, nil
 }

@@ -21,6 +21,9 @@ const (
 	ObjectImmutable    = "object-immutable"
 	JobTTLShort        = "job-ttl-short"
 	LabelValid         = "label-valid"
+	ImageUnreached     = "image-unreached"
+	PullSecret         = "pull-secret"
+	RegistryNotAllowed = "registry-not-allowed"
 )
 
 // The ids of the faults that no policy can turn off.

@@ -7,12 +7,24 @@ type Image struct {
 	Place
 	// Suspected is set for what looks like an image outside any location.
 	Suspected bool `json:"suspected"`
+	// Discover is the value of discover that would reach a suspected image, and
+	// Location the entry of locations, as YAML. Either may be empty.
+	Discover string `json:"discover,omitempty"`
+	Location string `json:"location,omitempty"`
 	// Rule and Mirror are the places of the entries that apply, and Mode is the rule's.
 	Rule   string `json:"rule,omitempty"`
 	Mode   string `json:"mode,omitempty"`
 	Mirror string `json:"mirror,omitempty"`
 	// Note says why no rule applies, where one might be expected to.
 	Note string `json:"note,omitempty"`
+}
+
+// Pair is an image that a mirror must hold, as a command such as crane copy takes it.
+type Pair struct {
+	Source, Target string
+	// LacksTag is set where the manifests do not say which tags will be pulled.
+	// Source and Target are then repositories, or prefixes of them.
+	LacksTag bool
 }
 
 // LockChange is the change to one entry of the lock file.

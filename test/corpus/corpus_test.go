@@ -189,7 +189,7 @@ func TestStarterPolicyLoadsAndPasses(t *testing.T) {
 	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep")
 	for _, c := range charts(t) {
 		byDefault, listed := c.run(t, "", c.text, pipeline.Options{KeepImages: true})
-		text := starter.Policy(&listed.Images, listed.PlainJobs)
+		text := starter.Policy(&listed.Images, listed.PlainJobs, listed.RunsAlways)
 		if out, _ := c.run(t, text, c.text, pipeline.Options{}); !bytes.Equal(out, byDefault) {
 			t.Errorf("%s: the starter policy is not the default", c.name)
 		}

@@ -24,3 +24,9 @@ locations:
   - select: {group: apps.kruise.io, kind: UnitedDeployment}
     podSpec: spec.template.*.spec.template.spec
     runs: always
+  - select: {group: apps.kruise.io, kind: EphemeralJob}
+    containers: spec.template.ephemeralContainers[]
+  - select: {group: apps.kruise.io, kind: SidecarSet}
+    pullSecrets: spec.imagePullSecrets
+  - select: {group: apps.kruise.io, kind: [ImagePullJob, ImageListPullJob]}
+    pullSecretNames: spec.pullSecrets

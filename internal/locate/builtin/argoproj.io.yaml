@@ -26,3 +26,7 @@ locations:
   - select: {group: argoproj.io, kind: [Workflow, WorkflowTemplate, ClusterWorkflowTemplate, CronWorkflow]}
     path: {image: "spec.**.volumes[].image.reference", pullPolicy: "spec.**.volumes[].image.pullPolicy"}
     optional: true
+  - select: {group: argoproj.io, kind: [Workflow, WorkflowTemplate, ClusterWorkflowTemplate]}
+    pullSecrets: spec.imagePullSecrets
+  - select: {group: argoproj.io, kind: CronWorkflow}
+    pullSecrets: spec.workflowSpec.imagePullSecrets

@@ -1,14 +1,20 @@
 # Elastic Cloud on Kubernetes
 locations:
-  - select: {group: "{elasticsearch,kibana,apm,logstash,enterprisesearch,maps,beat,agent}.k8s.elastic.co"}
+  - select: {group: "{elasticsearch,kibana,apm,logstash,enterprisesearch,maps,beat,agent,packageregistry,autoops}.k8s.elastic.co"}
     path: spec.image
     optional: true
   - select: {group: elasticsearch.k8s.elastic.co, kind: Elasticsearch}
     podSpec: spec.nodeSets[].podTemplate.spec
     runs: always
-  - select: {group: "{kibana,apm,logstash,enterprisesearch,maps}.k8s.elastic.co"}
+  - select: {group: "{kibana,apm,logstash,enterprisesearch,maps,packageregistry,autoops}.k8s.elastic.co"}
     podSpec: spec.podTemplate.spec
     runs: always
   - select: {group: [beat.k8s.elastic.co, agent.k8s.elastic.co]}
     podSpec: spec.{daemonSet,deployment,statefulSet}.podTemplate.spec
     runs: always
+  - select: {group: elasticsearch.k8s.elastic.co, kind: Elasticsearch}
+    pullSecrets: spec.nodeSets[].podTemplate.spec.imagePullSecrets
+  - select: {group: "{kibana,apm,logstash,enterprisesearch,maps,packageregistry,autoops}.k8s.elastic.co"}
+    pullSecrets: spec.podTemplate.spec.imagePullSecrets
+  - select: {group: [beat.k8s.elastic.co, agent.k8s.elastic.co]}
+    pullSecrets: spec.{daemonSet,deployment,statefulSet}.podTemplate.spec.imagePullSecrets

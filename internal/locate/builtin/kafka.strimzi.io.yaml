@@ -30,3 +30,7 @@ locations:
       image: spec.plugins[].artifacts[].reference
       pullPolicy: spec.plugins[].artifacts[].pullPolicy
     optional: true
+  - select: {group: kafka.strimzi.io, kind: Kafka}
+    pullSecrets: spec.{kafka,cruiseControl,kafkaExporter,entityOperator,zookeeper,jmxTrans}.template.pod.imagePullSecrets
+  - select: {group: kafka.strimzi.io, kind: [KafkaConnect, KafkaMirrorMaker2, KafkaBridge, KafkaNodePool]}
+    pullSecrets: spec.template.pod.imagePullSecrets

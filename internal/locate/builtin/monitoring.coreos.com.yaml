@@ -20,3 +20,5 @@ locations:
     path: {repository: spec.thanos.baseImage, tag: spec.thanos.tag, digest: spec.thanos.sha}
     optional: true
     bareDigest: true
+  - select: {group: monitoring.coreos.com, kind: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]}
+    pullSecrets: spec.imagePullSecrets

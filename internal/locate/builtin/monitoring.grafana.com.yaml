@@ -5,3 +5,5 @@ locations:
     optional: true
   - select: {group: monitoring.grafana.com, kind: GrafanaAgent}
     containers: spec.{containers,initContainers}[]
+  - select: {group: monitoring.grafana.com, kind: GrafanaAgent}
+    pullSecrets: spec.imagePullSecrets

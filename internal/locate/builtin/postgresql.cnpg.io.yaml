@@ -23,3 +23,5 @@ locations:
   - select: {group: postgresql.cnpg.io, kind: Pooler}
     path: spec.pgbouncer.image
     optional: true
+  - select: {group: postgresql.cnpg.io, kind: Cluster}
+    pullSecrets: spec.imagePullSecrets

@@ -19,3 +19,6 @@ locations:
     containers: spec.**.autoscalerOptions
   - select: {group: ray.io, kind: [RayCluster, RayService, RayJob, RayCronJob]}
     containers: spec.**.historyServerOptions.collectorOptions
+  # The autoscaler runs in the head's pod.
+  - select: {group: ray.io, kind: [RayCluster, RayService, RayJob, RayCronJob]}
+    pullSecrets: spec.**.{headGroupSpec}.template.spec.imagePullSecrets

@@ -22,3 +22,15 @@ locations:
   - select: {group: sparkoperator.k8s.io, kind: ScheduledSparkApplication}
     podSpec: spec.template.{driver,executor}.template.spec
     runs: once
+  - select: {group: sparkoperator.k8s.io, kind: [SparkApplication, ScheduledSparkApplication]}
+    path: {image: "spec.**.volumes[].image.reference", pullPolicy: "spec.**.volumes[].image.pullPolicy"}
+    optional: true
+  - select: {group: sparkoperator.k8s.io, kind: SparkApplication}
+    pullSecretNames: spec.imagePullSecrets
+  - select: {group: sparkoperator.k8s.io, kind: ScheduledSparkApplication}
+    pullSecretNames: spec.template.imagePullSecrets
+  - select: {group: sparkoperator.k8s.io, kind: SparkConnect}
+    path: spec.image
+    optional: true
+  - select: {group: sparkoperator.k8s.io, kind: SparkConnect}
+    podSpec: spec.{server,executor}.template.spec

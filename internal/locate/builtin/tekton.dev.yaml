@@ -14,3 +14,9 @@ locations:
     path: spec.image
     optional: true
     placeholder: $(
+  # A task's own volumes, and those of a run's pod templates.
+  - select: {group: tekton.dev, kind: [Task, TaskRun, Pipeline, PipelineRun]}
+    path: {image: "spec.**.volumes[].image.reference", pullPolicy: "spec.**.volumes[].image.pullPolicy"}
+    optional: true
+  - select: {group: tekton.dev, kind: TaskRun}
+    pullSecrets: spec.podTemplate.imagePullSecrets

@@ -1,0 +1,143 @@
+package guess
+
+import (
+	"slices"
+	"strings"
+)
+
+// Blocks reads the named values of embedded YAML, JSON, TOML, XML or shell by
+// their look alone, since such text is often a template that no parser takes.
+// It returns none for a text in which no name could be an image's.
+func Blocks(text string) []Block {
+	if !strings.ContainsAny(text, ":=<") || !mentionsImages(text) {
+		return nil
+	}
+	s := blockScanner{text: text, blocks: []Block{{}}, open: []openBlock{{}}}
+	at := 0
+	for line := range strings.Lines(text) {
+		s.scanLine(at, at+len(line))
+		at += len(line)
+	}
+	return slices.DeleteFunc(s.blocks, func(b Block) bool { return b.Settings == nil })
+}
+
+func mentionsImages(text string) bool {
+	hints := []string{"mage", "MAGE", "epo", "EPO", "egistry", "EGISTRY", "hub"}
+	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) })
+}
+
+type blockScanner struct {
+	text   string
+	blocks []Block
+	open   []openBlock
+	// key is the last name that has no value yet.
+	key string
+	// awaitsValue is set while a word would be a value: after a key, or in a list.
+	awaitsValue bool
+}
+
+// openBlock is a block that has not ended. One in brackets ignores indentation.
+type openBlock struct {
+	index, column int
+	bracket       byte
+}
+
+func (s *blockScanner) top() openBlock { return s.open[len(s.open)-1] }
+
+func (s *blockScanner) push(parent string, column int, bracket byte) {
+	s.open = append(s.open, openBlock{len(s.blocks), column, bracket})
+	s.blocks = append(s.blocks, Block{Parent: parent})
+	s.key = ""
+}
+
+func (s *blockScanner) pop() (parent string) {
+	parent = s.blocks[s.top().index].Parent
+	if len(s.open) > 1 {
+		s.open = s.open[:len(s.open)-1]
+	}
+	return parent
+}
+
+func (s *blockScanner) scanLine(start, end int) {
+	content := strings.TrimLeft(s.text[start:end], " \t")
+	if strings.TrimSpace(content) == "" || content[0] == '#' {
+		return
+	}
+	at := end - len(content)
+	s.awaitsValue = s.top().bracket == '['
+	if s.top().bracket == 0 {
+		isItem := strings.HasPrefix(content, "- ")
+		if isItem {
+			at += len("- ")
+		}
+		s.indent(at-start, isItem)
+	}
+	for at < end {
+		at = s.scanToken(at)
+	}
+}
+
+func (s *blockScanner) indent(column int, isItem bool) {
+	for s.top().column > column {
+		s.pop()
+	}
+	switch {
+	case s.top().column < column:
+		s.push(s.key, column, 0)
+	case isItem:
+		s.push(s.pop(), column, 0)
+	}
+	s.key = ""
+	s.awaitsValue = isItem
+}
+
+// scanToken returns where the next one starts.
+func (s *blockScanner) scanToken(at int) int {
+	c := s.text[at]
+	switch {
+	case c == '{' || c == '[':
+		parent := s.key
+		if s.top().bracket == '[' {
+			parent = s.blocks[s.top().index].Parent
+		}
+		s.push(parent, 0, c)
+		s.awaitsValue = c == '['
+	case (c == '}' || c == ']') && s.top().bracket != 0:
+		s.pop()
+	case c == ',':
+		s.key = ""
+		s.awaitsValue = s.top().bracket == '['
+	case c == '\\' && at+1 < len(s.text) && s.text[at+1] == 'n':
+		return at + 2
+	case isReferenceByte[c] && c != ':':
+		w := word{text: s.text, start: at, end: wordEnd(s.text, at)}
+		s.takeWord(w)
+		return w.end
+	}
+	return at + 1
+}
+
+func (s *blockScanner) takeWord(w word) {
+	block := &s.blocks[s.top().index]
+	if w.isKey() {
+		s.key = strings.TrimSuffix(w.String(), ":")
+		s.awaitsValue = true
+		block.Settings = append(block.Settings, Setting{Name: s.key})
+		return
+	}
+	if s.awaitsValue && !w.continuesSomething() && !w.isContinued() {
+		if s.key == "" {
+			block.Settings = append(block.Settings, Setting{})
+		}
+		block.Settings[len(block.Settings)-1] = Setting{Name: s.key, Value: w.String(), Start: w.start}
+	}
+	s.key = ""
+	s.awaitsValue = false
+}
+
+func (w word) isKey() bool {
+	after := strings.TrimLeft(w.text[w.end:], " \"'\\")
+	isElement := strings.HasSuffix(w.text[:w.start], "<") && strings.HasPrefix(after, ">") && w.text[w.start] != '/'
+	return strings.HasSuffix(w.String(), ":") && !w.isContinued() || strings.HasPrefix(w.String(), "--") ||
+		strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=") || isElement
+}

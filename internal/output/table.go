@@ -1,0 +1,187 @@
+package output
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"text/tabwriter"
+	"unicode/utf8"
+
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// terminalWidth is what the table of images must fit.
+const terminalWidth = 120
+
+// Where the cells of a stacked row start, if there is room.
+const (
+	whereColumn = 2
+	imageColumn = 30
+	ruleColumn  = 92
+)
+
+const (
+	unchanged = "(unchanged)"
+	gap       = 2
+)
+
+var longDigest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(sha\d+:[0-9a-f]{12})[0-9a-f]{52,}`) })
+
+type imageRow struct {
+	object, where, image, rule, result string
+	// cure is for a suspect that only a location can reach.
+	cure string
+}
+
+func newImageRow(image report.Image, inFull bool) imageRow {
+	row := imageRow{object: objectName(image.Place), where: whereInObject(image), image: image.Image, rule: decidedBy(image), result: image.Result}
+	if row.result == row.image {
+		row.result = unchanged
+	}
+	if image.Discover == "" && image.Location != "" {
+		row.cure = "needs the location " + image.Location
+	}
+	if !inFull {
+		row.image = longDigest().ReplaceAllString(row.image, "$1")
+		row.result = longDigest().ReplaceAllString(row.result, "$1")
+	}
+	for _, cell := range []*string{&row.object, &row.where, &row.image, &row.rule, &row.result, &row.cure} {
+		*cell = Escape(*cell)
+	}
+	return row
+}
+
+// ImageTable writes a row for each image. Unless inFull is set, digests are
+// short, and rows that would not fit a terminal are stacked under their objects.
+func ImageTable(w io.Writer, all []report.Image, inFull bool) error {
+	rows := make([]imageRow, len(all))
+	for i, image := range all {
+		rows[i] = newImageRow(image, inFull)
+	}
+	text, err := inColumns(rows)
+	if err != nil {
+		return err
+	}
+	isTooWide := func(line string) bool { return utf8.RuneCountInString(line) > terminalWidth }
+	if !inFull && slices.ContainsFunc(strings.Split(text, "\n"), isTooWide) {
+		text = stacked(rows)
+	}
+	_, err = io.WriteString(w, text)
+	return err
+}
+
+func inColumns(rows []imageRow) (string, error) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, gap, ' ', 0)
+	fmt.Fprintln(table, "OBJECT\tWHERE\tIMAGE\tRULE\tRESULT")
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.Join([]string{row.object, row.where, row.image, row.rule, cmp.Or(row.cure, row.result)}, "\t"))
+	}
+	err := table.Flush()
+	return text.String(), err
+}
+
+func stacked(rows []imageRow) string {
+	var page page
+	page.put("OBJECT, WHERE", 0)
+	page.put("IMAGE -> RESULT", imageColumn)
+	page.put("RULE", ruleColumn)
+	page.endLine()
+	for i, row := range rows {
+		if i == 0 || row.object != rows[i-1].object {
+			page.put(row.object, 0)
+			page.endLine()
+		}
+		page.put(row.where, whereColumn)
+		page.put(row.image, imageColumn)
+		page.put(row.rule, ruleColumn)
+		page.endLine()
+		if row.result != unchanged {
+			page.put("-> "+row.result, imageColumn-len("-> "))
+			page.endLine()
+		}
+		if row.cure != "" {
+			page.put(row.cure, whereColumn+gap)
+			page.endLine()
+		}
+	}
+	return page.String()
+}
+
+// page lays cells out within terminalWidth.
+type page struct {
+	strings.Builder
+	column int
+}
+
+func (p *page) endLine() {
+	p.WriteByte('\n')
+	p.column = 0
+}
+
+// put writes a cell at its column, or as near to it as fits. Only a cell that is wider than a line is broken.
+func (p *page) put(cell string, column int) {
+	runes := []rune(cell)
+	if p.column > 0 && p.column+gap+len(runes) > terminalWidth {
+		p.endLine()
+	}
+	least := min(column, whereColumn)
+	if p.column > 0 {
+		least = p.column + gap
+	}
+	start := max(least, min(column, terminalWidth-len(runes)))
+	p.WriteString(strings.Repeat(" ", start-p.column))
+	fitting := min(len(runes), terminalWidth-start)
+	if fitting < len(runes) {
+		fitting = breakPoint(runes[:fitting])
+	}
+	p.WriteString(strings.TrimRight(string(runes[:fitting]), " "))
+	p.column = start + fitting
+	if fitting < len(runes) {
+		p.endLine()
+		// What starts a line must be made safe again.
+		p.put(Escape(string(runes[fitting:])), whereColumn+gap)
+	}
+}
+
+// breakPoint is the length of line up to its last space, slash or @.
+func breakPoint(line []rune) int {
+	for i := len(line); i > len(line)/2; i-- {
+		if strings.ContainsRune(" /@", line[i-1]) {
+			return i
+		}
+	}
+	return len(line)
+}
+
+// whereInObject shortens a path inside a container to the container's name and the rest.
+func whereInObject(image report.Image) string {
+	const list = "ontainers["
+	at := strings.LastIndex(image.Path, list)
+	if image.Container == "" || at < 0 {
+		return image.Path
+	}
+	_, rest, _ := strings.Cut(image.Path[at:], "].")
+	return strings.TrimSuffix(image.Container+" "+rest, " image")
+}
+
+func decidedBy(image report.Image) string {
+	if image.Suspected {
+		return "suspected"
+	}
+	var causes []string
+	if image.Rule != "" {
+		causes = append(causes, image.Rule+" "+image.Mode)
+	}
+	if image.Note != "" {
+		causes = append(causes, image.Note)
+	}
+	if image.Mirror != "" {
+		causes = append(causes, image.Mirror+" mirror")
+	}
+	return cmp.Or(strings.Join(causes, ", "), "-")
+}
