@@ -9,7 +9,7 @@ import (
 // their look alone, since such text is often a template that no parser takes.
 // It returns none for a text in which no name could be an image's.
 func Blocks(text string) []Block {
-	if !strings.ContainsAny(text, ":=<") || !mentionsImages(text) {
+	if !mentionsImages(text) {
 		return nil
 	}
 	s := blockScanner{text: text, blocks: []Block{{}}, open: []openBlock{{}}}

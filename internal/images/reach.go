@@ -113,7 +113,7 @@ func (p *Plan) entryThatWouldChange(site *locate.Site) string {
 }
 
 // ruleThatWouldChange returns the rule that would decide the site, unless it would leave it as it is.
-// Unlike chooseRule it leaves no trace: a rule that reaches nothing is still unused.
+// That meets no mustMatch.
 func (p *Plan) ruleThatWouldChange(site *locate.Site) *policy.ImageRule {
 	ref := asRepository(site, site.Reference)
 	tag := ref.EffectiveTag()
@@ -131,6 +131,7 @@ func (p *Plan) ruleThatWouldChange(site *locate.Site) *policy.ImageRule {
 		if matching == nil || !p.maySelectImage(rule, site) {
 			continue
 		}
+		p.usage.record(i, unreached)
 		if p.wouldChange(rule, site, ref, matching[0].source) {
 			return rule
 		}

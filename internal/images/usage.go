@@ -14,6 +14,7 @@ type use = int32
 const (
 	unmatched use = iota
 	unselected
+	unreached
 	hidden
 	spared
 	// used also covers an image that is the rule's result already.
@@ -53,6 +54,8 @@ func (rules *Rules) WhyUnused(index int) string {
 		return "it matches no image (pinfloat images lists them)"
 	case unselected:
 		return "its select leaves out every image that it matches"
+	case unreached:
+		return "the images that it matches are out of its reach (pinfloat images lists them as suspected, or mirror only)"
 	case hidden:
 		hider := &rules.policy.Images[index-int(usage.distance.Load())]
 		return fmt.Sprintf("the rule for %s at %s comes first and hides it; move it above that rule, in that layer", Patterns(hider), hider.Origin)

@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -10,7 +11,11 @@ import (
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
-const everyKey = "../../testdata/formats/v1/pinfloat.yaml"
+// Together these hold every key.
+const (
+	firstKeys  = "../../testdata/formats/v1/pinfloat.yaml"
+	airGapKeys = "../../testdata/formats/v1/air-gap.yaml"
+)
 
 // build names its layers 1, 2 and so on.
 func build(texts ...string) (*Policy, error) {
@@ -25,8 +30,27 @@ func build(texts ...string) (*Policy, error) {
 	return Build(layers...)
 }
 
+func TestAirGapKeysOpen(t *testing.T) {
+	p, err := build(testkit.ReadFile(t, airGapKeys))
+	testkit.Must(t, err)
+	want := Mirror{Origin: p.Mirrors[0].Origin, From: AnyRegistry, To: "reg.corp.example/{registry}", PullSecret: "regcred"}
+	location := p.Locations[0]
+	for name, ok := range map[string]bool{
+		"the mirror":    p.Mirrors[0] == want,
+		"every prefix":  slices.Equal(p.Allowed.Prefixes, []string{"reg.corp.example", "docker.io/library", AnyRegistry}),
+		"all":           p.Discovers(InEnv) && p.Discovers(Everywhere),
+		"the options":   location.NeedsHost && location.ChangesTag && location.EnabledBy == "enabled",
+		"the two lists": !p.Locations[1].PullSecrets.IsZero() && !p.Locations[2].PullSecretNames.IsZero(),
+		"the exemption": p.Exempt[0].Covers(FromDiscover),
+	} {
+		if !ok {
+			t.Errorf("does not hold: %s", name)
+		}
+	}
+}
+
 func TestFormatV1Opens(t *testing.T) {
-	layer, err := ReadLayer(everyKey)
+	layer, err := ReadLayer(firstKeys)
 	testkit.Must(t, err)
 	p, err := Build(layer)
 	testkit.Must(t, err)
@@ -36,7 +60,7 @@ func TestFormatV1Opens(t *testing.T) {
 		"off and false":            p.Jobs[0].TTL.Off && p.Jobs[1].Parallelism.Off,
 		"0 is a value":             p.Jobs[1].BackoffLimit == Setting{Stated: true},
 		"days":                     p.Jobs[1].TTL.Value == 604800,
-		"caFile is beside it":      p.Registries[1].CAFile == filepath.Join(filepath.Dir(everyKey), "ca.pem"),
+		"caFile is beside it":      p.Registries[1].CAFile == filepath.Join(filepath.Dir(firstKeys), "ca.pem"),
 		"every entry":              len(p.Locations) == 8 && len(p.Require) == 2 && len(p.Checks) == 2 && len(p.Discover) == 3,
 	} {
 		if !ok {
@@ -100,6 +124,12 @@ var otherFaults = map[string]string{
 	"images: [{match: 'a@sha256:1'}]":                              "not a digest",
 	"images: [{match: 'a[', select: {name: '{'}}]":                 "malformed glob",
 	"mirrors: [{from: 'https://a.io', to: b.io}]":                  "without scheme",
+	"mirrors: [{from: '*.io', to: b.io}]":                          "or \"*\" alone",
+	"mirrors: [{from: '*', to: '{registry}.b.io'}]":                "its path may hold {registry} once",
+	"mirrors: [{from: '*', to: 'b.io/{host}'}]":                    "its path may hold {registry} once",
+	"mirrors: [{from: a.io, to: b.io, pullSecret: 'a: b'}]":        "is not the name of a Secret",
+	"allowedRegistries: ['https://a.io']":                          "without scheme",
+	"locations: [{arg: --a, changesTag: true}]":                    "applies only to path, podSpec",
 	"mirrors: [{from: a.io, to: 'me:pw@b.io'}]":                    "the value is not a registry",
 	"mirrors:\n- {from: a.io, to: b.io}\n- {from: a.io, to: c.io}": "1:3: a.io already has a mirror, at 1:2",
 	"locations:\n- select: {}\n  path: a..b":                       `1:3: locations[0].path: malformed path "a..b" at character 2`,
@@ -149,7 +179,7 @@ func TestLayersAreJudgedOnceMerged(t *testing.T) {
 }
 
 func FuzzPolicy(f *testing.F) {
-	f.Add(testkit.ReadFile(f, everyKey))
+	f.Add(testkit.ReadFile(f, firstKeys))
 	for text := range shapeFaults {
 		f.Add(text)
 	}

@@ -35,7 +35,7 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 		t.Fatalf("found no built-in locations: %v", err)
 	}
 	valid := []string{"", "images:\njobs: [{onChange: null}]"}
-	for _, file := range append(files, everyKey) {
+	for _, file := range append(files, firstKeys, airGapKeys) {
 		valid = append(valid, testkit.ReadFile(t, file))
 	}
 	for _, text := range valid {
@@ -51,7 +51,7 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 }
 
 func TestEveryKeyIsDescribedAndInTheFormatFile(t *testing.T) {
-	sample := testkit.ReadFile(t, everyKey)
+	sample := testkit.ReadFile(t, firstKeys) + testkit.ReadFile(t, airGapKeys)
 	var visit func(path string, s Schema)
 	visit = func(path string, s Schema) {
 		for name, property := range s.Properties {
@@ -59,7 +59,7 @@ func TestEveryKeyIsDescribedAndInTheFormatFile(t *testing.T) {
 				t.Errorf("%s.%s has no description", path, name)
 			}
 			if !strings.HasPrefix(path, ".checks") && !regexp.MustCompile(`\b`+name+`:`).MatchString(sample) {
-				t.Errorf("%s.%s is not in %s", path, name, everyKey)
+				t.Errorf("%s.%s is in no file of testdata/formats", path, name)
 			}
 			visit(path+"."+name, property)
 		}

@@ -46,7 +46,7 @@ func expand(path string) (paths []string) {
 }
 
 // testedByCases lists the files of built-in locations that testdata/cases covers instead of the table.
-var testedByCases = []string{"kubernetes", "nvidia.com", "operator.victoriametrics.com"}
+var testedByCases = []string{"kubernetes", "nvidia.com"}
 
 // TestCustomResources floats one image at each path that testdata lists, and
 // wants exactly that image and its pull policy to change.

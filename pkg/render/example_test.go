@@ -173,6 +173,18 @@ func ExampleImages() {
 	// Output: web ghcr.io/acme/web:1.4 float ghcr.io/acme/web:1.5
 }
 
+func ExamplePairs() {
+	manifests, options := input(`mirrors: [{from: "*", to: "mirror.example/{registry}"}]`)
+	listing, err := render.Pairs(context.Background(), manifests, options)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, pair := range listing.Pairs {
+		fmt.Println(pair.Source, pair.Target)
+	}
+	// Output: ghcr.io/acme/web:1.4 mirror.example/ghcr.io/acme/web:1.4
+}
+
 func ExampleStarter() {
 	manifests, _ := input("")
 	policy, _, err := render.Starter(context.Background(), manifests)

@@ -54,7 +54,9 @@ func main() {
 	b.binary = b.install("current", testkit.Build)
 	b.released = b.install("released", testkit.BuildRelease)
 	b.floatAll = b.policy("float", `images: [{match: "*"}]`)
-	b.peers()
+	inputs := append(b.charts("bitnami--redis.yaml", "prometheus-community--kube-prometheus-stack.yaml"), b.deployments(2000))
+	b.peers(inputs)
+	b.search(inputs)
 	b.scaling()
 	b.lists()
 	b.memory()
@@ -115,9 +117,8 @@ func sizeMiB(path string) float64 {
 	return float64(info.Size()) / (1 << 20)
 }
 
-func (b *bench) peers() {
+func (b *bench) peers(inputs []string) {
 	yq, kustomize := tool("yq"), tool("kustomize")
-	inputs := append(b.charts("bitnami--redis.yaml", "prometheus-community--kube-prometheus-stack.yaml"), b.deployments(2000))
 	fmt.Println("| Input | pinfloat | yq | kustomize | cat | Times faster than yq | Time against the release |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, input := range inputs {
 		b.write("kustomization.yaml", func(w io.Writer) error {
@@ -130,5 +131,15 @@ func (b *bench) peers() {
 		fmt.Printf("| %s (%.2f MiB) | %.1f ms | %.1f ms | %.0f ms | %.1f ms | %.1f | %.2f |\n", strings.TrimSuffix(filepath.Base(input), ".yaml"), sizeMiB(input),
 			m[0].milliseconds, m[1].milliseconds, slow[0].milliseconds, m[2].milliseconds, m[1].milliseconds/m[0].milliseconds,
 			versions[0].milliseconds/versions[1].milliseconds)
+	}
+}
+
+// search times the search for suspects, which a policy without its note does not need.
+func (b *bench) search(inputs []string) {
+	unsearched := b.policy("unsearched", "images: [{match: '*'}]\nchecks: {image-unreached: off}")
+	fmt.Println("\n| Input | With the search | Without | Times as long |\n|---|--:|--:|--:|")
+	for _, input := range inputs {
+		m := measure(closeRounds, b.pinfloat(input, b.floatAll), b.pinfloat(input, unsearched))
+		fmt.Printf("| %s | %.1f ms | %.1f ms | %.2f |\n", filepath.Base(input), m[0].milliseconds, m[1].milliseconds, m[0].milliseconds/m[1].milliseconds)
 	}
 }

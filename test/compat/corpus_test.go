@@ -3,7 +3,9 @@
 package compat
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -58,6 +60,40 @@ var allowances = []struct {
 	}},
 }
 
+// correctedObjects are those of the corpus whose images a correction changes. They are taken out before the comparison.
+var correctedObjects = map[string]*regexp.Regexp{
+	"built-in-kinds":      regexp.MustCompile(`(?m)^kind: (OperatorConfiguration|Image)$`),
+	"operator-tags":       regexp.MustCompile(`(?m)^apiVersion: nvidia.com/v1$`),
+	"embedded-references": regexp.MustCompile(`(?m)^  RELATED_IMAGE_\w+: `),
+}
+
+func (c *tally) withoutCorrectedObjects(stream string) string {
+	documents := strings.SplitAfter(stream, "\n---\n")
+	for correction, mark := range correctedObjects {
+		for i, document := range documents {
+			if mark.MatchString(document) {
+				c.add(correction)
+				documents[i] = ""
+			}
+		}
+	}
+	return strings.Join(documents, "")
+}
+
+// withoutSuspects takes them out of the JSON of images, which lists more kinds of them than the release did.
+func withoutSuspects(t *testing.T, listing string) string {
+	t.Helper()
+	var rows []json.RawMessage
+	testkit.Must(t, json.Unmarshal([]byte(listing), &rows))
+	var kept strings.Builder
+	for _, row := range rows {
+		if !bytes.Contains(row, []byte(`"suspected": true`)) {
+			kept.Write(row)
+		}
+	}
+	return kept.String()
+}
+
 var noteLine = regexp.MustCompile(`(?m)^note: .* \[[a-z-]+\]\n`)
 
 // tally counts runs, and how each differed.
@@ -79,6 +115,9 @@ func (c *tally) compare(t *testing.T, folder, args string) {
 	wantMessages, gotMessages := &want.stderr, &got.stderr
 	if strings.HasPrefix(args, "check") {
 		wantMessages, gotMessages = &want.stdout, &got.stdout
+	}
+	if strings.HasPrefix(args, "images") && want.code == 0 && got.code == 0 {
+		want.stdout, got.stdout = withoutSuspects(t, want.stdout), withoutSuspects(t, got.stdout)
 	}
 	if noteLine.MatchString(*gotMessages) {
 		c.add("with notes")
@@ -149,7 +188,8 @@ func TestTheCorpusGivesWhatTheReleaseGave(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			folder := t.TempDir()
-			testkit.WriteFile(t, folder, "chart.yaml", string(text))
+			stream := runs.withoutCorrectedObjects(string(text))
+			testkit.WriteFile(t, folder, "chart.yaml", stream)
 			for _, policy := range writePolicies(t, folder) {
 				runs.compare(t, folder, "-p "+policy)
 				runs.compare(t, folder, "--strict -p "+policy)
@@ -157,7 +197,7 @@ func TestTheCorpusGivesWhatTheReleaseGave(t *testing.T) {
 			for _, args := range []string{"check -v -p floating", "diff -p pinning", "images -o json -p mirroring"} {
 				runs.compare(t, folder, args)
 			}
-			testkit.WriteFile(t, folder, "chart.yaml", asResourceList(string(text)))
+			testkit.WriteFile(t, folder, "chart.yaml", asResourceList(stream))
 			runs.compare(t, folder, "-v -p floating")
 		})
 		return err

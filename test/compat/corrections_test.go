@@ -3,6 +3,7 @@
 package compat
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -74,9 +75,13 @@ func TestTheUpgradingPageNamesEachCorrection(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllStringSubmatch(page, -1) {
 		documented = append(documented, row[1])
 	}
+	excused := slices.Collect(maps.Keys(correctedObjects))
 	for _, allowed := range allowances {
-		if !slices.Contains(tested, allowed.correction) {
-			t.Errorf("the corpus may differ by %s, which is no correction", allowed.correction)
+		excused = append(excused, allowed.correction)
+	}
+	for _, correction := range excused {
+		if !slices.Contains(tested, correction) {
+			t.Errorf("the corpus may differ by %s, which is no correction", correction)
 		}
 	}
 	slices.Sort(tested)

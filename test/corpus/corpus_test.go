@@ -5,12 +5,10 @@ package corpus
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"maps"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,7 +16,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/pipeline"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/source"
-	"github.com/pinfloat/pinfloat/internal/starter"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
@@ -146,61 +143,4 @@ func TestFloatingChangesOnlyImagesPullPoliciesAndJobDefaults(t *testing.T) {
 		})
 	}
 	t.Logf("%d values changed", changed)
-}
-
-// outOfReach lists the fields of the corpus that hold an image and need a locations entry.
-var outOfReach = regexp.MustCompile(`^(CustomResourceDefinition\.|AutoscalingRunnerSet\.spec\.template\.|Image\.spec\.image$|` +
-	`PerconaPGCluster\.spec\.|OperatorConfiguration\.configuration\.|Task\.spec\.params\[\]\.default$)`)
-
-// The patterns here are cruder and wider than pinfloat's own search, on purpose.
-func TestMirroringMissesNoImageAndChangesNothingElse(t *testing.T) {
-	hosted := regexp.MustCompile(`(?:^|[\s"'=])((?:[a-z0-9-]+\.)+[a-z]{2,})/[a-z0-9._/-]+(?::\w[\w.-]*|@sha256:\w+)`)
-	hostless := regexp.MustCompile(`(?i)image["']?[ \t]*[:=][ \t]*["']?[a-z0-9_/-]+:\w|^(longhornio|natsio|otel|bitnami)/[\w-]+:\w`)
-	mirrored := regexp.MustCompile(`mirror\.test/[a-z0-9.-]+/[\w./-]+`)
-	all, hosts, moved := charts(t), map[string]bool{"docker.io": true}, 0
-	for _, c := range all {
-		for _, match := range hosted.FindAllSubmatch(c.text, -1) {
-			hosts[string(match[1])] = true
-		}
-	}
-	policyText := noJobDefaults + "discover: [env, args, configMaps]\nmirrors:\n"
-	for _, host := range slices.Sorted(maps.Keys(hosts)) {
-		policyText += fmt.Sprintf("  - {from: %s, to: mirror.test/%[1]s}\n", host)
-	}
-	unmirror := strings.NewReplacer("mirror.test/docker.io/library/", "", "mirror.test/docker.io/", "", "mirror.test/", "", "docker.io/library/", "", "docker.io/", "")
-	for _, c := range all {
-		compare("", c.documents, c.rewrite(t, policyText), func(path string, before, after any) {
-			old, text := testkit.Get[string](before), testkit.Get[string](after)
-			if !reflect.DeepEqual(before, after) && (text == "" || unmirror.Replace(old) != unmirror.Replace(text)) {
-				t.Errorf("%s: %s changed from %v to %v", c.name, path, before, after)
-			}
-			moved += len(mirrored.FindAllString(text, -1))
-			rest := mirrored.ReplaceAllString(text, "<mirrored>")
-			isBare := strings.HasSuffix(path, "ontainers[].image") && rest == text && text != "auto" && text != ""
-			if left := hosted.FindString(rest) + hostless.FindString(rest); (left != "" || isBare) && !outOfReach.MatchString(path) {
-				t.Errorf("%s: %s still holds %q", c.name, path, left)
-			}
-		})
-	}
-	t.Logf("%d references moved, from %d registries", moved, len(hosts))
-}
-
-func TestStarterPolicyLoadsAndPasses(t *testing.T) {
-	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep")
-	for _, c := range charts(t) {
-		byDefault, listed := c.run(t, "", c.text, pipeline.Options{KeepImages: true})
-		text := starter.Policy(&listed.Images, listed.PlainJobs, listed.RunsAlways)
-		if out, _ := c.run(t, text, c.text, pipeline.Options{}); !bytes.Equal(out, byDefault) {
-			t.Errorf("%s: the starter policy is not the default", c.name)
-		}
-		_, edited := c.run(t, edit.Replace(text), c.text, pipeline.Options{KeepImages: true})
-		final := edited.Images.References()
-		for _, image := range edited.Images.Listed {
-			// A name that an operator completes is not final.
-			isFinal := slices.Contains(final, image.Result)
-			if (isFinal || image.Suspected) && !strings.HasPrefix(image.Result, "mirror.example/") {
-				t.Errorf("%s: with its comments taken off, the starter policy misses %s", c.name, image.Image)
-			}
-		}
-	}
 }

@@ -74,7 +74,9 @@ const (
 
 func TestOnARealAPIServer(t *testing.T) {
 	kubeconfig := startControlPlane(t)
-	for name, scenario := range map[string]func(*shell){"refusals": checksAgreeWithTheServer, "bare-pod": podNotesAgreeWithTheServer} {
+	for name, scenario := range map[string]func(*shell){
+		"refusals": checksAgreeWithTheServer, "bare-pod": podNotesAgreeWithTheServer, "pull-secrets": pullSecretsSurviveTheServer,
+	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShell(t, "kubectl")
 			s.env = append(s.env, "KUBECONFIG="+kubeconfig)
