@@ -12,7 +12,7 @@ func Blocks(text string) []Block {
 	if !mentionsImages(text) {
 		return nil
 	}
-	s := blockScanner{text: text, blocks: []Block{{}}, open: []openBlock{{}}}
+	s := blockScanner{text: text, blocks: []Block{{isEmbedded: true}}, open: []openBlock{{}}}
 	at := 0
 	for line := range strings.Lines(text) {
 		s.scanLine(at, at+len(line))
@@ -46,7 +46,7 @@ func (s *blockScanner) top() openBlock { return s.open[len(s.open)-1] }
 
 func (s *blockScanner) push(parent string, column int, bracket byte) {
 	s.open = append(s.open, openBlock{len(s.blocks), column, bracket})
-	s.blocks = append(s.blocks, Block{Parent: parent})
+	s.blocks = append(s.blocks, Block{Parent: parent, isEmbedded: true})
 	s.key = ""
 }
 
@@ -129,7 +129,7 @@ func (s *blockScanner) takeWord(w word) {
 		if s.key == "" {
 			block.Settings = append(block.Settings, Setting{})
 		}
-		block.Settings[len(block.Settings)-1] = Setting{Name: s.key, Value: w.String(), Start: w.start}
+		block.Settings[len(block.Settings)-1] = Setting{Name: s.key, Value: strings.TrimRight(w.String(), "."), Start: w.start}
 	}
 	s.key = ""
 	s.awaitsValue = false

@@ -1,6 +1,7 @@
 package guess
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,10 +51,18 @@ func (r *reading) withHost(image Image, host string) (Image, bool) {
 	switch {
 	case name.role > imageRole || isSourceHost(host):
 		return image, false
+	// Of a name in three pieces, the first two are no repository.
+	case image.Rest != None && r.restOf(image.Rest) != None:
+		image.Form = Prefix
+		image.Rest = None
+		return image, true
 	case image.Rest != None:
 		return image, isRegistry(host) || isNamed
 	case !hasPath:
 		return image, r.isImageHost(name, host)
+	// Config lists repositories to compare with, as Falco's rules do.
+	case name.role == noRole && !name.saysImage() && r.isEmbedded:
+		return image, false
 	}
 	return image, isRegistry(host) || name.role != noRole && !isURL && isNamed
 }
@@ -65,7 +74,7 @@ func (r *reading) isImageHost(name meaning, host string) bool {
 	}
 	isOfWholeObject := name.stem == "" && (r.Parent == "spec" || r.Parent == "global")
 	if isRegistry(host) {
-		return name.saysImage() || isOfWholeObject
+		return name.saysImage() || name.has("container") || isOfWholeObject
 	}
 	return name.saysImage() && !name.has("url", "uri")
 }
@@ -99,7 +108,8 @@ func (r *reading) isHubRepository(image Image) bool {
 	case !hasUser:
 		return (hasTag || image.PullPolicy != None) && r.beside(image.Head, registryRole) == None && text != "auto"
 	}
-	isOther := name.has(otherImageWords...) || user == "image" || readName(user, "").has(otherImageWords...)
+	subject := cmp.Or(name.stem[strings.LastIndexByte(name.stem, ' ')+1:], r.Parent)
+	isOther := user == "image" || readName(user, subject).has(otherImageWords...)
 	return hasVersion || image.PullPolicy != None || name.word == "image" && !isOther && !name.has("path", "url", "uri")
 }
 

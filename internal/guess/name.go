@@ -36,15 +36,17 @@ var (
 	imageWords = []string{"image", "images", "img"}
 	// fillerWords say nothing at the end of a name.
 	fillerWords = []string{"name", "ref", "reference", "url", "uri", "path", "override"}
-	// A value under one of these is a rule about images, a login, or from another kind of registry.
-	foreignWords = []string{
+	// A value under one of these is a rule about images.
+	ruleWords = []string{
 		"allow", "allowed", "allowlist", "whitelist", "trusted", "deny", "denied", "denylist", "blacklist", "blocked",
 		"exclude", "excluded", "ignore", "ignored", "skip", "skipping", "insecure", "pattern", "patterns", "regex", "match",
-		"password", "token", "credential", "credentials", "creds", "username",
-		"chart", "charts", "helm", "git", "npm", "maven", "pypi", "schema",
 	}
+	// A name that ends in one of these holds a login.
+	loginWords = []string{"password", "token", "secret", "auth", "credential", "credentials", "creds", "user", "username"}
+	// A repository or a registry of one of these holds no images.
+	otherStores = []string{"chart", "charts", "helm", "git", "npm", "maven", "pypi", "schema"}
 	// A name that ends in one of these holds what is pushed, or what only looks like a reference.
-	unpulledWords = []string{"output", "destination", "label", "labels", "annotation", "annotations", "selector", "taint", "taints"}
+	unpulledWords = []string{"output", "outputs", "destination", "label", "labels", "annotation", "annotations", "selector", "taint", "taints"}
 	outputWords   = []string{"output", "destination", "dest", "push"}
 )
 
@@ -110,6 +112,10 @@ func readName(name, parent string) meaning {
 	switch {
 	case m.word == "prefix" && !m.has("image", "registry", "repository"), m.word == "policy" && !m.has("pull"):
 		m.role = noRole
+	case m.role == noRole && PlainlyNamesImage(name):
+		m.role = imageRole
+		m.stem = strings.Join(rest, " ")
+		m.word = "image"
 	// Each key of a map of images names one.
 	case m.role == noRole && len(outer) > 0 && outer[len(outer)-1] == "images":
 		m.role = imageRole
@@ -124,7 +130,14 @@ func (m meaning) has(words ...string) bool {
 
 func (m meaning) saysImage() bool { return m.role == imageRole || m.has(imageWords...) }
 
-func (m meaning) isForeign() bool { return m.has(foreignWords...) }
+// isForeign reports a name whose value is not pulled, however much it looks like an image.
+func (m meaning) isForeign() bool {
+	subject := m.word
+	if at := slices.Index(m.words, m.word); at > 0 && (m.role == registryRole || m.role == repositoryRole) {
+		subject = m.words[at-1]
+	}
+	return m.has(ruleWords...) || slices.Contains(loginWords, m.word) || slices.Contains(otherStores, subject)
+}
 
 // isGeneral reports a name that is about no image in particular.
 func (m meaning) isGeneral() bool {

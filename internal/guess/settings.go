@@ -20,6 +20,8 @@ type Setting struct {
 type Block struct {
 	Parent   string
 	Settings []Setting
+	// isEmbedded is set for a block that was read from a text.
+	isEmbedded bool
 }
 
 // None is the index of a piece that an image lacks.
@@ -50,7 +52,7 @@ func (b Block) Images() (images []Image, hasGeneralRegistry bool) {
 			images = append(images, image)
 		}
 		// One that a mirror has moved to a path may not look like a registry any more.
-		isPrefix := image.Form == Prefix && (ok || strings.Contains(r.Text(i), "/"))
+		isPrefix := image.Form == Prefix && r.restOf(i) == None && (ok || strings.Contains(r.Text(i), "/"))
 		hasGeneralRegistry = hasGeneralRegistry || isPrefix && r.names[i].role == registryRole && r.names[i].isGeneral()
 	}
 	return images, hasGeneralRegistry

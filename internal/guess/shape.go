@@ -83,6 +83,9 @@ var (
 // isRegistry reports a host that needs no name beside it to be taken for a registry.
 func isRegistry(host string) bool {
 	first, _, hasDomain := strings.Cut(host, ".")
+	if strings.Contains(host, ".svc") {
+		return false
+	}
 	return slices.ContainsFunc(registryDomains, func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) }) ||
 		hasDomain && slices.Contains(registryLabels, first) && !slices.Contains(otherRegistries, host) ||
 		strings.HasSuffix(host, "docker.pkg.dev") || strings.Contains(host, ".dkr.ecr.")

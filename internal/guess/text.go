@@ -81,13 +81,22 @@ func (w word) image() (found Range, ok bool) {
 		return found, true
 	}
 	found.IsLoose = true
-	return found, strings.Contains(reference, "/") && looksLikeImage(reference, true) &&
-		!imageref.HasHost(reference) && IsImageName(w.name) && !readName(w.name, "").isForeign()
+	return found, strings.Contains(reference, "/") && !imageref.HasHost(reference) && w.isHintedAt() && looksLikeImage(reference, true)
+}
+
+// isHintedAt reports a word in a value that is called images, or after a property such as spark.container.image.
+func (w word) isHintedAt() bool {
+	key, _ := cutKey(w.text[:w.start])
+	return strings.HasSuffix(key, ".image") || IsImageName(w.name) && !readName(w.name, "").isForeign()
 }
 
 // head is the fixed start of a reference that a parameter completes.
 func (w word) head() (found Range, ok bool) {
 	if !strings.ContainsAny(w.String(), "/:") || strings.IndexByte("${%", w.text[w.end]) < 0 {
+		return found, false
+	}
+	// $1 is a replacement's group.
+	if strings.HasPrefix(w.text[w.end:], "$1") {
 		return found, false
 	}
 	length, form := Head(w.String())

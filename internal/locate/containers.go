@@ -55,7 +55,7 @@ func (f *finder) podAt(spec *yamledit.Node, runs policy.Runs) *Pod {
 
 func (f *finder) addContainer(l *policy.Location, n *yamledit.Node, pod *Pod) {
 	c := container{n, n.TextOf("name"), pod}
-	if !n.IsMap() || !f.Selects(&l.Scope, c.name) || !f.claim(n, 0) {
+	if !n.IsMap() || !f.Selects(&l.Scope, c.name) || !f.claim(n) {
 		return
 	}
 	f.containers = append(f.containers, c)

@@ -22,8 +22,8 @@ type finder struct {
 	variables map[*yamledit.Node]map[string]*yamledit.Node
 	// placeholders start the parameters that this kind expands.
 	placeholders []string
-	// claims holds the ranges of each field that belong to a site already.
-	claims map[string]*claim
+	// claims holds, by path, the fields that belong to a site already.
+	claims map[string]claim
 	// own lists the policy's locations for this kind.
 	own []*policy.Location
 	// partValues is shared by the object's groups.
@@ -38,18 +38,12 @@ type finder struct {
 	onlyPodSpec bool
 }
 
-type claim struct {
-	whole bool
-	// ends holds the end of each claimed range; a reference found twice ends at the same place.
-	ends map[int]bool
-}
-
 // Find returns the images of an object. With
 // suspects it also returns what looks like an image outside any location.
 func Find(r *review.Review, suspects bool) []Site {
 	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
 	searches := (suspects || r.Policy.Discover != nil) && !r.IsSecret()
-	f := finder{Review: r, own: own, wantsSuspects: suspects}
+	f := finder{Review: r, claims: map[string]claim{}, own: own, wantsSuspects: suspects}
 	f.onlyPodSpec = len(builtIn) == 1 && r.IsBuiltIn() && own == nil && !searches
 	all := slices.Concat(builtIn, own)
 	for _, l := range all {
@@ -86,7 +80,7 @@ func Find(r *review.Review, suspects bool) []Site {
 // Containers returns the containers of an object. It records nothing.
 func Containers(subject manifest.Subject, p *policy.Policy) manifest.Containers {
 	r := &review.Review{Subject: subject, Policy: p, Log: &review.Log{}}
-	f := finder{Review: r}
+	f := finder{Review: r, claims: map[string]claim{}}
 	for _, l := range slices.Concat(BuiltIn(r.Group, r.Kind), ownLocations(r)) {
 		f.findContainers(l)
 	}
@@ -106,34 +100,6 @@ func ownLocations(r *review.Review) (own []*policy.Location) {
 	return own
 }
 
-// claim reports whether the range of n that ends at end is free, and takes it. 0 is all of n.
-func (f *finder) claim(n *yamledit.Node, end int) bool {
-	if f.onlyPodSpec {
-		return true
-	}
-	path := n.PathFrom(nil)
-	taken := f.claims[path]
-	if taken == nil {
-		if f.claims == nil {
-			f.claims = map[string]*claim{}
-		}
-		taken = &claim{ends: map[int]bool{}}
-		f.claims[path] = taken
-	} else if taken.whole || end == 0 || taken.ends[end] {
-		return false
-	}
-	taken.whole, taken.ends[end] = end == 0, true
-	return true
-}
-
-func (f *finder) isClaimed(n *yamledit.Node) bool { return f.claims[n.PathFrom(nil)] != nil }
-
-// isFree reports whether claim would succeed for a range.
-func (f *finder) isFree(n *yamledit.Node, end int) bool {
-	taken := f.claims[n.PathFrom(nil)]
-	return taken == nil || !taken.whole && !taken.ends[end]
-}
-
 func (f *finder) add(site Site) {
 	if slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(site.Reference, start) }) {
 		site.LeftTo = LeftToParameter
@@ -146,7 +112,7 @@ func (f *finder) add(site Site) {
 
 // addWhole adds a site for the one reference that a field holds.
 func (f *finder) addWhole(site Site, slot Slot) {
-	if f.claim(slot.Node, 0) {
+	if f.claim(slot.Node) {
 		f.addSlot(site, slot)
 	}
 }
@@ -237,7 +203,7 @@ func (f *finder) addText(site Site, n *yamledit.Node, name string) {
 		return
 	}
 	for _, found := range guess.InText(n.Text(), name) {
-		if found.Form == guess.Whole && !found.IsLoose && f.claim(n, found.End) {
+		if found.Form == guess.Whole && !found.IsLoose && f.claimRange(n, found) {
 			f.addSlot(site, Slot{Node: n, start: found.Start, end: found.End})
 		}
 	}

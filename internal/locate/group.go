@@ -64,7 +64,7 @@ func (f *finder) claimGroup(present []*Slot, l *policy.Location) bool {
 		return false
 	}
 	for _, slot := range free {
-		f.claim(slot.Node, 0)
+		f.claim(slot.Node)
 	}
 	return true
 }

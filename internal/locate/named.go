@@ -67,7 +67,7 @@ func (n namedImages) canTake(image guess.Image) bool {
 			continue
 		}
 		node := n.holder(setting).node
-		if !node.IsString() || !n.isFree(node, n.rangeOf(setting).End) {
+		if !node.IsString() || !n.isFree(node, n.rangeOf(setting)) {
 			return false
 		}
 	}
@@ -116,9 +116,9 @@ func (n namedImages) addHead(image guess.Image, parts policy.Parts[*value], canB
 	site.Form = image.Form
 	site.Node = n.holder(image.Head).node
 	site.whole = Slot{Node: site.Node, start: head.Start, end: head.End}
-	n.claim(site.Node, head.End)
+	n.claimRange(site.Node, head)
 	if image.Rest != guess.None {
-		n.claim(n.holder(image.Rest).node, n.rangeOf(image.Rest).End)
+		n.claimRange(n.holder(image.Rest).node, n.rangeOf(image.Rest))
 		site.rest = "/" + n.text(image.Rest)
 	}
 	site.Reference = n.text(image.Head) + site.rest

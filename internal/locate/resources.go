@@ -92,7 +92,7 @@ func (f *finder) searchContainer(n *yamledit.Node, pod *Pod) {
 	text := image.Text()
 	// One that is left without a repository or a tag must fail as it would in a Deployment.
 	isImage := image.IsString() && text != "" && text != "auto" && imageref.CanShow(text) && !strings.ContainsAny(text, "${")
-	if !isImage || hasVersionBeside(n) || f.isClaimed(image) || !f.claim(n, 0) {
+	if !isImage || hasVersionBeside(n) || f.isClaimed(image) || !f.claim(n) {
 		return
 	}
 	c := container{n, n.TextOf("name"), pod}

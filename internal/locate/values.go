@@ -101,7 +101,7 @@ func (f *finder) searchText(s scope, v value) {
 }
 
 func (f *finder) addRange(s scope, v value, found guess.Range) {
-	if !f.claim(v.node, found.End) {
+	if !f.claimRange(v.node, found) {
 		return
 	}
 	site := s.site
@@ -140,7 +140,7 @@ func pullPolicyBeside(image *yamledit.Node) *Slot {
 func (f *finder) searchDigests(s scope, block guess.Block, values []value) {
 	for _, digest := range block.Digests() {
 		v := values[digest.Digest]
-		if !f.claim(v.node, 0) {
+		if !f.claim(v.node) {
 			continue
 		}
 		site := s.site

@@ -57,7 +57,7 @@ func (f *finder) addValue(site Site, n *yamledit.Node, start int, name string) {
 	case strings.Contains(trimmed, "\n"):
 		f.addText(site, n, name)
 	case trimmed == "" && start > 0:
-		if f.claim(n, 0) {
+		if f.claim(n) {
 			site.Node, site.Fault = n, "gives "+name+" no value; a chart value is probably unset"
 			f.add(site)
 		}
