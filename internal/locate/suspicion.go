@@ -112,14 +112,23 @@ func (f *finder) stablePath(n *yamledit.Node) string {
 		return ""
 	}
 	parent, step := f.stablePath(n.Parent()), n.PathFrom(n.Parent())
-	switch name := n.TextOf("name"); {
-	case n.Parent().IsList() && name != "" && manifest.CanShow(n.Get("name")):
-		step = fmt.Sprintf("[name=%q]", name)
-	case n.Parent().IsList() && name != "":
+	switch {
 	case n.Parent().IsList():
-		step = "[]"
+		step = itemStep(n, step)
 	case parent != "" && !strings.HasPrefix(step, "["):
 		step = "." + step
 	}
 	return parent + step
+}
+
+// itemStep stands for every item where the name may not be shown, unless the name is what tells an image from other values.
+func itemStep(item *yamledit.Node, index string) string {
+	name := item.Get("name")
+	switch {
+	case name.Text() != "" && manifest.CanShow(name):
+		return fmt.Sprintf("[name=%q]", name.Text())
+	case item.Get("value").IsScalar():
+		return index
+	}
+	return "[]"
 }

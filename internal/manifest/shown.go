@@ -13,7 +13,7 @@ import (
 var (
 	// Under these, users choose the keys, so a key says nothing of its value.
 	freeFormMaps = []string{"data", "stringData", "binaryData", "annotations", "labels", "matchLabels", "nodeSelector", "volumeAttributes", "options"}
-	namedLists   = []string{"containers", "initContainers", "ephemeralContainers", "steps", "sidecars", "env", "ports", "volumes", "volumeMounts", "imagePullSecrets"}
+	namedLists   = []string{"containers", "initContainers", "ephemeralContainers", "steps", "sidecars", "env", "ports", "volumes", "volumeMounts", "imagePullSecrets", "params", "parameters"}
 	namesInSpec  = []string{"serviceAccountName", "serviceName", "priorityClassName", "runtimeClassName", "storageClassName", "ingressClassName", "schedulerName", "nodeName"}
 	counts       = []string{
 		"replicas", "minReplicas", "maxReplicas", "revisionHistoryLimit", "priority", "terminationGracePeriodSeconds", "port", "containerPort",

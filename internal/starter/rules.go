@@ -39,10 +39,19 @@ func imageRules(references []string) (entries []string) {
 		if len(names) > 1 {
 			entries = append(entries, pinRule(yamledit.Quote(pattern), fmt.Sprintf("%d repositories", len(names))))
 		} else {
-			entries = append(entries, pinRule(locate.Literal(names[0]), "now at "+strings.Join(sortedSet(tags[names[0]]), ", ")))
+			entries = append(entries, pinRule(locate.Literal(names[0]), "now at "+someOf(sortedSet(tags[names[0]]))))
 		}
 	}
 	return entries
+}
+
+// someOf keeps a comment to one short line.
+func someOf(tags []string) string {
+	const shown = 3
+	if len(tags) <= shown {
+		return strings.Join(tags, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(tags[:shown], ", "), len(tags)-shown)
 }
 
 func pinRule(match, comment string) string {
