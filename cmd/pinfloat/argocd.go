@@ -3,7 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +16,10 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
+const kustomizeOptionsVariable = "PINFLOAT_KUSTOMIZE_OPTIONS"
+
 func argoCDCommand(s *session) *cobra.Command {
+	var kustomizeOptions string
 	generate := s.needsObjects(s.register(&cobra.Command{
 		Use:   "generate",
 		Short: "Render the chart, kustomization or manifests in this folder, then filter them",
@@ -20,8 +27,11 @@ func argoCDCommand(s *session) *cobra.Command {
 from --policy or $PINFLOAT_POLICY is the base layer, and the policy parameter goes on top.`,
 		Example: `  ARGOCD_APP_NAME=web ARGOCD_APP_NAMESPACE=prod pinfloat argocd generate`,
 		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return s.generate(command.Context()) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			return s.generate(command.Context(), strings.Fields(cmp.Or(kustomizeOptions, os.Getenv(kustomizeOptionsVariable))))
+		},
 	}, renderTimeout))
+	generate.Flags().StringVar(&kustomizeOptions, "kustomize-options", "", "`OPTIONS` for kustomize build, separated by spaces (default $"+kustomizeOptionsVariable+")")
 	parameters := &cobra.Command{
 		Use:     "parameters",
 		Short:   "Announce the plugin's parameters to Argo CD",
@@ -34,8 +44,11 @@ from --policy or $PINFLOAT_POLICY is the base layer, and the policy parameter go
 	return group
 }
 
-func (s *session) generate(ctx context.Context) error {
-	app, err := argocd.Open(s.namedPolicies() != nil)
+func (s *session) generate(ctx context.Context, kustomizeOptions []string) error {
+	if host := render.Host(s.host.value); host != "" && host != render.ArgoCD {
+		return fmt.Errorf("--host is %s, and this command runs under %s", host, render.ArgoCD)
+	}
+	app, err := argocd.Open(argocd.Sidecar{HasPolicy: s.namedPolicies() != nil, KustomizeOptions: kustomizeOptions, Offline: s.offline, Timeout: s.timeout})
 	if err != nil {
 		return err
 	}
@@ -49,6 +62,8 @@ func (s *session) generate(ctx context.Context) error {
 		return err
 	}
 	tuneCollector(manifests.Size())
+	// Zero would be no deadline.
+	options.Timeout = max(options.Timeout-app.FetchTime, time.Nanosecond)
 	return s.deliver(render.Apply(ctx, &manifests, options))
 }
 
@@ -56,7 +71,7 @@ func (s *session) generate(ctx context.Context) error {
 func (s *session) optionsFor(app *argocd.App) (options render.Options, err error) {
 	options = s.options()
 	options.Namespace = app.Namespace
-	options.UnderGitOps = true
+	options.Host = render.ArgoCD
 	options.PlainLists = true
 	options.Empty = cmp.Or(options.Empty, render.RefuseEmpty)
 	options.Layers = nil

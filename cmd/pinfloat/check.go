@@ -13,9 +13,9 @@ func checkCommand(s *session) *cobra.Command {
 		Use:   "check [FILE...]",
 		Short: "Run the policy and print only the findings",
 		Example: `  helm template web ./chart | pinfloat check -p pinfloat.yaml --strict
-  pinfloat check -o sarif rendered.yaml > pinfloat.sarif`,
+  pinfloat check --host helm3 -o sarif --source-root chart rendered.yaml > pinfloat.sarif`,
 	}
-	format := formatFlag(command, findingsPrinters)
+	format := s.printsFindings(command)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		found, err := render.Check(ctx, manifests, format.needs(s.options()))
 		return s.printFindings(found, err, format)

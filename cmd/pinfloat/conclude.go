@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/pinfloat/pinfloat/internal/host/helm"
 	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -22,7 +23,11 @@ func (s *session) conclude(r report.Report, runErr error) error {
 
 // printFindings is conclude for a command whose output is its findings.
 func (s *session) printFindings(r report.Report, runErr error, format *format[report.Report]) error {
-	return s.concludeWith(r, runErr, func() error { return written(format.print(s, r)) })
+	if s.sourceRoot != "" {
+		r.Findings = helm.InChart(r.Findings, s.sourceRoot)
+		r.Notes = helm.InChart(r.Notes, s.sourceRoot)
+	}
+	return s.concludeWith(r, runErr, func() error { return written(format.chosen().print(s, r)) })
 }
 
 func (s *session) concludeWith(r report.Report, runErr error, show func() error) error {
@@ -33,6 +38,9 @@ func (s *session) concludeWith(r report.Report, runErr error, show func() error)
 	if err := s.writeReport(r); err != nil {
 		return err
 	}
+	if err := s.logFindings(r); err != nil {
+		return err
+	}
 	if s.verbose && runErr == nil {
 		_ = output.Changes(s.stderr, r.Changes)
 	}
@@ -40,7 +48,7 @@ func (s *session) concludeWith(r report.Report, runErr error, show func() error)
 		return err
 	}
 	if !r.Failed(false) {
-		output.Error(s.stderr, errStrict)
+		s.tell(errStrict)
 	}
 	return failedBy(r, runErr)
 }

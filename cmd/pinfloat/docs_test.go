@@ -42,6 +42,9 @@ func TestEveryCheckIsDocumented(t *testing.T) {
 		if !strings.Contains(reference, "| `"+check.ID+"` |") {
 			t.Errorf("%s has no row", check.ID)
 		}
+		if checkid.Fix(check.ID) == "" {
+			t.Errorf("%s has no help for SARIF", check.ID)
+		}
 	}
 }
 

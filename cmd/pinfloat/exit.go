@@ -43,6 +43,9 @@ func exitCode(err error) int {
 	if _, ok := errors.AsType[argocd.RenderError](err); ok {
 		return exitManifests
 	}
+	if errors.Is(err, argocd.ErrFetchTimeout) {
+		return exitRegistry
+	}
 	if errors.Is(err, errInterrupted) {
 		return exitInterrupted
 	}

@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/pinfloat/pinfloat/pkg/render"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Deadlines for all registry work of a run. Argo CD kills a plugin at 60 s.
@@ -17,19 +20,23 @@ const (
 type flags struct {
 	policies                        []string
 	lockFile, namespace, reportFile string
+	logFile, sourceRoot             string
+	host                            choice
 	strict, quiet, verbose, offline bool
 	allowEmpty                      bool
 	timeout                         time.Duration
 }
 
 // register adds the common flags to a command, with timeout as its default deadline.
-func (f *flags) register(command *cobra.Command, timeout time.Duration) *cobra.Command {
-	set := command.Flags()
+func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra.Command {
+	f, set := &s.flags, command.Flags()
+	f.takesHost(command)
 	set.StringArrayVarP(&f.policies, "policy", "p", nil, "policy `FILE`; repeat it for layers (default $PINFLOAT_POLICY, else ./pinfloat.yaml if present)")
 	set.StringVar(&f.lockFile, "lock", "", "lock `FILE` (default pinfloat.lock beside the first policy file)")
 	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of objects that state none, for selectors")
 	set.BoolVar(&f.strict, "strict", false, "fail on warnings too")
 	set.StringVar(&f.reportFile, "report", "", "write findings and changes to `FILE` as JSON, on failure too")
+	set.StringVar(&f.logFile, "log", "", "append errors, warnings and notes to `FILE` as text; /dev/tty shows them under Helm 3")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print only errors")
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change, and every warning and note")
 	set.BoolVar(&f.offline, "offline", false, "fail instead of asking a registry")
@@ -40,9 +47,22 @@ func (f *flags) register(command *cobra.Command, timeout time.Duration) *cobra.C
 		if f.timeout <= 0 {
 			return fmt.Errorf("--timeout is %s, and must be above 0", f.timeout)
 		}
-		return nil
+		return s.openLog()
 	}
 	return command
+}
+
+// takesHost adds --host.
+func (f *flags) takesHost(command *cobra.Command) *cobra.Command {
+	f.host = choice{words: render.HostNames(), label: "HOST"}
+	f.host.addTo(command, "host", "", "what will deploy the manifests")
+	return command
+}
+
+// printsFindings adds the flags of a command whose output is its findings.
+func (f *flags) printsFindings(command *cobra.Command) *format[report.Report] {
+	command.Flags().StringVar(&f.sourceRoot, "source-root", "", "the chart's folder `DIR`, so that findings name its templates by their paths")
+	return formatFlag(command, findingsPrinters)
 }
 
 // needsObjects adds --allow-empty to a command that refuses input without objects.

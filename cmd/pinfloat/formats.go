@@ -1,15 +1,12 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pinfloat/pinfloat/internal/output"
-	"github.com/pinfloat/pinfloat/internal/suggest"
 	"github.com/pinfloat/pinfloat/pkg/render"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -54,41 +51,24 @@ var listingPrinters = []printer[render.Listing]{
 
 // format is the value of -o.
 type format[R any] struct {
-	printer[R]
-	choices []printer[R]
+	choice
+	printers []printer[R]
 }
 
-// formatFlag adds -o. The first choice is the default.
-func formatFlag[R any](command *cobra.Command, choices []printer[R]) *format[R] {
-	f := &format[R]{choices[0], choices}
-	command.Flags().VarP(f, "output", "o", "output format: "+strings.Join(f.names(), ", "))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(f.names(), cobra.ShellCompDirectiveNoFileComp)))
+// formatFlag adds -o. The first printer is the default.
+func formatFlag[R any](command *cobra.Command, printers []printer[R]) *format[R] {
+	f := &format[R]{choice{value: printers[0].name, label: "FORMAT"}, printers}
+	for _, each := range printers {
+		f.words = append(f.words, each.name)
+	}
+	f.addTo(command, "output", "o", "output format")
 	return f
 }
 
-func (f *format[R]) names() []string {
-	names := make([]string, len(f.choices))
-	for i, choice := range f.choices {
-		names[i] = choice.name
-	}
-	return names
-}
+func (f *format[R]) chosen() printer[R] { return f.printers[slices.Index(f.words, f.value)] }
 
 // needs adds to options what the format shows.
 func (f *format[R]) needs(options render.Options) render.Options {
-	options.SkipChanges = options.SkipChanges && !f.showsChanges
+	options.SkipChanges = options.SkipChanges && !f.chosen().showsChanges
 	return options
-}
-
-func (f *format[R]) String() string { return f.name }
-
-func (f *format[R]) Type() string { return "FORMAT" }
-
-func (f *format[R]) Set(value string) error {
-	index := slices.Index(f.names(), strings.ToLower(value))
-	if index < 0 {
-		return errors.New(suggest.Nearest(value, f.names()))
-	}
-	f.printer = f.choices[index]
-	return nil
 }

@@ -18,14 +18,14 @@ func imagesCommand(s *session) *cobra.Command {
 	format := formatFlag(command, listingPrinters)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		list := render.Images
-		if format.name == pairsFormat {
+		if format.value == pairsFormat {
 			list = render.Pairs
 		}
 		listing, err := list(ctx, manifests, s.options())
 		if err := s.conclude(listing.Report, err); err != nil {
 			return err
 		}
-		return written(format.print(s, listing))
+		return written(format.chosen().print(s, listing))
 	})
 	return s.register(command, renderTimeout)
 }

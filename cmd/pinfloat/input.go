@@ -12,7 +12,7 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
-// withManifests makes a command's action of work, which gets the files named, or stdin for none or for "-".
+// withManifests makes a command's action of work, which gets the files and folders named, or stdin for none or for "-".
 func (s *session) withManifests(work func(context.Context, *render.Manifests) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, files []string) error {
 		if len(files) == 0 && output.IsTerminal(s.stdin) {
@@ -42,6 +42,9 @@ func (s *session) read(manifests *render.Manifests, name string) error {
 		return fmt.Errorf("cannot read the input: %w", err)
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return manifests.ReadFolder(name)
+	}
 	return manifests.Read(name, file)
 }
 

@@ -2,11 +2,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -60,35 +58,12 @@ func (s *session) execute(command *cobra.Command, args []string) int {
 		return exitOK
 	}
 	if !errors.Is(err, errReported) {
-		output.Error(s.stderr, err)
+		s.tell(err)
 		if reportErr := s.writeReport(report.Report{Findings: output.Failure(err)}); reportErr != nil && reportErr.Error() != err.Error() {
-			output.Error(s.stderr, reportErr)
+			s.tell(reportErr)
 		}
 	}
 	return exitCode(err)
-}
-
-// runAsHelmPlugin allows only the filter: Helm would take any other output for
-// the release's manifests, and delete what it lacks.
-func runAsHelmPlugin(args []string) int {
-	var messages bytes.Buffer
-	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: &messages}
-	filter := filterCommand(s)
-	filter.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return fmt.Errorf("unexpected argument %q; the post-renderer takes only flags, such as --policy=FILE", args[0])
-		}
-		return nil
-	}
-	filter.CompletionOptions.DisableDefaultCmd = true
-	filter.SetOut(&messages)
-	if s.execute(filter, args) == exitOK && s.delivered {
-		return exitOK
-	}
-	if _, err := io.WriteString(os.Stdout, helm.Failure(messages.String())); err != nil {
-		return exitManifests
-	}
-	return exitOK
 }
 
 // needsSubcommand makes a command that only groups others fail, where cobra would print help and succeed.

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -139,4 +140,37 @@ func TestOnATerminal(t *testing.T) {
 			t.Errorf("%q %s: got %q", c.args, c.env, screen)
 		}
 	}
+}
+
+func TestWarningsReachTheTerminalPastHelm(t *testing.T) {
+	for args, want := range map[string]int{"--helm4-plugin": 1, "--helm4-plugin --log=/dev/tty": 1, "--helm4-plugin -q": 0, "--log=/dev/tty": 1, "": 0} {
+		for _, hasTerminal := range []bool{true, false} {
+			command, stderr := process(t, "images: [{match: unused}]", "a:1", strings.Fields(args)...)
+			var stdout bytes.Buffer
+			command.Stdin = strings.NewReader(podWith("a:1"))
+			command.Stdout = &stdout
+			screen := runInOwnSession(t, command, hasTerminal)
+			wantExit(t, command, stderr, exitOK, "")
+			if stdout.String() != podWith("a:1") || hasTerminal && strings.Count(screen, "[unused-rule]") != want {
+				t.Errorf("%q: got %q, and on the terminal %q", args, &stdout, screen)
+			}
+		}
+	}
+}
+
+// runInOwnSession returns what the command wrote to its controlling terminal, which is none of its streams.
+func runInOwnSession(t *testing.T, command *exec.Cmd, hasTerminal bool) string {
+	t.Helper()
+	terminal, device, err := pty.Open()
+	testkit.Must(t, err)
+	defer terminal.Close()
+	const firstExtraFile = 3
+	command.ExtraFiles = []*os.File{device}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: hasTerminal, Ctty: firstExtraFile}
+	testkit.Must(t, command.Start())
+	testkit.Must(t, device.Close())
+	// Reading ends in an error when the process closes its side.
+	screen, _ := io.ReadAll(terminal)
+	_ = command.Wait()
+	return string(screen)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"os"
@@ -18,6 +17,8 @@ type session struct {
 	flags
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// log is nil without --log.
+	log *os.File
 	// delivered is set once the filter has started to write manifests.
 	delivered bool
 }
@@ -37,13 +38,15 @@ func (s *session) options() render.Options {
 		policyFiles = render.DefaultPolicyFiles()
 	}
 	options := render.Options{
-		Layers:      render.FileLayers(policyFiles...),
-		LockFile:    cmp.Or(s.lockFile, render.DefaultLockFile(policyFiles...)),
-		Namespace:   s.namespace,
-		UnderGitOps: argocd.IsRendering(),
-		Strict:      s.strict,
-		SkipChanges: !s.verbose && s.reportFile == "",
-		Timeout:     s.timeout,
+		Layers:           render.FileLayers(policyFiles...),
+		LockFile:         s.lockFile,
+		FallbackLockFile: render.DefaultLockFile(),
+		Host:             render.Host(s.host.value),
+		Namespace:        s.namespace,
+		UnderGitOps:      argocd.IsRendering(),
+		Strict:           s.strict,
+		SkipChanges:      !s.verbose && s.reportFile == "",
+		Timeout:          s.timeout,
 	}
 	if s.allowEmpty {
 		options.Empty = render.AllowEmpty

@@ -16,13 +16,13 @@ func verifyCommand(s *session) *cobra.Command {
 		Example: `  helm template web ./chart | pinfloat verify -p pinfloat.yaml
   kustomize build overlays/prod | pinfloat verify -o github`,
 	}
-	format := formatFlag(command, findingsPrinters)
+	format := s.printsFindings(command)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		listing, err := render.Verify(ctx, manifests, format.needs(s.options()))
 		if err := s.printFindings(listing.Report, err, format); err != nil {
 			return err
 		}
-		if !s.quiet && format.isForPeople {
+		if !s.quiet && format.chosen().isForPeople {
 			fmt.Fprintf(s.stderr, "images verified: %d\n", len(listing.References))
 		}
 		return nil

@@ -54,21 +54,15 @@ func inspect(questions *resolve.Questions, image *images.Final) (faults []*repor
 	if image.Platforms != nil {
 		offered, absence = questions.Platforms(image.Lookup)
 	}
-	isConfirmed := image.Platforms != nil
-	// Asking for the tag a round earlier settles a pin that is still current in one request.
+	if gotByDigest := image.Platforms != nil && image.Lookup.Digest != ""; !gotByDigest {
+		absence = cmp.Or(absence, whyUnpullable(questions, image.Lookup))
+	}
 	if image.Follows.Digest != "" {
 		current, fault := questions.Digest(image.Follows.WithDigest(""))
-		if questions.Open != nil {
-			return nil
-		}
 		if fault != nil && fault.Check != report.ImageNotFound {
 			return unverified(fault)
 		}
 		moved = movedTo(current, image)
-		isConfirmed = isConfirmed || current == image.Follows.Digest
-	}
-	if !isConfirmed {
-		_, absence = questions.Digest(image.Lookup)
 	}
 	if absence != nil {
 		return unverified(absence)
@@ -80,6 +74,20 @@ func inspect(questions *resolve.Questions, image *images.Final) (faults []*repor
 		faults = append(faults, moved)
 	}
 	return faults
+}
+
+// whyUnpullable asks as a node does: for the tag, and then for the digest that came in the answer's header.
+func whyUnpullable(questions *resolve.Questions, ref imageref.Ref) *report.Fault {
+	digest, fault := questions.Digest(ref)
+	if digest == "" || ref.Digest != "" {
+		return fault
+	}
+	_, fault = questions.Digest(ref.WithDigest(digest))
+	if fault != nil && fault.Check == report.ImageNotFound {
+		message := fmt.Sprintf("the registry gives %s for its tag, and does not serve that digest; push the image again, or check any cache in front of the registry", digest)
+		return &report.Fault{Check: fault.Check, Message: message}
+	}
+	return fault
 }
 
 // movedTo judges the digest that the followed tag has now, which is empty if the tag is gone.

@@ -48,6 +48,9 @@ var unreserved = []Check{
 	{report.ImageUnreached, report.Note, "An image that a rule or a mirror would change, and cannot"},
 	{report.PullSecret, report.Note, "A pull secret that cannot be added, or that may hide a ServiceAccount's"},
 	{report.RegistryNotAllowed, report.Error, "A final image outside allowedRegistries"},
+	{report.HookNotRewritten, report.Error, "An image that the policy would change, in a hook that Helm 3 does not pass on"},
+	{report.GeneratedName, report.Note, "A renamed Job that uses a name which kustomize has yet to complete"},
+	{report.FunctionConfig, report.Note, "A key of a ConfigMap functionConfig that is not read"},
 }
 
 // IsReserved reports an id that a require entry may not take.
@@ -97,6 +100,6 @@ func IsAboutAnImage(id string) bool {
 	return IsRegistrySilence(id) || slices.Contains([]string{
 		report.ImageValid, report.PullPolicy, report.FloatNoRollout, report.StaleLatest, report.MutableTag, report.DigestMoved,
 		report.TagDowngrade, report.ImageRule, report.LockMissing, report.ImageNotFound, report.PlatformMissing, report.Offline,
-		report.ImageUnreached, report.RegistryNotAllowed,
+		report.ImageUnreached, report.RegistryNotAllowed, report.HookNotRewritten,
 	}, id)
 }

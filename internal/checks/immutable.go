@@ -50,9 +50,6 @@ func isUpdatableInPod(field *yamledit.Node) bool {
 	if field.Key() != "imagePullPolicy" {
 		return field.Key() == "image"
 	}
-	byDefault := policy.IfNotPresent
-	if imageref.Parse(field.Parent().Get("image").Text()).EffectiveTag() == imageref.Latest {
-		byDefault = policy.Always
-	}
+	byDefault := policy.DefaultPullPolicy(imageref.Parse(field.Parent().Get("image").Text()))
 	return field.Text() == "" && field.Result().Text() == byDefault
 }

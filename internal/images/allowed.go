@@ -19,8 +19,12 @@ func (p *Plan) checkAllowed(d *decision) {
 	outside := fmt.Sprintf("is outside allowedRegistries at %s", allowed.Origin)
 	switch {
 	case d.result != "":
+		advice := "; add a mirror for it, or its registry to that list"
+		if p.isHook {
+			advice = "; no mirror reaches a hook under Helm 3, so set it in the chart's values"
+		}
 		if !isAllowed(allowed, site, d.result) {
-			p.reportImage(report.RegistryNotAllowed, site, d.result, outside+"; add a mirror for it, or its registry to that list")
+			p.reportImage(report.RegistryNotAllowed, site, d.result, outside+advice)
 		}
 	case site.LeftTo == locate.LeftToRegistry:
 		p.reportWritten(report.RegistryNotAllowed, site, "has no host, so its operator's own registry serves it, which "+outside+"; give the name its host")

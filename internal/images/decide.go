@@ -53,7 +53,11 @@ func (p *Plan) decide(site *locate.Site) decision {
 	d.written = imageref.Parse(strings.TrimRight(site.Reference, "\n"))
 	d.ref = d.written
 	d.routes = p.likeliestRoutes(&d)
-	p.chooseRule(&d)
+	if p.isHook {
+		d.routes = staying(d.routes)
+	} else {
+		p.chooseRule(&d)
+	}
 	if fault := p.rewrite(&d); fault != nil {
 		p.reportWritten(fault.Check, site, fault.Message)
 	}
@@ -112,6 +116,9 @@ func (p *Plan) decideMirrorOnly(d *decision) {
 	d.written = asRepository(d.site, d.site.Reference)
 	d.ref = d.written
 	d.routes = p.mirrors.routes(d.ref.Name())
+	if p.isHook {
+		d.routes = staying(d.routes)
+	}
 	if !d.routes[0].moves() {
 		d.result = d.site.Reference
 		return

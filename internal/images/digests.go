@@ -31,7 +31,9 @@ func (p *Plan) findDigest(d *decision) *report.Fault {
 	ask := func(r route) (string, *report.Fault) {
 		return p.questions.Digest(imageref.Ref{Repository: r.lookup(d.ref.Repository), Tag: tag})
 	}
-	isLive := d.rule.Resolve == policy.Live && !p.lock.IsOptional
+	// An image without a digest is not pinned, whatever the digest would be.
+	isOptional := p.lock.IsOptional || p.isTrial && (d.rule.Resolve != policy.Live || d.written.Digest == "")
+	isLive := d.rule.Resolve == policy.Live && !isOptional
 	likeliest := slices.IndexFunc(d.routes, func(r route) bool {
 		if !isLive {
 			return p.lock.Entries.Digest(r.source, tag) != ""
@@ -47,7 +49,7 @@ func (p *Plan) findDigest(d *decision) *report.Fault {
 	entry.Digest = p.lock.Entries.Digest(entry.Repository, tag)
 	refresh := p.lock.Refresh
 	switch {
-	case entry.Digest == "" && p.lock.IsOptional:
+	case entry.Digest == "" && isOptional:
 		d.lacksDigest = true
 	case !isLive && entry.Digest == "" && refresh == nil:
 		return &report.Fault{Check: report.LockMissing, Message: fmt.Sprintf("needs the digest of %s, %s", entry.Key(), p.lock.Advice)}

@@ -19,12 +19,17 @@ type Rules struct {
 	lock     Lock
 	mirrors  mirrors
 	accounts manifest.Accounts
-	usage    usage
+	// leavesHooks says that the filter will not get Helm's hooks.
+	leavesHooks bool
+	// hookUsage is for those, where a rule has no effect.
+	usage, hookUsage usage
+	// isTrial is set while finding out what the policy would do to such a hook.
+	isTrial bool
 }
 
 // NewRules prepares p. accounts is needed only if p adds pull secrets.
-func NewRules(p *policy.Policy, lock Lock, accounts manifest.Accounts) *Rules {
-	rules := &Rules{policy: p, lock: lock, accounts: accounts, usage: make(usage, len(p.Images))}
+func NewRules(p *policy.Policy, lock Lock, accounts manifest.Accounts, leavesHooks bool) *Rules {
+	rules := &Rules{policy: p, lock: lock, accounts: accounts, leavesHooks: leavesHooks, usage: make(usage, len(p.Images)), hookUsage: make(usage, len(p.Images))}
 	rules.mirrors = newMirrors(p.Mirrors, rules.knownHosts)
 	return rules
 }
@@ -35,6 +40,8 @@ type Plan struct {
 	*review.Review
 	questions  *resolve.Questions
 	keepImages bool
+	// isHook applies neither rules nor mirrors.
+	isHook     bool
 	decisions  []decision
 	addsSecret bool
 }
@@ -51,7 +58,11 @@ func (rules *Rules) Plan(r *review.Review, sites []locate.Site, keepImages bool,
 
 // CarryOut records the edits, and judges the images that result.
 func (p *Plan) CarryOut() {
-	p.write(p.decisions)
+	if p.isHook {
+		p.settlePullPolicies(p.decisions)
+	} else {
+		p.write(p.decisions)
+	}
 	for i := range p.decisions {
 		d := &p.decisions[i]
 		p.check(d)

@@ -24,7 +24,7 @@ func plan(t *testing.T, policyText, image string, refresh *lock.Refresh) (*Plan,
 	entries := lock.Entries{}
 	entries.Add(lock.Entry{Repository: "a.example/app", Tag: "1", Digest: testkit.Digest("a")})
 	questions := new(resolve.Resolver).Questions()
-	return NewRules(r.Policy, Lock{Entries: entries, Refresh: refresh}, nil).Plan(r, locate.Find(r, false), false, questions), questions
+	return NewRules(r.Policy, Lock{Entries: entries, Refresh: refresh}, nil, false).Plan(r, locate.Find(r, false), false, questions), questions
 }
 
 func TestWhatBecomesOfAnImage(t *testing.T) {

@@ -36,8 +36,8 @@ func pullPolicyOf(rule *policy.ImageRule) string {
 	return ""
 }
 
-// writePullPolicies settles each field once, since one may serve several images.
-func (p *Plan) writePullPolicies(decisions []decision) {
+// settlePullPolicies writes or checks each field once, since one may serve several images.
+func (p *Plan) settlePullPolicies(decisions []decision) {
 	fields := grouping.By(decisions, func(d *decision) (string, bool) {
 		if d.site.PullPolicy == nil || d.site.Suspicion != nil || d.site.LeftTo == locate.LeftToValueFrom || d.site.LeftTo == locate.LeftToNobody {
 			return "", false
@@ -57,7 +57,7 @@ func (p *Plan) settlePullPolicy(sharing []*decision) string {
 	winner := slices.MaxFunc(sharing, func(x, y *decision) int { return rank(x) - rank(y) })
 	slot, wanted := winner.site.PullPolicy, winner.wantedPullPolicy()
 	at := review.At{Node: slot.Node, Container: winner.site.Container}
-	if wanted == "" {
+	if wanted == "" || p.isHook {
 		p.checkPullPolicy(at, slot.Value(), slot.IsPresent() && (slot.Node.IsMap() || slot.Node.IsList()))
 		return slot.Value()
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/grouping"
 	"github.com/pinfloat/pinfloat/internal/locate"
+	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -67,8 +68,7 @@ func (p *Plan) fillList(pulls []*pull) {
 		}
 	}
 	for _, each := range pulls {
-		isServed := slices.ContainsFunc(each.mirrors, func(m *mirror) bool { return slices.Contains(names, m.PullSecret) })
-		if each.mirrors == nil || isServed {
+		if each.mirrors == nil || hasSecretOf(each.mirrors, names) {
 			continue
 		}
 		first := each.mirrors[0]
@@ -81,9 +81,16 @@ func (p *Plan) fillList(pulls []*pull) {
 	}
 }
 
+func hasSecretOf(mirrors []*mirror, names []string) bool {
+	return slices.ContainsFunc(mirrors, func(m *mirror) bool { return slices.Contains(names, m.PullSecret) })
+}
+
 // inheritedSecrets returns those of the ServiceAccount, which a pod loses once it has a list of its own.
 func (p *Plan) inheritedSecrets(list locate.SecretList, pulls []*pull) []string {
 	account, isKnown := p.accounts.Find(list.Account(), p.Namespace)
+	if account.IsHook && p.leavesHooks {
+		account, isKnown = manifest.Account{}, false
+	}
 	needsOthers := slices.ContainsFunc(pulls, func(each *pull) bool { return each.mirrors == nil })
 	if !isKnown && needsOthers {
 		p.Report(report.PullSecret, review.At{Node: list.Node},

@@ -49,6 +49,9 @@ func (u usage) isUsed(rule int) bool { return u[rule].use.Load() == used }
 // WhyUnused says why the policy's image rule at index decided nothing in the run, or is empty if it did.
 func (rules *Rules) WhyUnused(index int) string {
 	usage := &rules.usage[index]
+	if usage.use.Load() < spared && rules.hookUsage.isUsed(index) {
+		return "the images that it would decide are in hooks, which Helm 3 does not pass to pinfloat"
+	}
 	switch usage.use.Load() {
 	case unmatched:
 		return "it matches no image (pinfloat images lists them)"

@@ -30,7 +30,7 @@ func (p *Plan) write(decisions []decision) {
 		}
 		written = append(written, d)
 	}
-	p.writePullPolicies(decisions)
+	p.settlePullPolicies(decisions)
 	p.writeRollAnnotations(decisions)
 	if p.Policy.AddsPullSecrets() {
 		p.writePullSecrets(decisions)

@@ -5,6 +5,7 @@ package jobs
 import (
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
@@ -25,6 +26,9 @@ type Job struct {
 	spec *yamledit.Node
 	// IsPlain is set for a Job with a fixed name that is no hook.
 	IsPlain bool
+	// isLeft is set by Leave, and unmet then lists the keys that the policy states in vain.
+	isLeft bool
+	unmet  []string
 }
 
 // Of returns nil for an object that holds no Job spec.
@@ -72,19 +76,44 @@ func (j *Job) KeepsImages() bool {
 	return onChange == policy.KeepOnChange
 }
 
-// Finish runs after the image rules. underGitOps says that Argo CD is
-// rendering, and mirrored that a mirror moved one of the Job's images.
-func (j *Job) Finish(underGitOps, mirrored bool) {
+// Surroundings is what a Job's fate depends on, beside itself and the policy.
+type Surroundings struct {
+	// UnderGitOps says that Argo CD or Flux will apply it.
+	UnderGitOps bool
+	// IsMirrored says that a mirror moved one of its images.
+	IsMirrored bool
+	// Generated is empty unless pinfloat runs as a kustomize function.
+	Generated manifest.Generated
+}
+
+// Finish runs after the image rules.
+func (j *Job) Finish(around Surroundings) {
 	j.checkSpec()
 	if !j.IsObjectExempt(policy.FromJobs) {
 		j.addCounts()
-		j.addTTL(underGitOps || j.HasGitOpsMark())
+		j.addTTL(around.UnderGitOps || j.HasGitOpsMark())
 	}
 	switch onChange, origin := j.onChange(); {
 	case onChange == policy.RenameOnChange:
 		j.rename(origin)
+		j.checkGenerated(around.Generated)
 	case j.IsPlain:
-		j.checkImmutable(onChange == policy.KeepOnChange, mirrored)
+		j.checkImmutable(onChange == policy.KeepOnChange, around.IsMirrored)
+	}
+}
+
+// Leave is Finish for a hook that the filter will never get.
+func (j *Job) Leave() {
+	j.checkSpec()
+	if j.IsObjectExempt(policy.FromJobs) {
+		return
+	}
+	j.isLeft = true
+	j.addCounts()
+	j.addTTL(false)
+	if at := (review.At{Node: j.spec}); j.unmet != nil && j.WouldNote(report.HookNotRewritten, at) {
+		message := "this hook does not get the policy's " + strings.Join(j.unmet, " and ") + ", since Helm 3 does not pass it to pinfloat; set that in the chart's values, or use Helm 4"
+		j.Log.Findings = append(j.Log.Findings, report.Finding{Check: report.HookNotRewritten, Severity: report.Note, Message: message, Place: j.Place(at)})
 	}
 }
 
@@ -104,6 +133,12 @@ func (j *Job) fill(key string, setting func(*policy.JobRule) policy.Setting, bui
 		chosen, causes = setting(rule), []policy.Origin{rule.Origin}
 	}
 	if !chosen.Stated || chosen.Off {
+		return false, rule
+	}
+	if j.isLeft {
+		if rule != nil {
+			j.unmet = append(j.unmet, key)
+		}
 		return false, rule
 	}
 	j.Set(review.At{Node: field}, yamledit.Int(chosen.Value), causes...)

@@ -37,7 +37,7 @@ func TestFinish(t *testing.T) {
 		{"", jobWith("name: j", "parallelism: '2', template: {spec: {restartPolicy: Always}}"), true, "job-spec job-spec"},
 	} {
 		r := reviews.New(t, "jobs: ["+c.entries+"]", c.object)
-		Of(r).Finish(c.underGitOps, false)
+		Of(r).Finish(Surroundings{UnderGitOps: c.underGitOps})
 		if got := reviews.Outcome(r); got != c.want {
 			t.Errorf("[%s] on %s: got %q, want %q", c.entries, c.object, got, c.want)
 		}

@@ -39,6 +39,11 @@ func templateSuffix(template *yamledit.Node) (string, error) {
 
 func renames(rule *policy.JobRule) bool { return rule.OnChange == policy.RenameOnChange }
 
+// MayRename reports whether any entry says onChange: rename.
+func MayRename(p *policy.Policy) bool {
+	return slices.ContainsFunc(p.Jobs, func(rule policy.JobRule) bool { return renames(&rule) })
+}
+
 // nameLimit leaves room for the highest index, which a pod's host name gets after the Job's name.
 func nameLimit(spec *yamledit.Node) int {
 	completions, _ := countOf(spec.Get("completions").Result())
@@ -51,7 +56,7 @@ func nameLimit(spec *yamledit.Node) int {
 // FormerName returns what a Job was called before an earlier run renamed it. That
 // keeps it under the entries that selected it then, so that a second pass changes nothing.
 func FormerName(o *manifest.Object, p *policy.Policy) manifest.FormerName {
-	if !o.Is("batch", "Job") || !o.HasFixedName() || !slices.ContainsFunc(p.Jobs, func(rule policy.JobRule) bool { return renames(&rule) }) {
+	if !o.Is("batch", "Job") || !o.HasFixedName() || !MayRename(p) {
 		return manifest.FormerName{}
 	}
 	spec := o.Node.Get("spec")
@@ -86,4 +91,15 @@ func (j *Job) rename(cause policy.Origin) {
 		name = strings.TrimRight(kept, "-.") + hashSuffix([]byte(name))
 	}
 	j.Set(at, yamledit.String(name+suffix), cause)
+}
+
+// checkGenerated reports a change to come that the hash cannot cover.
+func (j *Job) checkGenerated(generated manifest.Generated) {
+	field, used := generated.FirstUse(j.spec.Get("template"))
+	if field == nil {
+		return
+	}
+	j.Report(report.GeneratedName, review.At{Node: field, Container: manifest.ContainerAround(field)},
+		"kustomize adds a hash to the name of the %s %q after this function, so onChange: rename cannot see it change, and the upgrade then fails on the Job's immutable template; "+
+			"pipe kustomize build into pinfloat instead", used.Kind, used.Name)
 }

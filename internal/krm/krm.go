@@ -4,7 +4,6 @@ package krm
 import (
 	"bytes"
 	"errors"
-	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/manifest"
 	"github.com/pinfloat/pinfloat/internal/source"
@@ -12,7 +11,7 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Detect reports whether inputs are one ResourceList, and returns its functionConfig if that is a policy.
+// Detect reports whether inputs are one ResourceList, and returns its functionConfig.
 func Detect(inputs []source.Input) (isList bool, config *yamledit.Node) {
 	if len(inputs) != 1 || len(inputs[0].Documents) != 1 {
 		return false, nil
@@ -29,16 +28,7 @@ func Detect(inputs []source.Input) (isList bool, config *yamledit.Node) {
 	if err != nil || tree.Root().Get("kind").Text() != manifest.ResourceList {
 		return false, nil
 	}
-	config = tree.Root().Get("functionConfig")
-	if !IsPolicy(config.Get("apiVersion").Text(), config.Get("kind").Text()) {
-		return true, nil
-	}
-	return true, config
-}
-
-// IsPolicy is content with either, since a misspelt kind or version must be an error, not a policy that is dropped.
-func IsPolicy(apiVersion, kind string) bool {
-	return kind == "Policy" || strings.HasPrefix(apiVersion, "pinfloat.")
+	return true, tree.Root().Get("functionConfig")
 }
 
 // AddResults returns the ResourceList with findings added to its results.

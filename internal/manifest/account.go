@@ -12,6 +12,7 @@ type Account struct {
 	// Namespace is empty if it is unknown.
 	Namespace   string
 	PullSecrets []string
+	IsHook      bool
 }
 
 // Accounts holds ServiceAccounts by name.
@@ -20,7 +21,7 @@ type Accounts map[string][]Account
 // Add keeps o if it is a ServiceAccount.
 func (a Accounts) Add(o *Object) {
 	if o.Is("", "ServiceAccount") {
-		a[o.Name] = append(a[o.Name], Account{o.Namespace, SecretNames(o.Node.Get("imagePullSecrets"))})
+		a[o.Name] = append(a[o.Name], Account{o.Namespace, SecretNames(o.Node.Get("imagePullSecrets")), o.IsHelmHook()})
 	}
 }
 

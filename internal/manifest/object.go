@@ -21,6 +21,8 @@ type Object struct {
 	Namespace string
 	// Template is the chart's file that rendered the object, if known.
 	Template string
+	// inList is set for an item of a list, and inHookList if the outermost list is a Helm hook.
+	inList, inHookList bool
 }
 
 // Objects returns the objects of a document, with Lists opened.
@@ -54,6 +56,7 @@ func newObject(n *yamledit.Node, inherited Object) *Object {
 		Kind:       cmp.Or(n.TextOf("kind"), inherited.Kind),
 		Name:       cmp.Or(metadata.TextOf("name"), metadata.TextOf("generateName")),
 		Namespace:  cmp.Or(metadata.TextOf("namespace"), inherited.Namespace),
+		inList:     inherited.inList, inHookList: inherited.inHookList,
 	}
 	o.Template = cmp.Or(o.Annotation("postrenderer.helm.sh/postrender-filename"), inherited.Template)
 	if group, _, ok := strings.Cut(o.APIVersion, "/"); ok {
@@ -64,7 +67,7 @@ func newObject(n *yamledit.Node, inherited Object) *Object {
 
 // inheritance is what the items of the list o take from it.
 func (o *Object) inheritance(namespace string) Object {
-	inherited := Object{Namespace: namespace, Template: o.Template}
+	inherited := Object{Namespace: namespace, Template: o.Template, inList: true, inHookList: o.IsHelmHook()}
 	if o.Kind != "List" && o.Kind != ResourceList {
 		// The items of a typed list may leave out their type.
 		inherited.APIVersion = o.APIVersion

@@ -45,6 +45,20 @@ func (o *Object) IsHook() bool {
 	return o.Annotation("helm.sh/hook") != "" || argo != "" && argo != "Skip"
 }
 
+// IsHelmHook reports whether Helm keeps the object apart from a release's manifests. It looks only at whole documents.
+func (o *Object) IsHelmHook() bool {
+	if o.inList {
+		return o.inHookList
+	}
+	return o.Annotation("helm.sh/hook") != ""
+}
+
+// IsLocalConfig reports an object that kustomize reads, and leaves out of its output.
+func (o *Object) IsLocalConfig() bool {
+	mark := o.Metadata.Get("annotations", "config.kubernetes.io/local-config")
+	return mark.Exists() && mark.Text() != "false"
+}
+
 // HasFixedName reports whether an upgrade updates the object, where it would create a hook or a generated name anew.
 func (o *Object) HasFixedName() bool { return o.Metadata.TextOf("name") != "" && !o.IsHook() }
 

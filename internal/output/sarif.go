@@ -32,6 +32,8 @@ type (
 	sarifRule struct {
 		ID               string    `json:"id"`
 		ShortDescription sarifText `json:"shortDescription"`
+		FullDescription  sarifText `json:"fullDescription"`
+		Help             sarifText `json:"help"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -50,7 +52,7 @@ type (
 			} `json:"artifactLocation"`
 			Region struct {
 				StartLine int `json:"startLine"`
-			} `json:"region,omitzero"`
+			} `json:"region"`
 		} `json:"physicalLocation"`
 		Logical []sarifLogical `json:"logicalLocations,omitempty"`
 	}
@@ -69,7 +71,8 @@ func SARIF(w io.Writer, findings []report.Finding, version string) error {
 	for _, f := range findings {
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Check })
 		if index < 0 {
-			index, driver.Rules = len(driver.Rules), append(driver.Rules, sarifRule{f.Check, sarifText{summary(f.Check)}})
+			index = len(driver.Rules)
+			driver.Rules = append(driver.Rules, ruleFor(f.Check))
 		}
 		run.Results = append(run.Results, sarifResult{f.Check, index, Level(f.Severity), sarifText{literal.Replace(Sentence(f))}, []sarifLocation{locate(f.Place)}})
 	}
@@ -77,11 +80,12 @@ func SARIF(w io.Writer, findings []report.Finding, version string) error {
 	return JSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
-func summary(id string) string {
+func ruleFor(id string) sarifRule {
+	summary, fix := "The policy's require entry "+id, checkid.Fix(report.Require)
 	if check, ok := checkid.Find(slices.Concat(checkid.Configurable, checkid.Fixed), id); ok {
-		return check.Summary
+		summary, fix = check.Summary, checkid.Fix(id)
 	}
-	return "The policy's require entry " + id
+	return sarifRule{ID: id, ShortDescription: sarifText{summary}, FullDescription: sarifText{summary + ". " + fix}, Help: sarifText{fix}}
 }
 
 func locate(p report.Place) (l sarifLocation) {
@@ -90,7 +94,8 @@ func locate(p report.Place) (l sarifLocation) {
 		file = StandardInput
 	}
 	l.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(file)}).String()
-	l.Physical.Region.StartLine = line
+	// GitHub needs a line.
+	l.Physical.Region.StartLine = max(line, 1)
 	if name := objectName(p); name != "" {
 		l.Logical = []sarifLogical{{name, "resource"}}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,6 +18,19 @@ import (
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// TerminalDevice is the name of a process's controlling terminal, which is taken on Windows too.
+const TerminalDevice = "/dev/tty"
+
+// OpenTerminal returns the controlling terminal, or nil if there is none. It reaches a person when a host drops stderr.
+func OpenTerminal() *os.File {
+	device := TerminalDevice
+	if runtime.GOOS == "windows" {
+		device = "CONOUT$"
+	}
+	terminal, _ := os.OpenFile(device, os.O_WRONLY, 0)
+	return terminal
 }
 
 func isCapableTerminal(w io.Writer) bool { return IsTerminal(w) && os.Getenv("TERM") != "dumb" }

@@ -35,9 +35,15 @@ type Options struct {
 	Policy *policy.Policy
 	// Namespace is that of objects that state none.
 	Namespace string
-	// UnderGitOps says that Argo CD is rendering, which would re-run a Job after its TTL.
+	// UnderGitOps says that Argo CD or Flux will apply the result, and re-run a Job after its TTL.
 	UnderGitOps bool
-	Lock        images.Lock
+	// LeavesHooks takes Helm's hooks as they are written, since Helm 3 never passes them to the filter.
+	LeavesHooks bool
+	// MayLackHooks says that the input may be what Helm 3 does pass.
+	MayLackHooks bool
+	// AsFunction says that kustomize is still at work on the input.
+	AsFunction bool
+	Lock       images.Lock
 	// Resolver may be nil, which forbids look-ups.
 	Resolver *resolve.Resolver
 	// NeedObjects makes input without objects a finding.
@@ -54,6 +60,7 @@ type Options struct {
 type run struct {
 	Options
 	rules              *images.Rules
+	generated          manifest.Generated
 	skipsCRDs          bool
 	wantsSuspects      bool
 	selectsByContainer bool
@@ -129,7 +136,8 @@ func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document
 			}
 		}
 	}
-	r.rules = images.NewRules(options.Policy, options.Lock, r.accounts())
+	r.rules = images.NewRules(options.Policy, options.Lock, r.accounts(), options.LeavesHooks)
+	r.generated = r.generatedNames()
 	return r
 }
 
@@ -162,15 +170,28 @@ func (r *run) resolve(ctx context.Context) error {
 
 // judge evaluates the expressions that read the whole input.
 func (r *run) judge(ctx context.Context) {
-	var held []*checks.Held
+	var held, passed []*checks.Held
 	for i := range r.tasks {
-		held = append(held, r.tasks[i].held...)
+		t := &r.tasks[i]
+		held = append(held, t.held...)
+		if !t.isLeftHook {
+			passed = append(passed, t.held...)
+		}
 	}
 	if held == nil || r.valuesLeft.Load() < 0 {
 		return
 	}
-	everything := checks.Gather(held)
+	// What the filter gets is judged as the filter will: without the hooks.
+	forPassed := checks.Gather(passed)
+	forHooks := forPassed
+	if len(held) > len(passed) {
+		forHooks = checks.Gather(held)
+	}
 	inParallel(ctx, r.tasks, func(t *task) {
+		everything := forPassed
+		if t.isLeftHook {
+			everything = forHooks
+		}
 		for _, object := range t.held {
 			t.verdicts = append(t.verdicts, everything.Judge(object)...)
 		}

@@ -28,7 +28,7 @@ func (result *Result) collect(r *run) {
 	result.SplitLists = len(r.lists)
 	result.SkippedCRDs = int(r.skippedCRDs.Load())
 	var objects, findings, edited int
-	matched := map[*policy.Scope]bool{}
+	matched, inHooks := map[*policy.Scope]bool{}, map[*policy.Scope]bool{}
 	for i := range r.tasks {
 		t := &r.tasks[i]
 		objects += int(t.objects)
@@ -37,7 +37,11 @@ func (result *Result) collect(r *run) {
 			edited++
 		}
 		for _, scope := range t.matched {
-			matched[scope] = true
+			if t.isLeftHook {
+				inHooks[scope] = true
+			} else {
+				matched[scope] = true
+			}
 		}
 	}
 	result.Findings = slices.Grow(result.Findings, findings)
@@ -61,7 +65,7 @@ func (result *Result) collect(r *run) {
 	case result.Has(report.Syntax, report.Limit):
 		// What a broken document would have matched is unknown.
 	case objects > 0:
-		result.Add(unmatchedEntries(r.Policy, matched)...)
+		result.Add(r.unmatchedEntries(matched, inHooks)...)
 		result.Add(unusedEntries(r.Policy, r.rules, matched)...)
 	case r.NeedObjects:
 		result.Add(report.Finding{Check: report.NoObjects, Severity: report.Error,

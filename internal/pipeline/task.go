@@ -60,6 +60,8 @@ type outcome struct {
 	hasSecret bool
 	// runsAlways is set for a long-running workload, under KeepImages.
 	runsAlways bool
+	// isLeftHook is set under LeavesHooks. It holds for all objects of a document, or for none.
+	isLeftHook bool
 	*details
 }
 
@@ -165,7 +167,11 @@ func (r *run) subject(object *manifest.Object) manifest.Subject {
 }
 
 func (a *attempt) applyPolicy(object *manifest.Object) {
+	if a.AsFunction && object.IsLocalConfig() {
+		return
+	}
 	a.outcome.objects++
+	a.outcome.isLeftHook = a.LeavesHooks && object.IsHelmHook()
 	a.outcome.hasSecret = a.outcome.hasSecret || object.IsSecret()
 	first := len(a.log.Findings)
 	r := &review.Review{Subject: a.subject(object), Policy: a.Policy, Log: &a.log}
@@ -173,14 +179,23 @@ func (a *attempt) applyPolicy(object *manifest.Object) {
 
 	job := jobs.Of(r)
 	sites := locate.Find(r, a.wantsSuspects)
-	plan := a.rules.Plan(r, sites, job != nil && job.KeepsImages(), a.questions)
+	var plan *images.Plan
+	if a.outcome.isLeftHook {
+		plan = a.rules.PlanHook(r, sites, a.questions)
+	} else {
+		plan = a.rules.Plan(r, sites, job != nil && job.KeepsImages(), a.questions)
+	}
 	if a.questions.Open != nil {
 		return
 	}
 
 	plan.CarryOut()
-	if job != nil {
-		job.Finish(a.UnderGitOps, plan.IsMirrored())
+	switch {
+	case job == nil:
+	case a.outcome.isLeftHook:
+		job.Leave()
+	default:
+		job.Finish(jobs.Surroundings{UnderGitOps: a.UnderGitOps, IsMirrored: plan.IsMirrored(), Generated: a.generated})
 	}
 	if a.KeepImages {
 		plan.TakeInventory(&a.details.inventory)

@@ -15,21 +15,28 @@ func inPolicy(origin policy.Origin) report.Place {
 }
 
 // unmatchedEntries reports the entries with mustMatch that found nothing.
-func unmatchedEntries(p *policy.Policy, matched map[*policy.Scope]bool) (findings []report.Finding) {
-	add := func(scope *policy.Scope, message string) {
-		findings = append(findings, report.Finding{Check: report.MustMatch, Severity: report.Error, Message: message, Place: inPolicy(scope.Origin)})
+func (r *run) unmatchedEntries(matched, inHooks map[*policy.Scope]bool) (findings []report.Finding) {
+	p := r.Policy
+	add := func(scope *policy.Scope, lack, cause string) {
+		switch {
+		case inHooks[scope]:
+			cause = "what it matches is in a hook, and Helm 3 does not pass those to pinfloat"
+		case r.MayLackHooks:
+			cause += ", or be in a hook, which Helm 3 does not pass to pinfloat"
+		}
+		findings = append(findings, report.Finding{Check: report.MustMatch, Severity: report.Error, Message: lack + "; " + cause, Place: inPolicy(scope.Origin)})
 	}
 	for i := range p.Images {
 		rule := &p.Images[i]
 		if rule.MustMatch && !matched[&rule.Scope] {
-			add(&rule.Scope, fmt.Sprintf(
-				"the rule for %s has mustMatch, and matches no image; the image or its field may have been renamed (pinfloat images lists them)", rule.Match))
+			add(&rule.Scope, fmt.Sprintf("the rule for %s has mustMatch, and matches no image", rule.Match),
+				"the image or its field may have been renamed (pinfloat images lists them)")
 		}
 	}
 	for i := range p.Require {
 		entry := &p.Require[i]
 		if entry.MustMatch && entry.Severity != checkid.Off && !matched[&entry.Scope] {
-			add(&entry.Scope, "this require entry has mustMatch, and selects no object; the object may have been renamed")
+			add(&entry.Scope, "this require entry has mustMatch, and selects no object", "the object may have been renamed")
 		}
 	}
 	return findings

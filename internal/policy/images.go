@@ -161,3 +161,11 @@ func (r *ImageRule) contradictions() Errors {
 	}
 	return nil
 }
+
+// DefaultPullPolicy is what the API server gives a container that states none.
+func DefaultPullPolicy(ref imageref.Ref) string {
+	if ref.EffectiveTag() == imageref.Latest {
+		return Always
+	}
+	return IfNotPresent
+}

@@ -2,15 +2,11 @@
 package registry
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"sync"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
@@ -32,9 +28,9 @@ type Client struct {
 
 	transport http.RoundTripper
 	settings  *hostSettings
-	keychain  keychain
+	keychain  *keychain
 	slots     memo[chan struct{}]
-	pullers   memo[*remote.Puller]
+	accesses  memo[*access]
 	digests   memo[string]
 	platforms memo[[]v1.Platform]
 }
@@ -45,27 +41,8 @@ func New(hosts []lookup.Host, userAgent string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{settings: settings, transport: transport.NewUserAgent(&pingCache{next: &retrier{next: settings}}, userAgent)}, nil
-}
-
-// memo runs one function for each key, and gives its result to all who ask.
-type memo[V any] struct {
-	mutex   sync.Mutex
-	results map[string]func() (V, error)
-}
-
-func (m *memo[V]) get(key string, compute func() (V, error)) (V, error) {
-	m.mutex.Lock()
-	if m.results == nil {
-		m.results = map[string]func() (V, error){}
-	}
-	result := m.results[key]
-	if result == nil {
-		result = sync.OnceValues(compute)
-		m.results[key] = result
-	}
-	m.mutex.Unlock()
-	return result()
+	layers := hopLimit{&pingCache{next: &retrier{next: transport.NewUserAgent(settings, userAgent)}}}
+	return &Client{settings: settings, transport: layers, keychain: newKeychain()}, nil
 }
 
 // Answer asks all requests at once. Each host's slots keep the load on it within bounds.
@@ -107,37 +84,6 @@ func (c *Client) report(done, total int) {
 	}
 }
 
-// Digest returns the digest of a normalised reference: the index's, if it has several platforms.
-func (c *Client) Digest(ctx context.Context, ref imageref.Ref) (string, *report.Fault) {
-	return ask(ctx, c, &c.digests, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) (string, error) {
-		// A HEAD does not count against Docker Hub's pull quota.
-		head, err := puller.Head(ctx, target)
-		if err == nil {
-			return head.Digest.String(), nil
-		}
-		if !getMayHelp(err) {
-			return "", err
-		}
-		manifest, err := puller.Get(ctx, target)
-		if err != nil {
-			return "", err
-		}
-		if _, err := v1.ParseManifest(bytes.NewReader(manifest.Manifest)); err != nil {
-			return "", errNotARegistry
-		}
-		return manifest.Digest.String(), nil
-	})
-}
-
-// getMayHelp reports a HEAD that is unsupported, or answered without the needed headers.
-func getMayHelp(err error) bool {
-	if status, ok := errors.AsType[*transport.Error](err); ok {
-		return status.StatusCode == http.StatusMethodNotAllowed || status.StatusCode == http.StatusNotImplemented || status.StatusCode == http.StatusBadRequest
-	}
-	_, neverAnswered := errors.AsType[*url.Error](err)
-	return !neverAnswered
-}
-
 // ask runs one look-up in a slot of the host, once however often it is wanted.
 func ask[V any](ctx context.Context, c *Client, answers *memo[V], ref imageref.Ref, lookUp func(context.Context, *remote.Puller, name.Reference) (V, error)) (V, *report.Fault) {
 	if ref.Digest != "" {
@@ -159,17 +105,17 @@ func ask[V any](ctx context.Context, c *Client, answers *memo[V], ref imageref.R
 		if err != nil {
 			return none, err
 		}
-		puller, err := c.puller(ctx, repository)
-		if err != nil {
-			return none, err
-		}
+		var target name.Reference = repository.Tag(ref.Tag)
 		if ref.Digest != "" {
-			return lookUp(ctx, puller, repository.Digest(ref.Digest))
+			target = repository.Digest(ref.Digest)
 		}
-		return lookUp(ctx, puller, repository.Tag(ref.Tag))
+		way, _ := c.accesses.get(repository.Name(), func() (*access, error) {
+			return &access{repository: repository, keychain: c.keychain, next: c.transport}, nil
+		})
+		return with(ctx, way, func(puller *remote.Puller) (V, error) { return lookUp(ctx, puller, target) })
 	})
 	if err != nil {
-		return value, explain(ctx, err, host, ref)
+		return value, c.keychain.remark(explain(ctx, err, host, ref))
 	}
 	return value, nil
 }
@@ -183,24 +129,4 @@ func (c *Client) repository(normalized string) (name.Repository, error) {
 	}
 	registry, err := name.NewRegistry(host, options...)
 	return registry.Repo(path), err
-}
-
-// puller authenticates once for a repository. A refusal is remembered too, so
-// that wrong credentials are not tried for every tag.
-func (c *Client) puller(ctx context.Context, repository name.Repository) (*remote.Puller, error) {
-	return c.pullers.get(repository.Name(), func() (*remote.Puller, error) {
-		credentials, err := c.keychain.find(ctx, repository)
-		if err != nil {
-			return nil, err
-		}
-		authenticator := authn.Anonymous
-		if credentials != (authn.AuthConfig{}) {
-			authenticator = authn.FromConfig(credentials)
-		}
-		authenticated, err := transport.NewWithContext(ctx, repository.Registry, authenticator, c.transport, []string{repository.Scope(transport.PullScope)})
-		if err != nil {
-			return nil, &handshakeError{err}
-		}
-		return remote.NewPuller(remote.WithTransport(authenticated))
-	})
 }

@@ -6,9 +6,10 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http"
-	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -163,6 +164,37 @@ func TestIndexDigestAlsoWithoutHeader(t *testing.T) {
 	wantFault(t.Context(), t, client, server.Host+"/portal:1", report.RegistryUnreachable, "no answer that a registry would")
 }
 
+func TestOnlyAManifestHasADigest(t *testing.T) {
+	bodies := map[string]string{"empty": "", "object": "{}", "null": "null", "error": `{"errors": []}`, "version": `{"schemaVersion": 2}`}
+	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		w.Header().Set("Docker-Content-Digest", testkit.Digest("a"))
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, bodies[path.Base(r.URL.Path)])
+	})
+	client, _ := newClient(t)
+	for tag := range bodies {
+		wantFault(t.Context(), t, client, server.Host+"/app:"+tag, report.RegistryUnreachable, "is no manifest")
+	}
+}
+
+func TestDetoursToAManifest(t *testing.T) {
+	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		hops, _ := strconv.Atoi(r.URL.RawQuery)
+		switch {
+		case strings.Contains(r.URL.Path, "/cache/") && r.Method == http.MethodHead:
+			w.WriteHeader(http.StatusNotFound)
+		case strings.Contains(r.URL.Path, "/moved/") && hops < maxHops-1:
+			http.Redirect(w, r, fmt.Sprintf("%s?%d", r.URL.Path, hops+1), http.StatusFound)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+	client, _ := newClient(t)
+	for _, image := range []string{"cache:1", "moved:1"} {
+		wantDigest(t, client, server.Host+"/"+image, server.Push(t, image))
+	}
+}
+
 func TestPlatforms(t *testing.T) {
 	server := testkit.NewRegistry(t, false, nil)
 	server.Push(t, "many:1", "linux/arm64", "linux/arm/v7", "unknown/unknown")
@@ -180,47 +212,6 @@ func TestPlatforms(t *testing.T) {
 	}
 }
 
-func TestCredentialsFromEachFile(t *testing.T) {
-	server := testkit.NewRegistry(t, false, tokenAuth(true))
-	digest := server.Push(t, "team/app:1")
-	for file, key := range map[string]string{
-		".docker/config.json":               server.Host,
-		".config/containers/auth.json":      server.Host + "/team",
-		".config/helm/registry/config.json": "https://" + server.Host,
-	} {
-		client, home := newClient(t)
-		testkit.WriteFile(t, home, ".docker/config.json", auths("other.example", "x"))
-		testkit.WriteFile(t, home, file, auths(key, password))
-		wantDigest(t, client, server.Host+"/team/app:1", digest)
-	}
-}
-
-func TestCredentialHelpers(t *testing.T) {
-	server := testkit.NewRegistry(t, false, tokenAuth(true))
-	digest, image := server.Push(t, "app:1"), server.Host+"/app:1"
-	helpers := t.TempDir()
-	t.Setenv("PATH", helpers+string(os.PathListSeparator)+os.Getenv("PATH"))
-	for name, script := range map[string]string{"good": `echo '{"Username":"me","Secret":"` + password + `"}'`, "bad": "echo " + password + "; exit 1"} {
-		testkit.Must(t, os.Chmod(testkit.WriteFile(t, helpers, "docker-credential-"+name, "#!/bin/sh\n"+script+"\n"), 0o755))
-	}
-	withConfig := func(text string) *Client {
-		client, home := newClient(t)
-		testkit.WriteFile(t, home, ".docker/config.json", text)
-		return client
-	}
-	wantDigest(t, withConfig(`{"credHelpers": {"`+server.Host+`": "good"}}`), image, digest)
-	wantFault(t.Context(), t, withConfig(`{"credsStore": "bad"}`), image, report.CredentialHelper, "failed")
-	wantFault(t.Context(), t, withConfig(`{"credsStore": "absent"}`), image, report.CredentialHelper, "docker-credential-absent")
-	wantFault(t.Context(), t, withConfig(`{"auths": `+password), image, report.CredentialHelper, "not a valid credentials file")
-
-	tokens, refused := server.Count("GET", "/token"), withConfig(auths(server.Host, password+"-old"))
-	wantFault(t.Context(), t, refused, image, report.RegistryAuth, "refused the credentials")
-	wantFault(t.Context(), t, refused, server.Host+"/app:2", report.RegistryAuth, "refused the credentials")
-	if tries := server.Count("GET", "/token") - tokens; tries != 1 {
-		t.Errorf("wrong credentials were tried %d times", tries)
-	}
-}
-
 func TestPrivateCA(t *testing.T) {
 	server := testkit.NewRegistry(t, true, nil)
 	digest, image := server.Push(t, "app:1"), server.Host+"/app:1"
@@ -234,29 +225,16 @@ func TestPrivateCA(t *testing.T) {
 	}
 }
 
-func TestRetryAfterIsHonoured(t *testing.T) {
-	var allowedFrom atomic.Int64
-	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if r.Method == http.MethodHead && (allowedFrom.CompareAndSwap(0, time.Now().Add(time.Second).UnixNano()) || time.Now().UnixNano() < allowedFrom.Load()) {
-			w.Header().Set("Retry-After", "1")
-			w.WriteHeader(http.StatusTooManyRequests)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-	client, _ := newClient(t)
-	wantDigest(t, client, server.Host+"/app:1", server.Push(t, "app:1"))
-	if heads := server.Count("HEAD", ""); heads != 2 {
-		t.Errorf("got %d HEADs, want one before the pause and one after", heads)
-	}
-}
-
 func TestFaults(t *testing.T) {
 	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		switch {
 		case strings.Contains(r.URL.Path, "/limited/"):
 			w.Header().Set("Retry-After", "3600")
 			w.WriteHeader(http.StatusTooManyRequests)
+		case strings.Contains(r.URL.Path, "/blocked/"):
+			w.WriteHeader(http.StatusPreconditionFailed)
+		case strings.Contains(r.URL.Path, "/loop/"):
+			http.Redirect(w, r, r.URL.Path, http.StatusTemporaryRedirect)
 		case strings.Contains(r.URL.Path, "/broken/"):
 			w.WriteHeader(http.StatusBadGateway)
 		case strings.Contains(r.URL.Path, "/slow/"):
@@ -270,6 +248,11 @@ func TestFaults(t *testing.T) {
 	defer cancel()
 	wantFault(ctx, t, client, server.Host+"/typo:1", report.ImageNotFound, "/typo:1 was not found")
 	wantFault(ctx, t, client, server.Host+"/broken:1", report.RegistryUnreachable, "502")
+	wantFault(ctx, t, client, server.Host+"/blocked:1", report.RegistryUnreachable, "by a policy of its own (HTTP 412)")
+	wantFault(ctx, t, client, server.Host+"/loop:1", report.RegistryUnreachable, "redirects in a loop")
+	if hops := server.Count("", "/loop/"); hops != maxHops {
+		t.Errorf("got %d requests in a loop, want %d", hops, maxHops)
+	}
 	short, cancelShort := context.WithTimeout(ctx, 100*time.Millisecond)
 	defer cancelShort()
 	wantFault(short, t, client, server.Host+"/slow:1", report.RegistryTimeout, "--timeout")

@@ -2,6 +2,8 @@ package registry
 
 import "net/http"
 
+const pingPath = "/v2/"
+
 // pingCache asks each host only once how to authenticate. The library would ask for every repository.
 type pingCache struct {
 	next    http.RoundTripper
@@ -9,7 +11,7 @@ type pingCache struct {
 }
 
 func (p *pingCache) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Path != "/v2/" {
+	if request.URL.Path != pingPath {
 		return p.next.RoundTrip(request)
 	}
 	shared, err := p.answers.get(request.URL.String(), func() (*http.Response, error) {

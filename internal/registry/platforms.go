@@ -17,7 +17,7 @@ import (
 // Platforms returns what an image offers, as os/arch or os/arch/variant.
 func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *report.Fault) {
 	platforms, fault := ask(ctx, c, &c.platforms, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) ([]v1.Platform, error) {
-		manifest, err := puller.Get(ctx, target)
+		manifest, err := getManifest(ctx, puller, target)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +40,7 @@ func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *re
 func indexPlatforms(manifest *remote.Descriptor) (platforms []v1.Platform, err error) {
 	index, err := v1.ParseIndexManifest(bytes.NewReader(manifest.Manifest))
 	if err != nil {
-		return nil, errNotARegistry
+		return nil, errNoManifest
 	}
 	for _, child := range index.Manifests {
 		if child.Platform != nil {

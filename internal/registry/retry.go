@@ -3,58 +3,63 @@ package registry
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"strconv"
-	"sync"
 	"syscall"
 	"time"
 )
 
 const (
 	maxAttempts = 4
-	// maxInvitedAttempts applies while the registry says when to come back.
+	// maxInvitedAttempts applies while the registry says when to come back, and to a rate limit in a run without a deadline.
 	maxInvitedAttempts = 10
 	firstBackoff       = 200 * time.Millisecond
 )
 
-// rateLimitError says that a host asked for a longer pause than the deadline allows.
-type rateLimitError struct{ wait time.Duration }
-
-func (e *rateLimitError) Error() string { return fmt.Sprintf("asked to wait %s", e.wait) }
-
-// retrier repeats requests that failed in passing. A Retry-After pauses all requests to the host.
+// retrier repeats requests that failed in passing. A rate limit slows all requests to the host, until the deadline.
 type retrier struct {
-	next        http.RoundTripper
-	mutex       sync.Mutex
-	pausedUntil map[string]time.Time
+	next  http.RoundTripper
+	paces memo[*pace]
 }
 
 func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx, host := request.Context(), request.URL.Host
-	for attempt := 1; ; attempt++ {
-		if err := r.waitForHost(ctx, host); err != nil {
+	ctx := request.Context()
+	_, hasDeadline := ctx.Deadline()
+	hostPace, _ := r.paces.get(request.URL.Host, func() (*pace, error) { return &pace{}, nil })
+	failures, refusals := 0, 0
+	for {
+		sent, err := hostPace.waitForTurn(ctx)
+		if err != nil {
 			return nil, err
 		}
 		response, err := r.next.RoundTrip(request)
-		if !isPassing(response, err) || request.Body != nil && request.GetBody == nil {
-			return response, err
-		}
 		wait, invited := retryAfter(response)
-		if !invited {
-			wait = firstBackoff << (attempt - 1)
-		} else if response.StatusCode == http.StatusTooManyRequests {
-			r.pause(host, wait)
+		var mayRetry bool
+		switch {
+		case err == nil && response.StatusCode == http.StatusTooManyRequests:
+			hostPace.slowDown(sent, wait)
+			wait = 0
+			refusals++
+			mayRetry = hasDeadline || refusals < maxInvitedAttempts
+		case isPassing(response, err):
+			if !invited {
+				wait = firstBackoff << failures
+			}
+			failures++
+			mayRetry = fits(ctx, wait) && (failures < maxAttempts || invited && failures < maxInvitedAttempts)
+		case err == nil:
+			hostPace.speedUp(sent)
 		}
-		if attempt >= maxInvitedAttempts || !invited && attempt >= maxAttempts || !fits(ctx, wait) {
+		if !mayRetry || request.Body != nil && request.GetBody == nil {
 			return response, err
 		}
 		if response != nil {
 			_ = response.Body.Close()
 		}
-		if request, err = again(request, wait); err != nil {
+		request, err = again(request, wait)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -75,7 +80,7 @@ func isPassing(response *http.Response, err error) bool {
 	if err != nil {
 		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
 	}
-	return slices.Contains([]int{http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
+	return slices.Contains([]int{http.StatusRequestTimeout, http.StatusInternalServerError,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, response.StatusCode)
 }
 
@@ -91,30 +96,6 @@ func retryAfter(response *http.Response) (wait time.Duration, given bool) {
 		return max(time.Until(when), 0), true
 	}
 	return 0, false
-}
-
-func (r *retrier) pause(host string, wait time.Duration) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if r.pausedUntil == nil {
-		r.pausedUntil = map[string]time.Time{}
-	}
-	if until := time.Now().Add(wait); until.After(r.pausedUntil[host]) {
-		r.pausedUntil[host] = until
-	}
-}
-
-func (r *retrier) waitForHost(ctx context.Context, host string) error {
-	r.mutex.Lock()
-	wait := time.Until(r.pausedUntil[host])
-	r.mutex.Unlock()
-	switch {
-	case wait <= 0:
-		return nil
-	case !fits(ctx, wait):
-		return &rateLimitError{wait}
-	}
-	return sleep(ctx, wait)
 }
 
 func fits(ctx context.Context, wait time.Duration) bool {

@@ -31,19 +31,26 @@ func (r *Reader) Size() int64 { return r.total }
 
 // Read adds a stream to Inputs. Its error is one of I/O.
 func (r *Reader) Read(name string, stream io.Reader) error {
-	data, size, err := readAtMost(stream, max(MaxInputBytes-r.total, 0))
+	data, size, err := readAtMost(stream, r.room())
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
-	if r.total += size; r.total <= MaxInputBytes {
+	r.add(name, data, size)
+	return nil
+}
+
+func (r *Reader) room() int64 { return max(MaxInputBytes-r.total, 0) }
+
+func (r *Reader) add(name string, data []byte, size int64) {
+	r.total += size
+	if r.total <= MaxInputBytes {
 		r.Inputs = append(r.Inputs, NewInput(name, data))
-		return nil
+		return
 	}
 	in := Input{Name: name}
 	in.Faults = append(in.Faults, in.Finding(yamledit.Document{},
 		&yamledit.Error{Limit: true, Message: fmt.Sprintf("the input is past the limit of %d MiB", MaxInputBytes>>20)}))
 	r.Inputs = append(r.Inputs, in)
-	return nil
 }
 
 // readAtMost returns a size above limit, and maybe no data, for a longer stream.

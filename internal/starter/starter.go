@@ -34,25 +34,51 @@ const (
 	proposed = "# "
 )
 
+// Jobs is what the starter needs to know of them.
+type Jobs struct {
+	// Plain has the names of the plain Jobs.
+	Plain []string
+	// BesideWorkload tells of a long-running workload in the same input.
+	BesideWorkload bool
+	// UnderGitOps says that they get no default TTL.
+	UnderGitOps bool
+}
+
 // Policy returns a policy that changes no image. Prose starts with "##" and
 // proposals with "# ", and all manifest text is quoted onto one line. inventory is
-// that of a run under the default policy, and runsAlways tells of a long-running workload.
-func Policy(inventory *images.Inventory, plainJobs []string, runsAlways bool) string {
+// that of a run under the default policy.
+func Policy(inventory *images.Inventory, jobs Jobs) string {
 	var b strings.Builder
 	b.WriteString(header)
+	writeHookAdvice(&b, inventory.Listed)
 	section(&b, proposed, "images", `The first rule that matches an image decides it. "pin" takes the digest from
 the lock file (run pinfloat lock); "float" drops any digest and pulls Always.`, imageRules(inventory.References()))
 	section(&b, proposed, "discover", `Some images are outside any known location (pinfloat images lists them as
 suspected). These values let rules and mirrors reach all of their kind.`, discoveries(inventory.Suspects))
 	section(&b, proposed, "locations", locationsAdvice(inventory.Suspects), locations(inventory.Suspects))
 	section(&b, proposed, "mirrors", "To pull from a mirror, put its name in place of mirror.example.", mirrors(inventory.Hosts))
-	if runsAlways && plainJobs != nil {
+	switch {
+	case jobs.UnderGitOps:
+	case jobs.BesideWorkload && jobs.Plain != nil:
 		const why = "\nThese ship beside a long-running workload, so they are probably its set-up."
-		section(&b, inForce, "jobs", ttlAdvice+why, jobRules(plainJobs))
-	} else {
-		section(&b, proposed, "jobs", ttlAdvice, jobRules(plainJobs))
+		section(&b, inForce, "jobs", ttlAdvice+why, jobRules(jobs.Plain))
+	default:
+		section(&b, proposed, "jobs", ttlAdvice, jobRules(jobs.Plain))
 	}
 	return b.String()
+}
+
+func writeHookAdvice(b *strings.Builder, listed []report.Image) {
+	var lines []string
+	for _, image := range listed {
+		if image.Note == images.HookNote {
+			lines = append(lines, "##   "+yamledit.Quote(image.Image)+"\n")
+		}
+	}
+	if lines != nil {
+		b.WriteString("\n## Helm 3 does not pass hooks to pinfloat, so set their images in the chart's values:\n")
+		b.WriteString(strings.Join(sortedSet(lines), ""))
+	}
 }
 
 func section(b *strings.Builder, margin, key, advice string, entries []string) {

@@ -13,6 +13,14 @@ const longestTypo = 64
 
 // Nearest ends a message about an unknown word with the nearest valid one, or with all of them.
 func Nearest(word string, valid []string) string {
+	if best := Closest(word, valid); best != "" {
+		return fmt.Sprintf("did you mean %q?", best)
+	}
+	return "use one of " + strings.Join(valid, ", ")
+}
+
+// Closest returns the valid word that this one may be a slip for, or "".
+func Closest(word string, valid []string) string {
 	word = strings.ToLower(word[:min(len(word), longestTypo)])
 	best, bestDistance := "", max(2, len(word)/3)+1
 	for _, candidate := range valid {
@@ -25,8 +33,5 @@ func Nearest(word string, valid []string) string {
 			best, bestDistance = candidate, distance
 		}
 	}
-	if best == "" {
-		return "use one of " + strings.Join(valid, ", ")
-	}
-	return fmt.Sprintf("did you mean %q?", best)
+	return best
 }

@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -25,6 +26,17 @@ func misbehave(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		w.WriteHeader(http.StatusForbidden)
 	case strings.Contains(r.URL.Path, "/slow/"):
 		<-r.Context().Done()
+	case strings.Contains(r.URL.Path, "/portal/"):
+		_, _ = io.WriteString(w, `{"message": "sign in first"}`)
+	case strings.Contains(r.URL.Path, "/ghost/") && strings.Contains(r.URL.Path, "/manifests/sha256:"):
+		w.WriteHeader(http.StatusNotFound)
+	case strings.Contains(r.URL.Path, "/teams/"):
+		// Each team's repositories are for the user of that name.
+		if user, _, _ := r.BasicAuth(); !strings.Contains(r.URL.Path, "/teams/"+user+"/") {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
 	default:
 		next.ServeHTTP(w, r)
 	}

@@ -42,15 +42,16 @@ func (f Filter) Filter(nodes []*yaml.RNode) ([]*yaml.RNode, error) {
 	return filtered, err
 }
 
-// Process is Filter for a function: a functionConfig that is a Policy is the
-// last layer, and findings and notes are added to the results.
+// Process is Filter for a function: the policy that the functionConfig is or
+// names is the last layer, and findings and notes are added to the results.
 func (f Filter) Process(list *framework.ResourceList) error {
-	if config := list.FunctionConfig; !config.IsNilOrEmpty() && krm.IsPolicy(config.GetApiVersion(), config.GetKind()) {
+	f.Options.AsFunction = true
+	if config := list.FunctionConfig; !config.IsNilOrEmpty() {
 		text, err := textOf(config)
 		if err != nil {
 			return err
 		}
-		f.Options.Layers = append(slices.Clip(f.Options.Layers), render.Layer{Name: "functionConfig", Text: []byte(text)})
+		f.Options.FunctionConfig = []byte(text)
 	}
 	items, found, err := f.run(list.Items)
 	list.Items = items

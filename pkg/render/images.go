@@ -26,7 +26,7 @@ func (r *run) listing() (Listing, error) {
 
 // Images lists every image, the rule that decides it and what it becomes.
 func Images(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true})
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks()})
 	if err != nil {
 		return Listing{}, err
 	}
@@ -35,7 +35,7 @@ func Images(ctx context.Context, manifests *Manifests, options Options) (Listing
 
 // Pairs is Images for filling a mirror. It asks no registry, and an image that the lock file lacks goes by its tag.
 func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, Lock: images.Lock{IsOptional: true}})
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks(), Lock: images.Lock{IsOptional: true}})
 	if err != nil {
 		return Listing{}, err
 	}
@@ -45,7 +45,7 @@ func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing,
 // Verify is Images, and also asks the registries whether every final image
 // exists, has its rule's platforms, and is still its tag's build.
 func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := start(ctx, manifests, options, pipeline.Options{NeedObjects: true, KeepImages: true})
+	r, err := start(ctx, manifests, options, pipeline.Options{NeedObjects: true, KeepImages: true, LeavesHooks: options.leavesHooks()})
 	if err != nil {
 		return Listing{}, err
 	}
@@ -60,12 +60,18 @@ func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing
 // under the default policy. Only input that is no manifests fails it, since the
 // policy may be what mends a failed check.
 func Starter(ctx context.Context, manifests *Manifests) (string, report.Report, error) {
-	r, err := start(ctx, manifests, Options{PlainLists: true, SkipChanges: true}, pipeline.Options{KeepImages: true})
+	return StarterFor(ctx, manifests, "")
+}
+
+// StarterFor is Starter for manifests that a certain host will deploy.
+func StarterFor(ctx context.Context, manifests *Manifests, host Host) (string, report.Report, error) {
+	options := Options{Host: host, PlainLists: true, SkipChanges: true}
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks()})
 	if err != nil {
 		return "", report.Report{}, err
 	}
 	if r.Has(report.Syntax, report.Limit, report.ObjectIdentity) {
 		return "", r.Report, ErrFindings
 	}
-	return starter.Policy(&r.Images, r.PlainJobs, r.RunsAlways), r.Report, nil
+	return starter.Policy(&r.Images, starter.Jobs{Plain: r.PlainJobs, BesideWorkload: r.RunsAlways, UnderGitOps: options.isUnderGitOps()}), r.Report, nil
 }

@@ -14,10 +14,12 @@ type Options struct {
 	// Layers are read at each call, and go over Policy. The functionConfig of a KRM ResourceList goes over them.
 	Layers []Layer
 	// LockFile is the path of the lock file. The default is beside the first
-	// policy file; without either, there is none.
-	LockFile string
+	// policy file; without one, it is FallbackLockFile, which may be empty too.
+	LockFile, FallbackLockFile string
 	// Namespace is that of objects that state none.
 	Namespace string
+	// Host is what will deploy the manifests.
+	Host Host
 	// UnderGitOps withholds the default TTL from plain Jobs, which Argo CD or Flux would run again.
 	UnderGitOps bool
 	// Strict makes warnings fail the run.
@@ -26,6 +28,10 @@ type Options struct {
 	Empty Empty
 	// PlainLists takes a ResourceList for any other list, for input that must not bring its own policy.
 	PlainLists bool
+	// AsFunction takes the manifests for the items of a ResourceList, with
+	// FunctionConfig as the text of its functionConfig. A ResourceList needs neither.
+	AsFunction     bool
+	FunctionConfig []byte
 	// SkipChanges leaves the report's changes empty, which saves memory. Diff ignores it.
 	SkipChanges bool
 

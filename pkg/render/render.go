@@ -28,6 +28,13 @@ func (m *Manifests) Read(name string, stream io.Reader) error {
 	return m.reader.Read(name, stream)
 }
 
+// ReadFolder adds the manifests in a folder at any depth, in name order. It
+// passes over policies, lock files and other YAML or JSON that is no manifest.
+func (m *Manifests) ReadFolder(folder string) error {
+	locate.Preload()
+	return m.reader.ReadFolder(folder)
+}
+
 // Size is the number of bytes read.
 func (m *Manifests) Size() int64 { return m.reader.Size() }
 
@@ -90,7 +97,7 @@ func (o Output) Write(w io.Writer) error {
 
 // Check runs the policy for its findings. Unlike Apply, it also parses every CustomResourceDefinition.
 func Check(ctx context.Context, manifests *Manifests, options Options) (report.Report, error) {
-	r, err := start(ctx, manifests, options, pipeline.Options{NeedObjects: true, ParseAll: true})
+	r, err := start(ctx, manifests, options, pipeline.Options{NeedObjects: true, ParseAll: true, LeavesHooks: options.leavesHooks()})
 	if err != nil {
 		return report.Report{}, err
 	}
@@ -106,7 +113,7 @@ type Difference struct {
 
 // Diff returns the lines that Apply would change, without any value that may be a secret.
 func Diff(ctx context.Context, manifests *Manifests, options Options) (Difference, error) {
-	r, err := start(ctx, manifests, options, pipeline.Options{KeepChanges: true})
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepChanges: true, LeavesHooks: options.leavesHooks()})
 	if err != nil {
 		return Difference{}, err
 	}

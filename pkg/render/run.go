@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/audit"
@@ -26,6 +28,7 @@ type run struct {
 	isResourceList bool
 	isStrict       bool
 	policy         *policy.Policy
+	config         krm.Config
 	lockFile       string
 	locked         lock.Entries
 	resolver       *resolve.Resolver
@@ -34,6 +37,9 @@ type run struct {
 // start loads the policy and the lock file, and applies them. work holds what is particular to the call.
 func start(ctx context.Context, manifests *Manifests, options Options, work pipeline.Options) (*run, error) {
 	r := &run{inputs: manifests.reader.Inputs, isStrict: options.Strict}
+	if err := options.Host.check(); err != nil {
+		return nil, mark(err, ErrPolicy)
+	}
 	if err := r.loadPolicy(options); err != nil {
 		return nil, mark(err, ErrPolicy)
 	}
@@ -44,7 +50,9 @@ func start(ctx context.Context, manifests *Manifests, options Options, work pipe
 
 	work.Policy = r.policy
 	work.Namespace = options.Namespace
-	work.UnderGitOps = options.UnderGitOps
+	work.UnderGitOps = options.isUnderGitOps()
+	work.AsFunction = options.AsFunction || r.isResourceList
+	work.MayLackHooks = (options.Host == "" || options.Host == Helm3) && !work.LeavesHooks && !work.UnderGitOps && !work.AsFunction
 	work.Resolver = r.resolver
 	work.NeedObjects = options.Empty == RefuseEmpty || work.NeedObjects && options.Empty != AllowEmpty
 	work.KeepChanges = work.KeepChanges || !options.SkipChanges
@@ -55,6 +63,9 @@ func start(ctx context.Context, manifests *Manifests, options Options, work pipe
 	}
 	var err error
 	r.Result, err = pipeline.Run(ctx, r.inputs, work)
+	if err == nil {
+		r.addUnread()
+	}
 	return r, err
 }
 
@@ -63,31 +74,61 @@ func (r *run) loadPolicy(options Options) error {
 	if err != nil {
 		return err
 	}
+	if err := r.readConfig(options); err != nil {
+		return err
+	}
+	r.policy = &options.Policy.loaded
+	if len(layers) == 0 && r.config.Layer == nil {
+		return nil
+	}
+	layers = slices.Concat(r.policy.Layers, layers)
+	if last := r.config.Layer; last != nil {
+		// A functionConfig may name the file that applies by default.
+		isLast := func(l policy.Layer) bool {
+			return l.IsFile && last.IsFile && filepath.Clean(l.Name) == filepath.Clean(last.Name)
+		}
+		layers = append(slices.DeleteFunc(layers, isLast), *last)
+	}
+	r.policy, err = policy.Build(layers...)
+	return err
+}
+
+func (r *run) readConfig(options Options) (err error) {
 	var config *yamledit.Node
 	if !options.PlainLists {
 		r.isResourceList, config = krm.Detect(r.inputs)
 	}
-	if config != nil {
-		layer, err := policy.LayerAt(r.inputs[0].Name, config)
+	switch {
+	case r.isResourceList:
+		r.config, err = krm.ReadConfig(r.inputs[0].Name, config)
+	case options.FunctionConfig != nil:
+		config, err = yamledit.ParseFile(options.FunctionConfig)
 		if err != nil {
-			return err
+			return fmt.Errorf("functionConfig: %w", err)
 		}
-		layers = append(layers, layer)
-	}
-	r.policy = &options.Policy.loaded
-	if len(layers) > 0 {
-		r.policy, err = policy.Build(slices.Concat(r.policy.Layers, layers)...)
+		r.config, err = krm.ReadConfig("functionConfig", config)
 	}
 	return err
 }
 
-func (r *run) loadLock(options Options) (err error) {
-	files := r.policy.Files()
-	if options.LockFile == "" && files == nil {
-		return nil
+func (r *run) addUnread() {
+	for _, finding := range r.config.Unread {
+		finding.Severity = r.policy.Severity(finding.Check)
+		if finding.Severity != checkid.Off {
+			r.Add(finding)
+		}
 	}
-	r.lockFile = cmp.Or(options.LockFile, lock.DefaultPath(files))
-	r.locked, err = lock.Read(r.lockFile)
+}
+
+func (r *run) loadLock(options Options) (err error) {
+	byDefault := options.FallbackLockFile
+	if files := r.policy.Files(); files != nil {
+		byDefault = lock.DefaultPath(files)
+	}
+	r.lockFile = cmp.Or(options.LockFile, byDefault)
+	if r.lockFile != "" {
+		r.locked, err = lock.Read(r.lockFile)
+	}
 	return err
 }
 

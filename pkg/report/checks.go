@@ -24,6 +24,9 @@ const (
 	ImageUnreached     = "image-unreached"
 	PullSecret         = "pull-secret"
 	RegistryNotAllowed = "registry-not-allowed"
+	HookNotRewritten   = "hook-not-rewritten"
+	GeneratedName      = "generated-name"
+	FunctionConfig     = "function-config"
 )
 
 // The ids of the faults that no policy can turn off.

@@ -73,6 +73,12 @@ func start(t *testing.T, programs, helm string) plugin {
 	return p
 }
 
+func (p plugin) write(name, text string) {
+	path := filepath.Join(p.repository, name)
+	must(p.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(p.t, os.WriteFile(path, []byte(text), 0o644))
+}
+
 // generate sends the repository and the environment as the repo-server does.
 func (p plugin) generate(path string, parameters v1alpha1.ApplicationSourcePluginParameters) (string, error) {
 	env, err := parameters.Environ()
@@ -110,9 +116,16 @@ func TestPlugin(t *testing.T) {
 	must(t, err)
 	must(t, yaml.UnmarshalStrict(text, &app))
 
+	withVariables := v1alpha1.ApplicationSourcePluginParameters{
+		{Name: "valueFiles", OptionalArray: &v1alpha1.OptionalArray{Array: []string{"/envs/$ARGOCD_APP_NAMESPACE/*.yaml"}}},
+		{Name: "setString", OptionalMap: &v1alpha1.OptionalMap{Map: map[string]string{"image.tag": "$ARGOCD_APP_NAMESPACE"}}},
+	}
+
 	for _, helm := range []string{"helm3", "helm4"} {
 		t.Run(helm, func(t *testing.T) {
 			p := start(t, programs, helm)
+			p.write("envs/prod/image.yaml", "image: {repository: from-prod, digest: ''}")
+			p.write("plain/app.jsonnet", "{}")
 			if got := strings.Join(p.announced(), " "); got != "policy:array valueFiles:array values:string set:map setString:map releaseName:string skipCrds:string" {
 				t.Errorf("announced %s", got)
 			}
@@ -124,6 +137,8 @@ func TestPlugin(t *testing.T) {
 				{path: app.Spec.Source.Path, parameters: app.Spec.Source.Plugin.Parameters, want: `"image":"ghcr.io/acme/ingestor:0.3","imagePullPolicy":"Always"`},
 				{path: "examples/kustomize/prod", want: "ghcr.io/acme/web:1.4@sha256:"},
 				{path: "examples/spawner", parameters: policies("base.yaml"), want: `{"name":"INGESTOR_IMAGE_DIGEST","value":""}`},
+				{path: "examples/stale-digest/chart", parameters: withVariables, want: `"image":"from-prod:prod"`},
+				{path: "plain", wantError: "app.jsonnet is Jsonnet"},
 				{path: "examples/batch-ml/chart", wantError: "has no repository"},
 				{path: "examples/latest", wantError: "lock-missing"},
 				{path: "examples/mirror", wantError: "no-objects"},

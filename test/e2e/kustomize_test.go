@@ -28,3 +28,18 @@ func TestKustomizeFunction(t *testing.T) {
 	s.run("sed -i 's|ghcr.io/acme/web||' examples/kustomize/base/deployment.yaml")
 	s.fails("kustomize build --enable-alpha-plugins --enable-exec"+folder, "has no repository", "must-match")
 }
+
+func TestKustomizeFunctionWithAConfigMap(t *testing.T) {
+	s := newShell(t, "kustomize")
+	s.write("app/kustomization.yaml", `{resources: [objects.yaml], namePrefix: prod-, transformers: [function.yaml],
+  configMapGenerator: [{name: settings, literals: [a=b]}]}`)
+	s.write("app/function.yaml", `{apiVersion: v1, kind: ConfigMap, data: {policy: policies/prod.yaml},
+  metadata: {name: pinfloat, annotations: {config.kubernetes.io/function: "exec: {path: pinfloat}"}}}`)
+	s.write("app/policies/prod.yaml", "{images: [{match: app, tag: '2'}], jobs: [{onChange: rename}]}")
+	s.write("app/objects.yaml", `{apiVersion: batch/v1, kind: Job, metadata: {name: migrate},
+  spec: {template: {spec: {restartPolicy: Never, containers: [{image: app, envFrom: [{configMapRef: {name: settings}}]}]}}}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: sample, annotations: {config.kubernetes.io/local-config: "true"}}, spec: {containers: [{image: ":x"}]}}
+`)
+	s.run("kustomize build --enable-alpha-plugins --enable-exec app 2>&1", "image: app:2", "name: prod-migrate-", `ConfigMap "settings"`, "[generated-name]", "!sample")
+}

@@ -9,8 +9,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/pinfloat/pinfloat/internal/host/helm"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -20,9 +23,23 @@ type App struct {
 	Namespace string
 	// PolicyFiles are the app's own layers, inside the repository.
 	PolicyFiles []string
+	// FetchTime is how much of the sidecar's timeout rendering took.
+	FetchTime time.Duration
 
+	sidecar    Sidecar
 	repository repository
 	parameters parameters
+}
+
+// Sidecar is what the plugin's operator decides, and no app can.
+type Sidecar struct {
+	// HasPolicy says that it names one, so that the default file does not apply.
+	HasPolicy bool
+	// KustomizeOptions go to kustomize build.
+	KustomizeOptions []string
+	// Offline and Timeout bind the fetching of a chart's dependencies.
+	Offline bool
+	Timeout time.Duration
 }
 
 // Inputs takes the streams that an app renders.
@@ -36,10 +53,9 @@ type RenderError struct{ error }
 // IsRendering reports whether Argo CD started this process.
 func IsRendering() bool { return os.Getenv("ARGOCD_APP_NAME") != "" }
 
-// Open reads the environment that Argo CD gives a plugin. hasPolicy says
-// that the sidecar names one, so that the default file does not apply.
-func Open(hasPolicy bool) (*App, error) {
-	app := &App{Namespace: os.Getenv("ARGOCD_APP_NAMESPACE")}
+// Open reads the environment that Argo CD gives a plugin.
+func Open(sidecar Sidecar) (*App, error) {
+	app := &App{Namespace: os.Getenv("ARGOCD_APP_NAMESPACE"), sidecar: sidecar}
 	var err error
 	if app.parameters, err = parseParameters(os.Getenv("ARGOCD_APP_PARAMETERS")); err != nil {
 		return nil, err
@@ -48,25 +64,24 @@ func Open(hasPolicy bool) (*App, error) {
 		return nil, err
 	}
 	names := app.parameters.policy
-	if len(names) == 0 && !hasPolicy {
+	if len(names) == 0 && !sidecar.HasPolicy {
 		names = policy.DefaultFile()
 	}
-	if app.PolicyFiles, err = app.paths("policy", names); err != nil {
-		return nil, err
-	}
-	app.parameters.valueFiles, err = app.paths("valueFiles", app.parameters.valueFiles)
-	return app, err
-}
-
-func (a *App) paths(parameter string, names []string) (paths []string, err error) {
 	for _, name := range names {
-		path, err := a.repository.fromParameter(name)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", parameter, err)
+		path, err := app.repository.pathOf(name)
+		if err == nil {
+			err = app.repository.mustHold(path)
 		}
-		paths = append(paths, path)
+		if err != nil {
+			return nil, fmt.Errorf("policy: %w", err)
+		}
+		app.PolicyFiles = append(app.PolicyFiles, path)
 	}
-	return paths, nil
+	app.parameters.valueFiles, err = app.repository.valueFiles(app.parameters.valueFiles)
+	if err != nil {
+		return nil, fmt.Errorf("valueFiles: %w", err)
+	}
+	return app, nil
 }
 
 // Confine fails if path leaves the repository.
@@ -87,8 +102,8 @@ func (a *App) ConfinePolicy(hosts []lookup.Host) error {
 // Render adds the app's manifests to inputs.
 func (a *App) Render(ctx context.Context, inputs Inputs) error {
 	// As in Argo CD, a kustomization wins over a chart in the same folder.
-	isKustomization := slices.ContainsFunc([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, exists)
-	isChart := !isKustomization && exists(chartFile)
+	isKustomization := slices.ContainsFunc(source.Kustomizations, exists)
+	isChart := !isKustomization && exists(helm.ChartFile)
 	if !isChart && a.parameters.forHelm != nil {
 		return fmt.Errorf("the parameter %s applies only to a Helm chart, and this folder is not one", a.parameters.forHelm[0])
 	}
@@ -98,7 +113,7 @@ func (a *App) Render(ctx context.Context, inputs Inputs) error {
 	switch {
 	case isKustomization:
 		name = "kustomize build"
-		rendered, err = run(ctx, nil, "kustomize", "build", ".")
+		rendered, err = run(ctx, nil, "kustomize", append([]string{"build", "."}, a.sidecar.KustomizeOptions...)...)
 	case isChart:
 		name = "helm template"
 		rendered, err = a.renderChart(ctx)
@@ -120,6 +135,8 @@ func exists(path string) bool {
 func run(ctx context.Context, extraEnv []string, program string, args ...string) ([]byte, error) {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Env = append(os.Environ(), extraEnv...)
+	// What the program started may outlive it, and keep its output open.
+	command.WaitDelay = time.Second
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	out, err := command.Output()

@@ -12,10 +12,7 @@ import (
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/host/helm"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
-
-const chartFile = "Chart.yaml"
 
 func (a *App) renderChart(ctx context.Context) ([]byte, error) {
 	if err := a.repository.confineTree("."); err != nil {
@@ -89,54 +86,11 @@ func valuesFlag(path string) string {
 func setFlags(flag string, values map[string]string) (args []string) {
 	escape := strings.NewReplacer(`\\`, `\\`, `\,`, `\,`, ",", `\,`)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		value := values[key]
+		value := expand(values[key])
 		if isList := strings.HasPrefix(value, "{") && strings.IndexByte(value, '}') == len(value)-1; !isList {
 			value = escape.Replace(value)
 		}
 		args = append(args, flag+"="+key+"="+value)
 	}
 	return args
-}
-
-func (a *App) buildDependencies(ctx context.Context, scratch string) error {
-	repositories, err := a.dependencyRepositories()
-	if err != nil {
-		return err
-	}
-	_, err = run(ctx, nil, helm.Binary(), "dependency", "build")
-	if err == nil || !strings.Contains(err.Error(), "no repository definition") {
-		return err
-	}
-	// With a Chart.lock, Helm wants the repositories added first. Other apps must not see them.
-	env := []string{"HELM_REPOSITORY_CONFIG=" + filepath.Join(scratch, "repositories.yaml"), "HELM_REPOSITORY_CACHE=" + filepath.Join(scratch, "cache")}
-	for i, url := range repositories {
-		if _, err := run(ctx, env, helm.Binary(), "repo", "add", fmt.Sprint("dependency", i), url); err != nil {
-			return err
-		}
-	}
-	_, err = run(ctx, env, helm.Binary(), "dependency", "build")
-	return err
-}
-
-// dependencyRepositories lists the chart's HTTP repositories, and confines its local ones.
-func (a *App) dependencyRepositories() (urls []string, err error) {
-	for _, file := range []string{chartFile, "Chart.lock", "requirements.yaml", "requirements.lock"} {
-		// Helm reports a file that is missing or broken.
-		data, _ := os.ReadFile(file)
-		root, err := yamledit.ParseFile(data)
-		if err != nil {
-			continue
-		}
-		for _, dependency := range root.Get("dependencies").Items() {
-			url := dependency.Get("repository").Text()
-			if path, isLocal := strings.CutPrefix(url, "file://"); isLocal {
-				if err := a.repository.confineTree(path); err != nil {
-					return nil, fmt.Errorf("%s:%d: %w", file, dependency.Line(), err)
-				}
-			} else if (strings.HasPrefix(url, "https://") || strings.HasPrefix(url, "http://")) && !slices.Contains(urls, url) {
-				urls = append(urls, url)
-			}
-		}
-	}
-	return urls, nil
 }

@@ -2,14 +2,18 @@ package argocd
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
+
+const skipMarker = "+argocd:skip-file-rendering"
 
 // readFolder reads plain manifests. Like Argo CD by default, it does not enter subfolders.
 func (a *App) readFolder(inputs Inputs) error {
@@ -19,39 +23,40 @@ func (a *App) readFolder(inputs Inputs) error {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) ||
-			strings.HasPrefix(name, ".argocd-source") || slices.Contains(policy.DefaultFiles, name) || slices.Contains(a.PolicyFiles, name) {
+		isSettings := strings.HasPrefix(name, ".argocd-source") || slices.Contains(policy.DefaultFiles, name) || slices.Contains(a.PolicyFiles, name)
+		if isSettings || !source.HasManifestExtension(name) && !isJsonnet(name) {
 			continue
 		}
-		if err := a.Confine(name); err != nil {
+		if err := a.readFile(inputs, name); err != nil {
 			return err
-		}
-		data, err := os.ReadFile(name)
-		if err != nil {
-			return RenderError{err}
-		}
-		if !isPinfloatFile(data) && !bytes.Contains(data, []byte("+argocd:skip-file-rendering")) {
-			if err := inputs.Read(name, bytes.NewReader(data)); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-// isPinfloatFile recognises a lock file, or a policy that this app does not use, such as another environment's.
-func isPinfloatFile(data []byte) bool {
-	if len(data) > policy.MaxBytes {
-		return false
+func isJsonnet(name string) bool { return filepath.Ext(name) == ".jsonnet" }
+
+func (a *App) readFile(inputs Inputs, name string) error {
+	if err := a.Confine(name); err != nil {
+		return err
 	}
-	root, err := yamledit.ParseFile(data)
-	if err != nil || !root.IsMap() {
-		return false
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return nil
 	}
-	if version := root.Get("apiVersion"); version.Exists() {
-		return strings.HasPrefix(version.Text(), "pinfloat.dev/")
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return RenderError{err}
 	}
-	keys := policy.Keys()
-	isPolicyKind := !root.Get("kind").Exists() || root.Get("kind").Text() == "Policy"
-	return isPolicyKind && !slices.ContainsFunc(root.Fields(), func(n *yamledit.Node) bool { return !slices.Contains(keys, n.Key()) })
+	// The input reports an encoding that is damaged.
+	if text, _ := yamledit.ToUTF8(data); bytes.Contains(text, []byte(skipMarker)) {
+		return nil
+	}
+	if isJsonnet(name) {
+		return RenderError{fmt.Errorf("%s is Jsonnet, which the plugin does not render, and Argo CD would prune its objects; "+
+			"commit its output in its place, or mark it with %s", name, skipMarker)}
+	}
+	if content := source.ContentOf(data); content == source.Other || content == source.Doubtful && filepath.Ext(name) != ".json" {
+		return nil
+	}
+	return inputs.Read(name, bytes.NewReader(data))
 }

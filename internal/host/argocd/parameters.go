@@ -27,7 +27,7 @@ type Announcement struct {
 // Announcements lists the plugin's parameters.
 var Announcements = []Announcement{
 	{"policy", "Policy files", "Layered in order. The default is pinfloat.yaml in the app's folder.", "", "array"},
-	{"valueFiles", "Helm values files", "Relative to the app's folder, or with a leading / to the repository.", "", "array"},
+	{"valueFiles", "Helm values files", "Relative to the app's folder, or with a leading / to the repository. Globs are expanded.", "", "array"},
 	{"values", "Helm values", "YAML that overrides the values files.", "", "string"},
 	{"set", "Helm --set", "Values that override the files.", "", "map"},
 	{"setString", "Helm --set-string", "Values that stay strings, such as numeric tags.", "", "map"},

@@ -30,28 +30,28 @@ func findRepository(sourcePath string) (repository, error) {
 	return r, err
 }
 
-// fromParameter reads a path as Argo CD does: a leading slash is the repository's root.
-func (r repository) fromParameter(name string) (string, error) {
+// pathOf reads a parameter's path as Argo CD does: a leading slash is the repository's root.
+func (r repository) pathOf(name string) (string, error) {
 	switch {
 	case strings.HasPrefix(name, "$"):
 		return "", fmt.Errorf("%q refers to another source, which Argo CD does not pass to plugins; put the file in this repository, or use the values parameter", name)
 	case strings.Contains(name, "://"):
 		return "", errors.New("a URL is not allowed; put the file in this repository")
 	case strings.HasPrefix(name, "/"):
-		relative, err := filepath.Rel(r.app, r.root+name)
-		if err != nil {
-			return "", err
-		}
-		name = relative
+		return filepath.Rel(r.app, r.root+name)
 	}
-	name = filepath.Clean(name)
-	if err := r.confine(name); err != nil {
-		return "", err
+	return filepath.Clean(name), nil
+}
+
+// mustHold fails unless path exists in the repository.
+func (r repository) mustHold(path string) error {
+	if err := r.confine(path); err != nil {
+		return err
 	}
-	if _, err := os.Stat(name); err != nil {
-		return "", fmt.Errorf("%s does not exist in the repository", name)
+	if _, err := os.Stat(path); err != nil {
+		return fmt.Errorf("%s does not exist in the repository", path)
 	}
-	return name, nil
+	return nil
 }
 
 // confine fails if path leaves the repository, by .. or by a link. It need not exist.

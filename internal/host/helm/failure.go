@@ -19,3 +19,7 @@ func Failure(message string) string {
 	// The lead-in also keeps the text from ever being a valid !!int.
 	return "apiVersion: !!int " + yamledit.Quote("pinfloat failed:\n"+strings.TrimSpace(message)+"\n") + "\nkind: PinfloatFailure\n"
 }
+
+// NoManifests is what to print for input without any, as from a chart that has
+// only a crds folder. Helm 4 takes empty output for a failure.
+const NoManifests = "# pinfloat: the chart has no manifests\n"

@@ -1,0 +1,61 @@
+package checkid
+
+import "github.com/pinfloat/pinfloat/pkg/report"
+
+// Fix says what to do about a check's findings, for formats that show help beside them.
+func Fix(id string) string {
+	for _, fix := range fixes {
+		if fix.id == id {
+			return fix.text
+		}
+	}
+	return ""
+}
+
+var fixes = []struct{ id, text string }{
+	{report.ImageValid, "Set the chart value that the message names, and quote a numeric tag."},
+	{report.PullPolicy, "Correct the spelling."},
+	{report.ObjectIdentity, "Put the whole template inside its condition, and keep other output out of the pipe."},
+	{report.JobSpec, "Set restartPolicy to Never or OnFailure, and take the quotes off numbers."},
+	{report.UnrenderedValue, "Set the chart value."},
+	{report.DuplicateKey, "The last one counts, so remove the other."},
+	{report.JobTTLRerun, "State ttlSecondsAfterFinished under jobs in the policy, or set it to off."},
+	{report.JobImmutable, "Set onChange to keep or rename under jobs in the policy."},
+	{report.FloatNoRollout, "Set rollOnChange on the rule, or pin the image."},
+	{report.StaleLatest, "Use a version, or a float or pin rule."},
+	{report.MutableTag, "Use a version, or a float or pin rule."},
+	{report.PullPolicyConflict, "Give the rules the same pullPolicy."},
+	{report.IndirectImage, "Add a location for the variable's source."},
+	{report.DigestMoved, "Run pinfloat lock --update, if you want the new build."},
+	{report.UnusedRule, "Correct, move or remove the entry; the message gives the cause."},
+	{report.TagDowngrade, "Raise or remove the rule's tag."},
+	{report.ObjectImmutable, "Delete the object before the upgrade, or make it a hook."},
+	{report.JobTTLShort, "Use a TTL of 60 seconds or more."},
+	{report.LabelValid, "Quote the label, shorten it, or keep the digest out of it."},
+	{report.ImageUnreached, "Paste the discover value or the locations entry from the message into the policy."},
+	{report.PullSecret, "Give the secret to the pods' ServiceAccount, or list it in the chart's values."},
+	{report.RegistryNotAllowed, "Mirror the image, or allow its registry."},
+	{report.HookNotRewritten, "Set the image in the chart's values, or deploy with Helm 4."},
+	{report.GeneratedName, "Pipe kustomize build into pinfloat, in place of the function."},
+	{report.FunctionConfig, "Remove the key. Only data.policy is read."},
+
+	{report.Require, "Change the chart's values so that the entry holds, or exempt the object from it."},
+	{report.Syntax, "Mend the template. The line in the message is that of the rendered stream."},
+	{report.Limit, "Split the input."},
+	{report.NoObjects, "Look at the command before the pipe, or pass --allow-empty."},
+	{report.MustMatch, "Compare the entry with the output of pinfloat images."},
+	{report.NamespaceUnknown, "Pass --namespace."},
+	{report.ImageRule, "Give the rule a tag, or the location the part that it lacks."},
+	{report.UnsafeEdit, "Write that part of the template as plain YAML."},
+	{report.LockMissing, "Run the pinfloat lock command in the message."},
+	{report.ImageNotFound, "Correct the tag, or push the image."},
+	{report.PlatformMissing, "Build the image for that platform."},
+	{report.RegistryAuth, "Log in, and check the repository's name."},
+	{report.CredentialHelper, "Install the helper, or log in again."},
+	{report.RegistryRateLimit, "Log in, use a mirror, or raise --timeout."},
+	{report.RegistryCertificate, "Set caFile under registries in the policy."},
+	{report.RegistryTimeout, "Check the network, or raise --timeout."},
+	{report.RegistryUnreachable, "Check the host and any proxy; the message gives the cause."},
+	{report.Offline, "Use the lock file, or allow look-ups."},
+	{report.Run, "Mend what the message names."},
+}

@@ -1,0 +1,49 @@
+package helm
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// ChartFile is what makes a folder a chart.
+const ChartFile = "Chart.yaml"
+
+// InChart returns the findings with each template's name, which starts with the
+// chart's name, turned into its path in the chart's folder.
+func InChart(findings []report.Finding, folder string) []report.Finding {
+	// Tools that show findings want paths from the repository's root, which is where CI runs.
+	if working, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(working, folder); err == nil && filepath.IsLocal(relative) {
+			folder = relative
+		}
+	}
+	findings = slices.Clone(findings)
+	for i := range findings {
+		if place := &findings[i].Place; place.Source != place.File {
+			place.Source = templatePath(place.Source, folder)
+		}
+	}
+	return findings
+}
+
+func templatePath(template, folder string) string {
+	_, inChart, ok := strings.Cut(template, "/")
+	if !ok || !filepath.IsLocal(inChart) {
+		return template
+	}
+	path := filepath.Join(folder, inChart)
+	// A dependency that is an archive, or has an alias, has no such file. The line that asks for it is in this one.
+	if chart := filepath.Join(folder, ChartFile); strings.HasPrefix(inChart, "charts/") && !exists(path) && exists(chart) {
+		path = chart
+	}
+	return filepath.ToSlash(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
