@@ -131,7 +131,7 @@ func TestArgoCDLimitsDependencyBuild(t *testing.T) {
 		s.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 0.1.0, dependencies: [{name: db, version: 0.1.0, repository: '"+silent.URL+"'}]}")
 		s.fails("cd app && pinfloat argocd generate --offline", "--offline forbids")
 
-		// Helm refreshes every repository that it knows, unless it is told not to.
+		// Helm refreshes every repository that it knows, even for a local dependency.
 		s.write("repositories.yaml", "repositories: [{name: known, url: '"+silent.URL+"'}]")
 		s.write("local/Chart.yaml", "{apiVersion: v2, name: app, version: 0.1.0, dependencies: [{name: ingest, version: 0.1.0, repository: 'file://../examples/stale-digest/chart'}]}")
 		s.run("cd local && HELM_REPOSITORY_CONFIG=../repositories.yaml ARGOCD_APP_SOURCE_PATH=local pinfloat argocd generate --offline", "kind: Deployment")

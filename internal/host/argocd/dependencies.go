@@ -45,14 +45,12 @@ func (a *App) buildDependencies(ctx context.Context, scratch string) error {
 }
 
 func fetch(ctx context.Context, remote []remoteDependency, scratch string) error {
-	build := []string{"dependency", "build"}
-	if remote == nil {
-		// Helm would still refresh each repository that it knows.
-		build = append(build, "--skip-refresh")
-	}
-	_, err := run(ctx, nil, helm.Binary(), build...)
-	if err == nil || !strings.Contains(err.Error(), "no repository definition") {
-		return err
+	// Helm refreshes each repository that it knows, so local dependencies go straight to a Helm that knows none.
+	if remote != nil {
+		_, err := run(ctx, nil, helm.Binary(), "dependency", "build")
+		if err == nil || !strings.Contains(err.Error(), "no repository definition") {
+			return err
+		}
 	}
 	// With a Chart.lock, Helm wants the repositories added first. Other apps must not see them.
 	env := []string{"HELM_REPOSITORY_CONFIG=" + filepath.Join(scratch, "repositories.yaml"), "HELM_REPOSITORY_CACHE=" + filepath.Join(scratch, "cache")}
@@ -61,7 +59,7 @@ func fetch(ctx context.Context, remote []remoteDependency, scratch string) error
 			return err
 		}
 	}
-	_, err = run(ctx, env, helm.Binary(), build...)
+	_, err := run(ctx, env, helm.Binary(), "dependency", "build")
 	return err
 }
 
