@@ -118,3 +118,22 @@ func TestLoginsFromTheVariable(t *testing.T) {
 	wantDigest(t, withVariable("{"+password, auths(server.Host, password)), image, digest)
 	wantFault(t.Context(), t, withVariable("{"+password, ""), image, report.RegistryAuth, "DOCKER_AUTH_CONFIG was not used")
 }
+
+func TestWhichHelperIsAskedForWhat(t *testing.T) {
+	for _, c := range []struct{ settings, repository, want string }{
+		{`{"credsStore": "s", "auths": {"https://r.example": {}}}`, "r.example/app", "s r.example"},
+		{`{"credsStore": "s", "credHelpers": {"r.example": "h"}}`, "r.example/app", "h r.example"},
+		{`{"credsStore": "s"}`, "docker.io/library/app", "s https://index.docker.io/v1/"},
+		{`{"credHelpers": {"docker.io": "h"}}`, "docker.io/library/app", "h docker.io"},
+		{`{"credHelpers": {"https://r.example": "h"}}`, "r.example/app", " r.example"},
+		{`{"credHelpers": {"r.example": "h"}, "auths": {"r.example/a": {}}}`, "r.example/a/app", " r.example/a"},
+		{`{"credHelpers": {"r.example": "h"}, "auths": {"r.example/a": {}}}`, "r.example/b/app", "h r.example"},
+	} {
+		read, _ := parseLogins("config.json", []byte(c.settings))
+		repository, err := name.NewRepository(c.repository)
+		testkit.Must(t, err)
+		if helper, key := read.helperFor(repository); helper+" "+key != c.want {
+			t.Errorf("%s in %s: got %q for %q", c.repository, c.settings, helper, key)
+		}
+	}
+}

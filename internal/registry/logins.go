@@ -91,12 +91,7 @@ func readLogins(file string) (*logins, error) {
 // find returns the credentials for a repository, or none. Docker's own look-up
 // will not do: it takes a login for one part of a host for all of it.
 func (l *logins) find(repository name.Repository) (authn.AuthConfig, error) {
-	key := closestKey(l.settings.CredentialHelpers, repository)
-	helper := l.settings.CredentialHelpers[key]
-	if key == "" {
-		helper = l.settings.CredentialsStore
-		key = cmp.Or(closestKey(l.settings.AuthConfigs, repository), dockersKey(repository))
-	}
+	helper, key := l.helperFor(repository)
 	if helper == "" {
 		return l.stored(repository), nil
 	}
@@ -108,6 +103,19 @@ func (l *logins) find(repository name.Repository) (authn.AuthConfig, error) {
 		entry.RegistryToken = l.settings.AuthConfigs[key].RegistryToken
 		return credentialsOf(entry), nil
 	})
+}
+
+// helperFor returns the helper to ask, if any, and the key to ask it for.
+func (l *logins) helperFor(repository name.Repository) (helper, key string) {
+	named := closestKey(l.settings.CredentialHelpers, repository)
+	stored := closestKey(l.settings.AuthConfigs, repository)
+	switch namedRank := rankOf(named, repository); {
+	case rankOf(stored, repository) > max(namedRank, forHostAsDockerWritesIt):
+		return l.settings.CredentialsStore, stored
+	case namedRank >= forHost:
+		return l.settings.CredentialHelpers[named], named
+	}
+	return l.settings.CredentialsStore, dockersKey(repository)
 }
 
 // stored returns the credentials that are in the text itself.

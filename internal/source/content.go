@@ -14,7 +14,7 @@ import (
 type Content int
 
 const (
-	// Manifests starts with an object, or has all the keys of one somewhere.
+	// Manifests starts with an object, has all the keys of one somewhere, or has only comments.
 	Manifests Content = iota
 	// Doubtful does not parse, or has only a trace of an object. Argo CD skips such YAML.
 	Doubtful
@@ -51,6 +51,9 @@ func ContentOf(data []byte) Content {
 			content = Doubtful
 		}
 		isFirst = isFirst && root.IsNull()
+	}
+	if isFirst {
+		return Manifests
 	}
 	return content
 }

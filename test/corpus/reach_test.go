@@ -119,7 +119,7 @@ func TestStarterPolicyLoadsAndPasses(t *testing.T) {
 	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep")
 	for _, c := range charts(t) {
 		_, listed := c.run(t, "", c.text, pipeline.Options{KeepImages: true})
-		text := starter.Policy(&listed.Images, listed.PlainJobs, listed.RunsAlways)
+		text := starter.Policy(&listed.Images, starter.Jobs{Plain: listed.PlainJobs, BesideWorkload: listed.RunsAlways})
 		compare("", c.rewrite(t, ""), c.rewrite(t, text), func(path string, before, after any) {
 			sparesJob := path == "Job.spec.ttlSecondsAfterFinished" && after == nil && listed.RunsAlways
 			if !reflect.DeepEqual(before, after) && !sparesJob {
