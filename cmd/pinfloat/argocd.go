@@ -24,7 +24,8 @@ func argoCDCommand(s *session) *cobra.Command {
 		Use:   "generate",
 		Short: "Render the chart, kustomization or manifests in this folder, then filter them",
 		Long: `Renders the working folder as Argo CD would, then applies the policy. A policy
-from --policy or $PINFLOAT_POLICY is the base layer, and the policy parameter goes on top.`,
+from --policy or $PINFLOAT_POLICY is the base layer, and the policy parameter goes on top.
+A file from --enforce or $PINFLOAT_ENFORCE goes under both, and no app can weaken its checks.`,
 		Example: `  ARGOCD_APP_NAME=web ARGOCD_APP_NAMESPACE=prod pinfloat argocd generate`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -75,7 +76,7 @@ func (s *session) optionsFor(app *argocd.App) (options render.Options, err error
 	options.PlainLists = true
 	options.Empty = cmp.Or(options.Empty, render.RefuseEmpty)
 	options.Layers = nil
-	options.Policy, err = render.LoadPolicy(slices.Concat(s.namedPolicies(), app.PolicyFiles)...)
+	options.Policy, err = render.LoadLayers(s.layers(slices.Concat(s.namedPolicies(), app.PolicyFiles)...)...)
 	if err != nil {
 		return options, err
 	}

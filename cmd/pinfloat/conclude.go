@@ -44,6 +44,9 @@ func (s *session) concludeWith(r report.Report, runErr error, show func() error)
 	if s.verbose && runErr == nil {
 		_ = output.Changes(s.stderr, r.Changes)
 	}
+	if s.verbose {
+		_ = output.Exemptions(s.stderr, r.Exemptions)
+	}
 	if err := show(); err != nil || runErr == nil {
 		return err
 	}

@@ -22,6 +22,7 @@ type flags struct {
 	lockFile, namespace, reportFile string
 	logFile, sourceRoot             string
 	host                            choice
+	enforce                         enforcedFile
 	strict, quiet, verbose, offline bool
 	allowEmpty                      bool
 	timeout                         time.Duration
@@ -31,6 +32,7 @@ type flags struct {
 func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra.Command {
 	f, set := &s.flags, command.Flags()
 	f.takesHost(command)
+	f.takesEnforce(command)
 	set.StringArrayVarP(&f.policies, "policy", "p", nil, "policy `FILE`; repeat it for layers (default $PINFLOAT_POLICY, else ./pinfloat.yaml if present)")
 	set.StringVar(&f.lockFile, "lock", "", "lock `FILE` (default pinfloat.lock beside the first policy file)")
 	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of objects that state none, for selectors")
@@ -38,7 +40,7 @@ func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra
 	set.StringVar(&f.reportFile, "report", "", "write findings and changes to `FILE` as JSON, on failure too")
 	set.StringVar(&f.logFile, "log", "", "append errors, warnings and notes to `FILE` as text; /dev/tty shows them under Helm 3")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print only errors")
-	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change, and every warning and note")
+	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change and exemption, and every warning and note")
 	set.BoolVar(&f.offline, "offline", false, "fail instead of asking a registry")
 	// Commands share f but not this default, so it is read once the command is known.
 	deadline := set.Duration("timeout", timeout, "deadline for all registry work")

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -47,6 +48,13 @@ var listingPrinters = []printer[render.Listing]{
 		}
 		return output.Pairs(s.stdout, l.Pairs)
 	}},
+}
+
+var statusPrinters = []printer[render.Running]{
+	{name: "table", isForPeople: true, print: func(s *session, r render.Running) error {
+		return output.StatusTable(s.stdout, r.Containers, time.Now(), s.verbose)
+	}},
+	{name: "json", print: func(s *session, r render.Running) error { return output.StatusJSON(s.stdout, r.Containers) }},
 }
 
 // format is the value of -o.

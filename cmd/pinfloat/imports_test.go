@@ -30,8 +30,8 @@ const module = "github.com/pinfloat/pinfloat/"
 var levels = []string{
 	"cmd/pinfloat pkg/kiofilter",
 	"pkg/render pkg/registry internal/output internal/host/argocd",
-	"internal/pipeline internal/audit internal/starter internal/diff internal/krm internal/host/helm",
-	"internal/images internal/jobs internal/checks internal/source",
+	"internal/pipeline internal/audit internal/status internal/starter internal/diff internal/krm internal/host/helm",
+	"internal/images internal/jobs internal/checks internal/guard internal/source",
 	"internal/locate",
 	"internal/review internal/lock",
 	"internal/policy",

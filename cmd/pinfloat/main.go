@@ -33,7 +33,7 @@ func rootCommand(s *session) *cobra.Command {
 	root.Version = version()
 	root.SetVersionTemplate("pinfloat {{.Version}}\n")
 	root.AddCommand(checkCommand(s), diffCommand(s), imagesCommand(s), initCommand(s), lockCommand(s), verifyCommand(s),
-		helmPluginCommand(s), argoCDCommand(s), schemaCommand(s), versionCommand(s))
+		statusCommand(s), guardCommand(s), helmPluginCommand(s), argoCDCommand(s), schemaCommand(s), versionCommand(s))
 	root.SetOut(s.stdout)
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() {

@@ -38,7 +38,7 @@ func (s *session) options() render.Options {
 		policyFiles = render.DefaultPolicyFiles()
 	}
 	options := render.Options{
-		Layers:           render.FileLayers(policyFiles...),
+		Layers:           s.layers(policyFiles...),
 		LockFile:         s.lockFile,
 		FallbackLockFile: render.DefaultLockFile(),
 		Host:             render.Host(s.host.value),

@@ -51,6 +51,21 @@ var unreserved = []Check{
 	{report.HookNotRewritten, report.Error, "An image that the policy would change, in a hook that Helm 3 does not pass on"},
 	{report.GeneratedName, report.Note, "A renamed Job that uses a name which kustomize has yet to complete"},
 	{report.FunctionConfig, report.Note, "A key of a ConfigMap functionConfig that is not read"},
+	{report.Unpinned, Off, "A final image without a digest"},
+}
+
+// IsOfOutput reports a check that the output alone decides. The others judge what a run did.
+func IsOfOutput(id string) bool {
+	return slices.Contains([]string{
+		report.ImageValid, report.PullPolicy, report.ObjectIdentity, report.JobSpec, report.UnrenderedValue, report.StaleLatest,
+		report.MutableTag, report.IndirectImage, report.LabelValid, report.ImageUnreached, report.RegistryNotAllowed, report.Unpinned,
+	}, id)
+}
+
+// IsStronger reports whether one severity outranks another.
+func IsStronger(one, other report.Severity) bool {
+	ranks := []report.Severity{Off, report.Note, report.Warn, report.Error}
+	return slices.Index(ranks, one) > slices.Index(ranks, other)
 }
 
 // IsReserved reports an id that a require entry may not take.
@@ -100,6 +115,6 @@ func IsAboutAnImage(id string) bool {
 	return IsRegistrySilence(id) || slices.Contains([]string{
 		report.ImageValid, report.PullPolicy, report.FloatNoRollout, report.StaleLatest, report.MutableTag, report.DigestMoved,
 		report.TagDowngrade, report.ImageRule, report.LockMissing, report.ImageNotFound, report.PlatformMissing, report.Offline,
-		report.ImageUnreached, report.RegistryNotAllowed, report.HookNotRewritten,
+		report.ImageUnreached, report.RegistryNotAllowed, report.HookNotRewritten, report.Unpinned,
 	}, id)
 }

@@ -33,6 +33,9 @@ func (c condition) judge(scope expr.Scope) []report.Finding {
 
 // Held is an object that is kept until all are known.
 type Held struct {
+	// IsEnforced is set where the enforced layer asks. IsHidden keeps other objects from seeing this one.
+	IsEnforced, IsHidden bool
+
 	object        map[string]any
 	namespace     string
 	isClusterWide bool
@@ -83,6 +86,9 @@ func Gather(all []*Held) *Everything {
 	e := &Everything{byNamespace: map[string]byKindAndName{}}
 	clusterWide := byKindAndName{}
 	for _, held := range all {
+		if held.IsHidden {
+			continue
+		}
 		e.objects = append(e.objects, held.object)
 		if e.byNamespace[held.namespace] == nil {
 			e.byNamespace[held.namespace] = byKindAndName{}

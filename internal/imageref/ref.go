@@ -127,3 +127,6 @@ func HostsInPath(segment string) []string {
 	}
 	return nil
 }
+
+// HostKey is the same for each spelling of one host.
+func HostKey(host string) string { return strings.TrimSuffix(strings.ToLower(host), ":443") }

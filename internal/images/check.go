@@ -3,6 +3,7 @@ package images
 import (
 	"fmt"
 
+	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/guess"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/policy"
@@ -42,7 +43,22 @@ func (p *Plan) check(d *decision) {
 	if d.pullPolicy == policy.IfNotPresent {
 		say(report.StaleLatest, "follows latest with IfNotPresent, so each node keeps the build it pulled first; use a version, or a float or pin rule")
 	}
-	if !floats {
+	if !floats && !d.floatsAsMeant() {
 		say(report.MutableTag, "follows latest, and no rule floats it on purpose; use a version, or a float or pin rule")
+	}
+}
+
+// checkPinned leaves out a prefix, which is no image.
+func (p *Plan) checkPinned(d *decision) {
+	if d.result == "" || d.isUnsettled || d.ref.Digest != "" || d.site.Digest != "" || p.Policy.Severity(report.Unpinned) == checkid.Off {
+		return
+	}
+	switch {
+	case d.site.Form == guess.Repository:
+		p.reportImage(report.Unpinned, d.site, d.result, "has no digest here, so its tag can move; add a location that names its parts, or exempt it")
+	case d.site.Form == guess.Whole && d.site.ChangesTag:
+		p.reportImage(report.Unpinned, d.site, d.result, "has no digest, and its operator changes its tag; state the digest in a rule, or exempt it")
+	case d.site.Form == guess.Whole:
+		p.reportImage(report.Unpinned, d.site, d.result, "has no digest, so its tag can move; give it a rule with mode: pin")
 	}
 }

@@ -29,6 +29,10 @@ type decision struct {
 	pullPolicy string
 	// lacksDigest is set where the rule needs a digest that is not looked up.
 	lacksDigest bool
+	// isUnsettled is set where a fault, or a lock file that is yet to come, hides what the image will be.
+	isUnsettled bool
+	// meantBy is the rule that asks for an image in the output, where none is applied.
+	meantBy *policy.ImageRule
 }
 
 // rolls reports whether the decision has an entry in the pod template's annotation.
@@ -53,12 +57,17 @@ func (p *Plan) decide(site *locate.Site) decision {
 	d.written = imageref.Parse(strings.TrimRight(site.Reference, "\n"))
 	d.ref = d.written
 	d.routes = p.likeliestRoutes(&d)
-	if p.isHook {
+	switch {
+	case p.isOutput:
+		d.meantBy = p.ruleBehind(&d)
 		d.routes = staying(d.routes)
-	} else {
+	case p.isHook:
+		d.routes = staying(d.routes)
+	default:
 		p.chooseRule(&d)
 	}
 	if fault := p.rewrite(&d); fault != nil {
+		d.isUnsettled = fault.Check != report.ImageValid
 		p.reportWritten(fault.Check, site, fault.Message)
 	}
 	return d
@@ -116,7 +125,7 @@ func (p *Plan) decideMirrorOnly(d *decision) {
 	d.written = asRepository(d.site, d.site.Reference)
 	d.ref = d.written
 	d.routes = p.mirrors.routes(d.ref.Name())
-	if p.isHook {
+	if p.onlyJudges() {
 		d.routes = staying(d.routes)
 	}
 	if !d.routes[0].moves() {

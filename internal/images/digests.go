@@ -51,6 +51,7 @@ func (p *Plan) findDigest(d *decision) *report.Fault {
 	switch {
 	case entry.Digest == "" && isOptional:
 		d.lacksDigest = true
+		d.isUnsettled = p.lock.IsOptional
 	case !isLive && entry.Digest == "" && refresh == nil:
 		return &report.Fault{Check: report.LockMissing, Message: fmt.Sprintf("needs the digest of %s, %s", entry.Key(), p.lock.Advice)}
 	case isLive || entry.Digest == "" || refresh != nil && refresh.Covers(entry):

@@ -41,7 +41,9 @@ type Plan struct {
 	questions  *resolve.Questions
 	keepImages bool
 	// isHook applies neither rules nor mirrors.
-	isHook     bool
+	isHook bool
+	// isOutput does neither, too: the sites are those that another plan left.
+	isOutput   bool
 	decisions  []decision
 	addsSecret bool
 }
@@ -56,9 +58,11 @@ func (rules *Rules) Plan(r *review.Review, sites []locate.Site, keepImages bool,
 	return p
 }
 
+func (p *Plan) onlyJudges() bool { return p.isHook || p.isOutput }
+
 // CarryOut records the edits, and judges the images that result.
 func (p *Plan) CarryOut() {
-	if p.isHook {
+	if p.onlyJudges() {
 		p.settlePullPolicies(p.decisions)
 	} else {
 		p.write(p.decisions)
@@ -66,6 +70,7 @@ func (p *Plan) CarryOut() {
 	for i := range p.decisions {
 		d := &p.decisions[i]
 		p.check(d)
+		p.checkPinned(d)
 		p.checkReach(d)
 		p.checkAllowed(d)
 	}

@@ -54,6 +54,19 @@ func (inventory *Inventory) Add(more *Inventory) {
 	inventory.Hosts = append(inventory.Hosts, more.Hosts...)
 }
 
+// AddOverlooked appends the final images of another look at an object, less those that the inventory has from first on.
+func (inventory *Inventory) AddOverlooked(other *Inventory, first int) {
+	known := map[string]bool{}
+	for _, image := range inventory.Final[first:] {
+		known[image.Place.Path] = true
+	}
+	for _, image := range other.Final {
+		if !known[image.Place.Path] {
+			inventory.Final = append(inventory.Final, image)
+		}
+	}
+}
+
 // References returns the final references that can be shown, unique and sorted.
 func (inventory *Inventory) References() (references []string) {
 	for _, image := range inventory.Final {

@@ -22,7 +22,8 @@ var counts = []struct {
 	{"activeDeadlineSeconds", math.MaxInt64},
 }
 
-func (j *Job) checkSpec() {
+// CheckSpec reports what the API server would refuse.
+func (j *Job) CheckSpec() {
 	for _, count := range counts {
 		field := j.spec.Get(count.key)
 		at := review.At{Node: field}

@@ -88,7 +88,7 @@ type Surroundings struct {
 
 // Finish runs after the image rules.
 func (j *Job) Finish(around Surroundings) {
-	j.checkSpec()
+	j.CheckSpec()
 	if !j.IsObjectExempt(policy.FromJobs) {
 		j.addCounts()
 		j.addTTL(around.UnderGitOps || j.HasGitOpsMark())
@@ -104,7 +104,7 @@ func (j *Job) Finish(around Surroundings) {
 
 // Leave is Finish for a hook that the filter will never get.
 func (j *Job) Leave() {
-	j.checkSpec()
+	j.CheckSpec()
 	if j.IsObjectExempt(policy.FromJobs) {
 		return
 	}

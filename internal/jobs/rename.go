@@ -64,14 +64,29 @@ func FormerName(o *manifest.Object, p *policy.Policy) manifest.FormerName {
 	if err != nil || !strings.HasSuffix(o.Name, suffix) {
 		return manifest.FormerName{}
 	}
-	former := manifest.FormerName{Text: strings.TrimSuffix(o.Name, suffix)}
+	return LikelyFormerName(o, p)
+}
+
+// LikelyFormerName is FormerName by the look of the name alone, for a Job whose template is not at hand.
+func LikelyFormerName(o *manifest.Object, p *policy.Policy) manifest.FormerName {
+	if !o.Is("batch", "Job") || !MayRename(p) {
+		return manifest.FormerName{}
+	}
+	former := manifest.FormerName{Text: beforeHash(o.Name)}
 	// A cut name fills the limit, but for dashes that were trimmed, and has a second hash.
-	cut := len(former.Text) - suffixLength
-	isNearLimit := len(o.Name) > nameLimit(spec)-suffixLength
-	if isNearLimit && cut > 0 && strings.TrimRight(former.Text[cut:], "0123456789abcdef") == "-" {
-		former.Start = former.Text[:cut]
+	if len(o.Name) > nameLimit(o.Node.Get("spec"))-suffixLength {
+		former.Start = beforeHash(former.Text)
 	}
 	return former
+}
+
+// beforeHash is empty for a name that does not end in one.
+func beforeHash(name string) string {
+	cut := len(name) - suffixLength
+	if cut <= 0 || strings.TrimRight(name[cut:], "0123456789abcdef") != "-" {
+		return ""
+	}
+	return name[:cut]
 }
 
 func (j *Job) rename(cause policy.Origin) {

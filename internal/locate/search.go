@@ -56,7 +56,7 @@ func (f *finder) isWrongGuess(site Site) bool {
 	case f.hasGeneralRegistry && isPartial && !imageref.HasHost(site.Reference):
 		return true
 	}
-	return f.IsExempt(policy.FromDiscover, site.Container) && f.Policy.CanExemptFromDiscover()
+	return f.Policy.CanExemptFromDiscover() && f.IsExempt(policy.FromDiscover, site.Container)
 }
 
 // searchVariables finds the images that a located container passes on in its environment.

@@ -133,8 +133,12 @@ func (e Entries) format() []byte {
 }
 
 // Advice completes "needs the digest of repo:tag, " with the command that adds the entry.
-func Advice(path string, policyFiles []string, namespace string) string {
+func Advice(path string, p *policy.Policy, namespace string) string {
 	command := "pinfloat lock"
+	if p.Enforced != nil {
+		command += " --enforce " + shellescape.Quote(p.Enforced.Name)
+	}
+	policyFiles := p.Files()
 	for _, file := range policyFiles {
 		command += " --policy " + shellescape.Quote(file)
 	}

@@ -30,6 +30,11 @@ func Objects(doc yamledit.Document, root *yamledit.Node, namespace string) []*Ob
 	return appendObjects(nil, root, Object{Namespace: namespace, Template: Template(doc)})
 }
 
+// NewObject returns the object at root, which must be no list.
+func NewObject(root *yamledit.Node, namespace string) *Object {
+	return newObject(root, Object{Namespace: namespace})
+}
+
 func appendObjects(objects []*Object, n *yamledit.Node, inherited Object) []*Object {
 	if n.IsNull() {
 		return objects
@@ -63,6 +68,14 @@ func newObject(n *yamledit.Node, inherited Object) *Object {
 		o.Group = group
 	}
 	return o
+}
+
+// Rewritten returns the object as it reads with its edits made. That is a list's items, should they make one of it.
+func (o *Object) Rewritten() []*Object {
+	if !o.Node.Edited() {
+		return []*Object{o}
+	}
+	return appendObjects(nil, o.Node.Reread(), *o)
 }
 
 // inheritance is what the items of the list o take from it.

@@ -91,7 +91,9 @@ func (s *Selector) matchApartFromName(o *Subject, containers []string) Verdict {
 		return NotSelected
 	}
 	for key, want := range s.Labels {
-		if label := o.Metadata.Get("labels", key); !label.Exists() || !want.Match(label.Text()) {
+		label := o.Metadata.Get("labels", key)
+		isMet := label.Exists() && want.Match(label.Text()) || !label.Exists() && o.MayHaveMoreLabels
+		if !isMet {
 			return NotSelected
 		}
 	}

@@ -12,6 +12,8 @@ type Subject struct {
 	Former FormerName
 	// Containers lets a selector's container key choose whole objects. It may be left empty where no selector does.
 	Containers Containers
+	// MayHaveMoreLabels lets a label that the object lacks match, where its pod's labels stand in for its own.
+	MayHaveMoreLabels bool
 }
 
 // FormerName is what a Job was called before an earlier run added a hash. Selectors match it too.

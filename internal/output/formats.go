@@ -37,7 +37,9 @@ func JSON(w io.Writer, value any) error {
 
 // Report writes r as JSON, with findings and changes that are empty rather than null.
 func Report(w io.Writer, r report.Report) error {
-	return JSON(w, report.Report{Findings: orEmpty(r.Findings), Changes: orEmpty(r.Changes), Notes: r.Notes})
+	r.Findings = orEmpty(r.Findings)
+	r.Changes = orEmpty(r.Changes)
+	return JSON(w, r)
 }
 
 func orEmpty[T any](list []T) []T {

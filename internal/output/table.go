@@ -31,6 +31,8 @@ const (
 
 var longDigest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(sha\d+:[0-9a-f]{12})[0-9a-f]{52,}`) })
 
+func shortDigests(text string) string { return longDigest().ReplaceAllString(text, "$1") }
+
 type imageRow struct {
 	object, where, image, rule, result string
 	// cure is for a suspect that only a location can reach.
@@ -46,8 +48,8 @@ func newImageRow(image report.Image, inFull bool) imageRow {
 		row.cure = "needs the location " + image.Location
 	}
 	if !inFull {
-		row.image = longDigest().ReplaceAllString(row.image, "$1")
-		row.result = longDigest().ReplaceAllString(row.result, "$1")
+		row.image = shortDigests(row.image)
+		row.result = shortDigests(row.result)
 	}
 	for _, cell := range []*string{&row.object, &row.where, &row.image, &row.rule, &row.result, &row.cure} {
 		*cell = Escape(*cell)

@@ -145,6 +145,15 @@ func Changes(w io.Writer, changes []report.Change) error {
 	return out.Flush()
 }
 
+// Exemptions writes a line for each exemption that applied.
+func Exemptions(w io.Writer, exemptions []report.Exemption) error {
+	out := bufio.NewWriter(w)
+	for _, e := range exemptions {
+		fmt.Fprintln(out, Escape(fmt.Sprintf("exempt: %s: from %s: %s (%s)", Where(e.Place), e.From, e.Reason, e.Rule)))
+	}
+	return out.Flush()
+}
+
 // Failure is the findings for an error that stopped a run, one for each of its lines.
 func Failure(err error) []report.Finding {
 	var findings []report.Finding

@@ -64,8 +64,11 @@ type run struct {
 	skipsCRDs          bool
 	wantsSuspects      bool
 	selectsByContainer bool
-	tasks              []task
-	lists              []*splitList
+	// These two are for the enforced layer alone, if there is one.
+	enforcedRules              *images.Rules
+	enforcedSelectsByContainer bool
+	tasks                      []task
+	lists                      []*splitList
 	// valuesLeft counts down the values that may still be kept for expressions.
 	valuesLeft  atomic.Int64
 	skippedCRDs atomic.Int32
@@ -73,7 +76,7 @@ type run struct {
 
 // Run applies the policy. Faults of the input are findings; the error is ctx's or the resolver's.
 func Run(ctx context.Context, inputs []source.Input, options Options) (*Result, error) {
-	result := &Result{}
+	result := &Result{enforced: options.Policy.Enforced}
 	for _, in := range inputs {
 		result.Add(in.Faults...)
 	}
@@ -87,7 +90,10 @@ func Run(ctx context.Context, inputs []source.Input, options Options) (*Result, 
 	if err := r.resolve(ctx); err != nil {
 		return nil, err
 	}
-	r.judge(ctx)
+	r.judge(ctx, nil)
+	if enforced := options.Policy.Enforced; enforced != nil {
+		r.judge(ctx, enforced)
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -138,6 +144,10 @@ func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document
 	}
 	r.rules = images.NewRules(options.Policy, options.Lock, r.accounts(), options.LeavesHooks)
 	r.generated = r.generatedNames()
+	if enforced := options.Policy.Enforced; enforced != nil {
+		r.enforcedRules = images.NewRules(enforced.Alone, options.Lock, nil, false)
+		r.enforcedSelectsByContainer = enforced.Alone.SelectsByContainer()
+	}
 	return r
 }
 
@@ -168,14 +178,18 @@ func (r *run) resolve(ctx context.Context) error {
 	})
 }
 
-// judge evaluates the expressions that read the whole input.
-func (r *run) judge(ctx context.Context) {
+// judge evaluates the expressions that read the whole input: those of the enforced layer, or with nil the others.
+func (r *run) judge(ctx context.Context, enforced *policy.Enforced) {
+	heldBy := func(t *task) []*checks.Held {
+		return slices.DeleteFunc(slices.Clone(t.held), func(h *checks.Held) bool { return h.IsEnforced != (enforced != nil) })
+	}
 	var held, passed []*checks.Held
 	for i := range r.tasks {
 		t := &r.tasks[i]
-		held = append(held, t.held...)
+		own := heldBy(t)
+		held = append(held, own...)
 		if !t.isLeftHook {
-			passed = append(passed, t.held...)
+			passed = append(passed, own...)
 		}
 	}
 	if held == nil || r.valuesLeft.Load() < 0 {
@@ -192,8 +206,13 @@ func (r *run) judge(ctx context.Context) {
 		if t.isLeftHook {
 			everything = forHooks
 		}
-		for _, object := range t.held {
-			t.verdicts = append(t.verdicts, everything.Judge(object)...)
+		for _, object := range heldBy(t) {
+			for _, verdict := range everything.Judge(object) {
+				if enforced != nil {
+					verdict = enforced.Claim(verdict)
+				}
+				t.verdicts = append(t.verdicts, verdict)
+			}
 		}
 	})
 }

@@ -22,6 +22,18 @@ type Result struct {
 	Edited []source.Edited
 	// SplitLists counts the Lists that were read item by item, and SkippedCRDs the CRDs left unparsed.
 	SplitLists, SkippedCRDs int
+
+	enforced *policy.Enforced
+}
+
+// Add is the report's, and marks the findings that the enforced layer holds.
+func (result *Result) Add(findings ...report.Finding) {
+	for _, f := range findings {
+		if result.enforced != nil && result.enforced.Holds(f) {
+			f = result.enforced.Claim(f)
+		}
+		result.Report.Add(f)
+	}
 }
 
 func (result *Result) collect(r *run) {
@@ -93,6 +105,7 @@ func (result *Result) collectDocument(tasks []task) {
 		edited.Splices = appendOrTake(edited.Splices, t.splices)
 		edited.Changes = appendOrTake(edited.Changes, t.changes)
 		edited.HasSecret = edited.HasSecret || t.hasSecret
+		result.Exemptions = append(result.Exemptions, t.exemptions...)
 		result.Images.Add(&t.inventory)
 		result.RunsAlways = result.RunsAlways || t.runsAlways
 		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pinfloat/pinfloat/internal/checks"
+	"github.com/pinfloat/pinfloat/internal/guard"
 	"github.com/pinfloat/pinfloat/internal/images"
 	"github.com/pinfloat/pinfloat/internal/jobs"
 	"github.com/pinfloat/pinfloat/internal/locate"
@@ -66,12 +67,13 @@ type outcome struct {
 }
 
 type details struct {
-	changes   []report.Change
-	matched   []*policy.Scope
-	inventory images.Inventory
-	plainJobs []string
-	open      []lookup.Request
-	held      []*checks.Held
+	changes    []report.Change
+	exemptions []report.Exemption
+	matched    []*policy.Scope
+	inventory  images.Inventory
+	plainJobs  []string
+	open       []lookup.Request
+	held       []*checks.Held
 	// verdicts are the findings about held, once all objects are known.
 	verdicts []report.Finding
 }
@@ -80,7 +82,7 @@ type details struct {
 var noDetails details
 
 func (d *details) isEmpty() bool {
-	return len(d.changes)+len(d.matched)+len(d.inventory.Listed)+len(d.plainJobs)+len(d.open)+len(d.held) == 0
+	return len(d.changes)+len(d.exemptions)+len(d.inventory.Final)+len(d.matched)+len(d.inventory.Listed)+len(d.plainJobs)+len(d.open)+len(d.held) == 0
 }
 
 // attempt is one go at a task.
@@ -107,6 +109,7 @@ func (r *run) process(t *task) {
 		a.details.held = nil
 	}
 	a.details.changes = a.log.Changes
+	a.details.exemptions = a.log.Exemptions
 	a.details.matched = a.log.Matched
 	t.outcome = a.outcome
 	t.findings = a.log.Findings
@@ -167,14 +170,24 @@ func (r *run) subject(object *manifest.Object) manifest.Subject {
 }
 
 func (a *attempt) applyPolicy(object *manifest.Object) {
-	if a.AsFunction && object.IsLocalConfig() {
-		return
+	first := a.startLook(a.subject(object))
+	first.isLocalConfig = a.AsFunction && object.IsLocalConfig()
+	if !first.isLocalConfig {
+		a.applyMerged(&first)
 	}
+	if a.Policy.Enforced != nil && a.questions.Open == nil {
+		a.enforce(first)
+	}
+	slices.SortStableFunc(a.log.Findings[first.findings:], func(x, y report.Finding) int { return x.Line - y.Line })
+}
+
+// applyMerged runs the rules and checks of all layers together.
+func (a *attempt) applyMerged(look *firstLook) {
+	object := look.Object
 	a.outcome.objects++
 	a.outcome.isLeftHook = a.LeavesHooks && object.IsHelmHook()
 	a.outcome.hasSecret = a.outcome.hasSecret || object.IsSecret()
-	first := len(a.log.Findings)
-	r := &review.Review{Subject: a.subject(object), Policy: a.Policy, Log: &a.log}
+	r := &review.Review{Subject: look.Subject, Policy: a.Policy, Log: &a.log}
 	checks.Identity(r)
 
 	job := jobs.Of(r)
@@ -190,6 +203,10 @@ func (a *attempt) applyPolicy(object *manifest.Object) {
 	}
 
 	plan.CarryOut()
+	if a.Policy.Enforced != nil {
+		look.unsettled = plan.Unsettled()
+	}
+	guard.Label(r)
 	switch {
 	case job == nil:
 	case a.outcome.isLeftHook:
@@ -205,11 +222,10 @@ func (a *attempt) applyPolicy(object *manifest.Object) {
 		}
 	}
 
-	checks.Rendering(r, a.log.Findings[first:])
+	checks.Rendering(r, a.log.Findings[look.findings:])
 	checks.Immutable(r)
 	checks.Labels(r)
 	if held := checks.Require(r, &a.data); held != nil {
 		a.details.held = append(a.details.held, held)
 	}
-	slices.SortStableFunc(a.log.Findings[first:], func(x, y report.Finding) int { return x.Line - y.Line })
 }

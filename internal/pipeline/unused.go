@@ -15,8 +15,20 @@ func inPolicy(origin policy.Origin) report.Place {
 }
 
 // unmatchedEntries reports the entries with mustMatch that found nothing.
-func (r *run) unmatchedEntries(matched, inHooks map[*policy.Scope]bool) (findings []report.Finding) {
-	p := r.Policy
+func (r *run) unmatchedEntries(matched, inHooks map[*policy.Scope]bool) []report.Finding {
+	findings := r.unmatchedIn(r.Policy, matched, inHooks)
+	enforced := r.Policy.Enforced
+	if enforced == nil {
+		return findings
+	}
+	for _, f := range r.unmatchedIn(enforced.Alone, matched, inHooks) {
+		findings = slices.DeleteFunc(findings, func(merged report.Finding) bool { return merged == f })
+		findings = append(findings, enforced.Claim(f))
+	}
+	return findings
+}
+
+func (r *run) unmatchedIn(p *policy.Policy, matched, inHooks map[*policy.Scope]bool) (findings []report.Finding) {
 	add := func(scope *policy.Scope, lack, cause string) {
 		switch {
 		case inHooks[scope]:
@@ -70,6 +82,11 @@ func unusedEntries(p *policy.Policy, rules *images.Rules, matched map[*policy.Sc
 	}
 	for _, flaw := range p.Flaws() {
 		add(flaw.Section, flaw.Origin, neverMatches(flaw.Section, flaw.Cause))
+	}
+	if p.Enforced != nil {
+		for _, entry := range p.Enforced.Overruled {
+			add("registries", entry.Origin, fmt.Sprintf("this registries entry is not used: the enforced %s names %s, so only that file can say how to reach it", p.Enforced.Name, entry.Host))
+		}
 	}
 	return findings
 }

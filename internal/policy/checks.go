@@ -119,7 +119,8 @@ const (
 // Exemption is an entry of exempt.
 type Exemption struct {
 	Scope
-	From []string
+	From   []string
+	Reason string
 }
 
 // Covers reports whether the exemption names what.
@@ -133,7 +134,7 @@ func exemptionFormat() codec[Exemption] {
 	return object(func(e *Exemption) *Origin { return &e.Origin }, nil,
 		selectKey(func(e *Exemption) *Scope { return &e.Scope }),
 		required(key("from", "images, jobs, discover, or ids of checks and require entries.", oneOrMore(someText(), notEmpty), func(e *Exemption) *[]string { return &e.From })),
-		required(ignored[Exemption]("reason", "Why the exemption is there.", someText())),
+		required(key("reason", "Why the exemption is there. Reports show it.", someText(), func(e *Exemption) *string { return &e.Reason })),
 	)
 }
 

@@ -35,6 +35,11 @@ func (p *Policy) Flaws() []Flaw {
 	for i := range p.Exempt {
 		add("exempt", &p.Exempt[i].Scope, "")
 	}
+	if p.Enforced != nil {
+		for i := range p.Enforced.Alone.Require {
+			add("require", &p.Enforced.Alone.Require[i].Scope, "")
+		}
+	}
 	return flaws
 }
 

@@ -34,9 +34,11 @@ func (e Errors) Error() string {
 // Layer is what one policy file says by itself.
 type Layer struct {
 	// Name stands in messages. For a file it is the path.
-	Name    string
-	IsFile  bool
-	Entries Entries
+	Name   string
+	IsFile bool
+	// IsEnforced makes it the first layer, and the judge of the output.
+	IsEnforced bool
+	Entries    Entries
 }
 
 // DefaultFiles are the policies that apply when none is named.

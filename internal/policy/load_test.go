@@ -15,6 +15,7 @@ import (
 const (
 	firstKeys  = "../../testdata/formats/v1/pinfloat.yaml"
 	airGapKeys = "../../testdata/formats/v1/air-gap.yaml"
+	guardKeys  = "../../testdata/formats/v1/guard.yaml"
 )
 
 // build names its layers 1, 2 and so on.
@@ -46,6 +47,14 @@ func TestAirGapKeysOpen(t *testing.T) {
 		if !ok {
 			t.Errorf("does not hold: %s", name)
 		}
+	}
+}
+
+func TestGuardKeysOpen(t *testing.T) {
+	p, err := build(testkit.ReadFile(t, guardKeys))
+	testkit.Must(t, err)
+	if !p.Guard.IsEnabled || p.Severity("unpinned") != "error" {
+		t.Errorf("got the guard %v and the checks %v", p.Guard, p.Checks)
 	}
 }
 

@@ -8,6 +8,14 @@ import (
 
 // Build merges layers, and leaves each as it was. Its error is of type Errors.
 func Build(layers ...Layer) (*Policy, error) {
+	enforced := slices.IndexFunc(layers, func(layer Layer) bool { return layer.IsEnforced })
+	if enforced < 0 {
+		return merge(layers...)
+	}
+	return buildEnforced(layers[enforced], slices.Concat(layers[:enforced], layers[enforced+1:]))
+}
+
+func merge(layers ...Layer) (*Policy, error) {
 	merged := &Policy{Layers: layers}
 	for _, layer := range layers {
 		if faults := merged.add(layer.Entries); faults != nil {
@@ -40,6 +48,7 @@ func (p *Policy) add(later Entries) (faults Errors) {
 	p.Require = slices.Concat(later.Require, p.Require)
 	p.Exempt = slices.Concat(later.Exempt, p.Exempt)
 	p.Registries = slices.Concat(later.Registries, p.Registries)
+	p.Guard = cmp.Or(later.Guard, p.Guard)
 	p.Checks = overlay(p.Checks, later.Checks)
 	return faults
 }

@@ -20,12 +20,14 @@ type Policy struct {
 	Entries
 	// Layers keeps what each says alone, first to last.
 	Layers []Layer
+	// Enforced is nil unless a layer is.
+	Enforced *Enforced
 }
 
-// Files lists the layers that are files.
+// Files lists the layers that are files, but for the enforced one.
 func (p *Policy) Files() (files []string) {
 	for _, layer := range p.Layers {
-		if layer.IsFile {
+		if layer.IsFile && !layer.IsEnforced {
 			files = append(files, layer.Name)
 		}
 	}
@@ -45,6 +47,8 @@ type Entries struct {
 	Checks     map[string]report.Severity
 	Exempt     []Exemption
 	Registries []Registry
+	// Guard is nil unless the policy states guard.
+	Guard *Guard
 }
 
 // Origin is the place of an entry in a policy file.
@@ -91,7 +95,7 @@ func (p *Policy) ReadsAllObjects() bool {
 
 // MayRead reports whether any entry could look inside an object of a kind that holds no pods.
 func (p *Policy) MayRead(group, kind string) bool {
-	return p.ReadsAllObjects() ||
+	return p.ReadsAllObjects() || p.Enforced != nil && p.Enforced.Alone.MayRead(group, kind) ||
 		slices.ContainsFunc(p.Require, func(r Requirement) bool { return r.Select.MatchesType(group, kind) }) ||
 		slices.ContainsFunc(p.Locations, func(l Location) bool { return !l.IsInContainers() && l.Select.MatchesType(group, kind) })
 }
@@ -119,6 +123,7 @@ func policyFormat(isUsed func(key string) bool) codec[Entries] {
 		section(isUsed, "checks", "The severity of built-in checks.", checksFormat, func(p *Entries) *map[string]report.Severity { return &p.Checks }),
 		section(isUsed, "exempt", "Objects that rules or checks leave alone.", listFormat(exemptionFormat), func(p *Entries) *[]Exemption { return &p.Exempt }),
 		section(isUsed, "registries", "Registries with a private CA or plain HTTP.", listFormat(registryFormat), func(p *Entries) *[]Registry { return &p.Registries }),
+		section(isUsed, "guard", "Label workloads, so that the admission policy from pinfloat guard refuses an upgrade without pinfloat. false lifts that.", guardFormat, func(p *Entries) **Guard { return &p.Guard }),
 	)
 }
 

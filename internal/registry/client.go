@@ -33,6 +33,7 @@ type Client struct {
 	accesses  memo[*access]
 	digests   memo[string]
 	platforms memo[[]v1.Platform]
+	contents  memo[lookup.ImageContents]
 }
 
 // New fails if a CA file cannot be used.
@@ -72,6 +73,8 @@ func (c *Client) answer(ctx context.Context, request lookup.Request) (answer loo
 		answer.Digest, answer.Fault = c.Digest(ctx, ref)
 	case lookup.Platforms:
 		answer.Platforms, answer.Fault = c.Platforms(ctx, ref)
+	case lookup.Contents:
+		answer.Contents, answer.Fault = c.Contents(ctx, ref)
 	default:
 		err = fmt.Errorf("unknown kind of request %q", request.Kind)
 	}

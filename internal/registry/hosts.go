@@ -10,9 +10,9 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"strings"
 	"time"
 
+	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -28,7 +28,7 @@ type hostSettings struct {
 func newHostSettings(hosts []lookup.Host) (*hostSettings, error) {
 	s := &hostSettings{insecure: map[string]bool{}, withCA: map[string]http.RoundTripper{}, otherwise: newTransport(nil)}
 	for _, entry := range hosts {
-		host := hostKey(entry.Name)
+		host := imageref.HostKey(entry.Name)
 		if _, decided := s.insecure[host]; decided {
 			continue
 		}
@@ -69,11 +69,9 @@ func newTransport(roots *x509.CertPool) *http.Transport {
 	}
 }
 
-func hostKey(host string) string { return strings.TrimSuffix(strings.ToLower(host), ":443") }
-
 func (s *hostSettings) allowsHTTP(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
-	return s.insecure[hostKey(host)] || name == "localhost" || net.ParseIP(name).IsLoopback()
+	return s.insecure[imageref.HostKey(host)] || name == "localhost" || net.ParseIP(name).IsLoopback()
 }
 
 // RoundTrip refuses the library's silent fall-back to plain HTTP on private addresses.
@@ -83,7 +81,7 @@ func (s *hostSettings) RoundTrip(request *http.Request) (*http.Response, error) 
 	}
 	// A registry's token service often has another port or name, under the same CA.
 	for _, host := range []string{request.URL.Host, registryOf(request.Context())} {
-		if next := s.withCA[hostKey(host)]; next != nil {
+		if next := s.withCA[imageref.HostKey(host)]; next != nil {
 			return next.RoundTrip(request)
 		}
 	}

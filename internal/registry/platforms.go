@@ -14,6 +14,9 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
+// In an index, attestations pose as images for the platform unknown/unknown.
+const attestationOS = "unknown"
+
 // Platforms returns what an image offers, as os/arch or os/arch/variant.
 func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *report.Fault) {
 	platforms, fault := ask(ctx, c, &c.platforms, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) ([]v1.Platform, error) {
@@ -28,8 +31,7 @@ func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *re
 	})
 	var offered []string
 	for _, p := range platforms {
-		// Attestations pose as the platform unknown/unknown.
-		if p.OS != "" && p.OS != "unknown" {
+		if p.OS != "" && p.OS != attestationOS {
 			offered = append(offered, strings.TrimSuffix(p.OS+"/"+p.Architecture+"/"+p.Variant, "/"))
 		}
 	}

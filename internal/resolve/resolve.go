@@ -51,6 +51,12 @@ func (q *Questions) Platforms(ref imageref.Ref) ([]string, *report.Fault) {
 	return answer.Platforms, answer.Fault
 }
 
+// Contents is Digest for the digests that an image holds.
+func (q *Questions) Contents(ref imageref.Ref) (lookup.ImageContents, *report.Fault) {
+	answer := q.ask(lookup.Contents, ref)
+	return answer.Contents, answer.Fault
+}
+
 func (q *Questions) ask(kind lookup.Kind, ref imageref.Ref) lookup.Answer {
 	tag := ""
 	if ref.Digest == "" {

@@ -21,10 +21,11 @@ const Withheld = "(withheld)"
 // Log collects what the reviews of one document record.
 type Log struct {
 	File string
-	// KeepChanges fills Changes, which an edit's mark is an index of.
+	// KeepChanges fills Exemptions, and Changes, which an edit's mark is an index of.
 	KeepChanges bool
 	Findings    []report.Finding
 	Changes     []report.Change
+	Exemptions  []report.Exemption
 	// Matched lists the entries with mustMatch that found something.
 	Matched []*policy.Scope
 }
@@ -36,6 +37,8 @@ type Review struct {
 	Log    *Log
 	// undecided lists the selectors already reported for want of a namespace.
 	undecided []*policy.Scope
+	// spared indexes what the log has of this object's exemptions.
+	spared map[sparing]bool
 	// HasRefusedEdit is set once an edit could not be recorded, which fails the run.
 	HasRefusedEdit bool
 }
@@ -90,27 +93,6 @@ func (r *Review) decided(scope *policy.Scope, verdict manifest.Verdict) bool {
 	return verdict == manifest.Selected
 }
 
-// IsExempt reports whether the policy exempts a container, or with "" the object itself, from what.
-func (r *Review) IsExempt(what, container string) bool {
-	return r.anyExemption(what, func(scope *policy.Scope) bool {
-		return r.Selects(scope, container) || r.MaySelect(scope, container)
-	})
-}
-
-// IsObjectExempt is IsExempt where a container key chooses whole objects.
-func (r *Review) IsObjectExempt(what string) bool {
-	return r.anyExemption(what, func(scope *policy.Scope) bool { return r.SelectsObject(scope) || r.MaySelectObject(scope) })
-}
-
-func (r *Review) anyExemption(what string, selects func(*policy.Scope) bool) bool {
-	for i := range r.Policy.Exempt {
-		if exemption := &r.Policy.Exempt[i]; exemption.Covers(what) && selects(&exemption.Scope) {
-			return true
-		}
-	}
-	return false
-}
-
 // Enabled reports whether a built-in check is on for a container, or with "" for the object.
 func (r *Review) Enabled(check, container string) bool {
 	return r.Policy.Severity(check) != checkid.Off && !r.IsExempt(check, container)
@@ -130,23 +112,6 @@ func (r *Review) Report(check string, at At, format string, args ...any) {
 // WouldNote reports whether a note of this check about at would be shown.
 func (r *Review) WouldNote(check string, at At) bool {
 	return r.Policy.Severity(check) != checkid.Off && !r.isSilenced(check, report.Note, at)
-}
-
-// MayBeExempt is IsExempt for what must not fail the run: an unknown namespace counts as selected.
-func (r *Review) MayBeExempt(what, container string) bool {
-	return r.anyExemption(what, func(scope *policy.Scope) bool {
-		return scope.Select.Match(&r.Subject, container) != manifest.NotSelected
-	})
-}
-
-func (r *Review) isSilenced(check string, severity report.Severity, at At) bool {
-	// A note must not fail the run, as an exemption that needs the namespace would.
-	if severity != report.Note && r.IsExempt(check, at.Container) {
-		return true
-	}
-	return r.anyExemption(check, func(scope *policy.Scope) bool {
-		return scope.Select.Match(&r.Subject, at.Container, r.Containers.Of(at.Node)) == manifest.Selected
-	})
 }
 
 // HidesValue reports whether nothing of n may be shown, whatever it looks like.

@@ -86,6 +86,22 @@ func (r *Registry) Push(t testing.TB, image string, platforms ...string) string 
 	return Push(t, r.Host+"/"+image, platforms, remote.WithTransport(r))
 }
 
+// Parts returns the digests of the manifest and the config that repo:tag has for a platform.
+func (r *Registry) Parts(t testing.TB, image, platform string) (manifest, config string) {
+	t.Helper()
+	target, err := name.ParseReference(r.Host + "/" + image)
+	Must(t, err)
+	wanted, err := v1.ParsePlatform(platform)
+	Must(t, err)
+	found, err := remote.Image(target, remote.WithTransport(r), remote.WithPlatform(*wanted))
+	Must(t, err)
+	manifestDigest, err := found.Digest()
+	Must(t, err)
+	configDigest, err := found.ConfigName()
+	Must(t, err)
+	return manifestDigest.String(), configDigest.String()
+}
+
 // Push writes a new random image, or for several platforms an index, and returns its digest.
 func Push(t testing.TB, reference string, platforms []string, options ...remote.Option) string {
 	t.Helper()

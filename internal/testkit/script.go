@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -58,7 +59,9 @@ func Scripts(t testing.TB, root, folder string) testscript.Params {
 			env.Vars = append(env.Vars, "REGISTRY="+registry.Host, "EXAMPLES="+examples, "A="+Digest("a"), "B="+Digest("b"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "push": push, "expand": expand, "requests": requests},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "push": push, "parts": parts, "expand": expand, "requests": requests,
+		},
 	}
 }
 
@@ -75,7 +78,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
-	if printsFindings := len(args) > 1 && (args[1] == "check" || args[1] == "verify" || args[1] == "diff"); code != 0 && !printsFindings && ts.ReadFile("stdout") != "" {
+	printsFindings := len(args) > 1 && slices.Contains([]string{"check", "verify", "diff", "status"}, args[1])
+	if code != 0 && !printsFindings && ts.ReadFile("stdout") != "" {
 		ts.Fatalf("it failed, and stdout is not empty")
 	}
 }
@@ -85,6 +89,15 @@ func push(ts *testscript.TestScript, _ bool, args []string) {
 	registry, _ := ts.Value(registryKey{}).(*Registry)
 	test, _ := ts.Value(testKey{}).(testing.TB)
 	ts.Setenv(args[0], registry.Push(test, args[1], append([]string(nil), args[2:]...)...))
+}
+
+// parts MANIFEST CONFIG IMAGE PLATFORM sets two variables to the digests of one platform's image.
+func parts(ts *testscript.TestScript, _ bool, args []string) {
+	registry, _ := ts.Value(registryKey{}).(*Registry)
+	test, _ := ts.Value(testKey{}).(testing.TB)
+	manifest, config := registry.Parts(test, args[2], args[3])
+	ts.Setenv(args[0], manifest)
+	ts.Setenv(args[1], config)
 }
 
 // requests COUNT METHOD wants that many manifest requests so far.

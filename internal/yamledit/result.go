@@ -48,7 +48,7 @@ func (n *Node) ResultRange(start, end int) string {
 }
 
 func (n *Node) recorded() *edit {
-	if n.parent == nil {
+	if n.parent == nil || n.tree.edits == nil {
 		return n.tree.edits
 	}
 	return n.parent.recorded().find(n.step)
@@ -63,6 +63,15 @@ func (n *Node) Result() *Node {
 	}
 	result := *n
 	result.value = applied(n.value, e)
+	return &result
+}
+
+// Reread is Result as if it had been parsed: nothing below it has an edit to make again. Lines stay the input's.
+func (n *Node) Reread() *Node {
+	result := *n.Result()
+	unedited := *n.tree
+	unedited.edits = nil
+	result.tree = &unedited
 	return &result
 }
 

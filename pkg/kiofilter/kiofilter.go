@@ -136,6 +136,9 @@ func dropLines(r *report.Report) {
 	for i := range r.Changes {
 		r.Changes[i].Line = 0
 	}
+	for i := range r.Exemptions {
+		r.Exemptions[i].Line = 0
+	}
 }
 
 // explain adds the findings to the error. It must not be of type

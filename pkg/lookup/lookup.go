@@ -16,6 +16,8 @@ const (
 	Digest Kind = "digest"
 	// Platforms asks what an image offers, each as os/arch or os/arch/variant.
 	Platforms Kind = "platforms"
+	// Contents asks for the other digests that an image goes by: those of an index's images, or of one image's config.
+	Contents Kind = "contents"
 )
 
 // Request is one question about one image.
@@ -29,9 +31,17 @@ type Request struct {
 type Answer struct {
 	Digest    string
 	Platforms []string
+	Contents  ImageContents
 	// Fault has the id report.ImageNotFound, or that of a registry that gave no
 	// answer, such as report.RegistryAuth. Its message is shown, so must hold no credential.
 	Fault *report.Fault
+}
+
+// ImageContents has Manifests for an index, and Config for a single image.
+type ImageContents struct {
+	// Manifests leaves out what no node runs, such as attestations.
+	Manifests []string
+	Config    string
 }
 
 // Registry answers the requests of one run.

@@ -64,9 +64,10 @@ func Starter(ctx context.Context, manifests *Manifests) (string, report.Report, 
 }
 
 // StarterFor is Starter for manifests that a certain host will deploy.
-func StarterFor(ctx context.Context, manifests *Manifests, host Host) (string, report.Report, error) {
-	options := Options{Host: host, PlainLists: true, SkipChanges: true}
-	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks()})
+// It proposes no location for what the layers under it reach already.
+func StarterFor(ctx context.Context, manifests *Manifests, host Host, under ...Layer) (string, report.Report, error) {
+	options := Options{Layers: under, Host: host, PlainLists: true, SkipChanges: true}
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks(), Lock: images.Lock{IsOptional: true}})
 	if err != nil {
 		return "", report.Report{}, err
 	}

@@ -32,7 +32,7 @@ type Options struct {
 	// FunctionConfig as the text of its functionConfig. A ResourceList needs neither.
 	AsFunction     bool
 	FunctionConfig []byte
-	// SkipChanges leaves the report's changes empty, which saves memory. Diff ignores it.
+	// SkipChanges leaves the report's changes and exemptions empty, which saves memory. Diff ignores it.
 	SkipChanges bool
 
 	// Connect gives the registry client, such as registry.Client{}.Connect. Without it or Resolver, the run is offline.
@@ -46,7 +46,7 @@ type Options struct {
 // Empty is what a call makes of input without objects, which often means that what rendered it failed.
 type Empty int
 
-// By default Check, Lock and Verify refuse such input, and the others allow it.
+// By default Check, Lock, Verify and Status refuse such input, and the others allow it.
 const (
 	AllowEmpty Empty = iota + 1
 	RefuseEmpty

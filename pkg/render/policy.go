@@ -16,6 +16,9 @@ type Layer struct {
 	// Name stands in messages. If Text is nil, it is the path of the file to read.
 	Name string
 	Text []byte
+	// Enforced makes this the first layer, wherever it stands. Its checks, require, allowedRegistries and
+	// mustMatch then also judge the output alone, so no other layer can weaken them. Only one layer can be enforced.
+	Enforced bool
 }
 
 // FileLayers returns a layer for each file.
@@ -45,7 +48,7 @@ func LoadPolicy(files ...string) (Policy, error) { return LoadLayers(FileLayers(
 
 // ParsePolicy reads one policy. name stands in messages.
 func ParsePolicy(name string, text []byte) (Policy, error) {
-	return LoadLayers(Layer{name, append([]byte{}, text...)})
+	return LoadLayers(Layer{Name: name, Text: append([]byte{}, text...)})
 }
 
 func readLayers(layers []Layer) ([]policy.Layer, error) {
@@ -60,6 +63,7 @@ func readLayers(layers []Layer) ([]policy.Layer, error) {
 		if err != nil {
 			return nil, mark(err, ErrPolicy)
 		}
+		read[i].IsEnforced = layer.Enforced
 	}
 	return read, nil
 }

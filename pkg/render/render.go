@@ -1,5 +1,5 @@
 // Package render is pinfloat's engine. Each command is one call here: Apply,
-// Check, Diff, Images, Starter, Lock or Verify. Filter is Apply for one stream.
+// Check, Diff, Images, Starter, Lock, Verify, Status or Guard. Filter is Apply for one stream.
 //
 // A call's error matches ErrPolicy, ErrFindings or ErrRegistry under errors.Is,
 // or is one of the context or of I/O. With findings, it returns its report too.

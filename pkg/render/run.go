@@ -34,8 +34,8 @@ type run struct {
 	resolver       *resolve.Resolver
 }
 
-// start loads the policy and the lock file, and applies them. work holds what is particular to the call.
-func start(ctx context.Context, manifests *Manifests, options Options, work pipeline.Options) (*run, error) {
+// prepare loads the policy and the lock file.
+func prepare(manifests *Manifests, options Options) (*run, error) {
 	r := &run{inputs: manifests.reader.Inputs, isStrict: options.Strict}
 	if err := options.Host.check(); err != nil {
 		return nil, mark(err, ErrPolicy)
@@ -47,7 +47,15 @@ func start(ctx context.Context, manifests *Manifests, options Options, work pipe
 		return nil, mark(err, ErrPolicy)
 	}
 	r.resolver = &resolve.Resolver{Connect: options.connect(), Hosts: r.policy.Hosts(), Timeout: options.Timeout}
+	return r, nil
+}
 
+// start prepares a run, and applies the policy. work holds what is particular to the call.
+func start(ctx context.Context, manifests *Manifests, options Options, work pipeline.Options) (*run, error) {
+	r, err := prepare(manifests, options)
+	if err != nil {
+		return nil, err
+	}
 	work.Policy = r.policy
 	work.Namespace = options.Namespace
 	work.UnderGitOps = options.isUnderGitOps()
@@ -59,9 +67,8 @@ func start(ctx context.Context, manifests *Manifests, options Options, work pipe
 	work.Lock.Entries = r.locked
 	work.Lock.Advice = "and no lock file is given"
 	if r.lockFile != "" {
-		work.Lock.Advice = lock.Advice(r.lockFile, r.policy.Files(), options.Namespace)
+		work.Lock.Advice = lock.Advice(r.lockFile, r.policy, options.Namespace)
 	}
-	var err error
 	r.Result, err = pipeline.Run(ctx, r.inputs, work)
 	if err == nil {
 		r.addUnread()
@@ -85,7 +92,7 @@ func (r *run) loadPolicy(options Options) error {
 	if last := r.config.Layer; last != nil {
 		// A functionConfig may name the file that applies by default.
 		isLast := func(l policy.Layer) bool {
-			return l.IsFile && last.IsFile && filepath.Clean(l.Name) == filepath.Clean(last.Name)
+			return l.IsFile && !l.IsEnforced && last.IsFile && filepath.Clean(l.Name) == filepath.Clean(last.Name)
 		}
 		layers = append(slices.DeleteFunc(layers, isLast), *last)
 	}
@@ -133,11 +140,13 @@ func (r *run) loadLock(options Options) (err error) {
 }
 
 // verdict is the error for the findings so far.
-func (r *run) verdict() error {
+func (r *run) verdict() error { return verdictOn(r.Report, r.isStrict) }
+
+func verdictOn(r report.Report, isStrict bool) error {
 	switch {
 	case slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return checkid.IsRegistrySilence(f.Check) }):
 		return ErrRegistry
-	case r.Failed(r.isStrict):
+	case r.Failed(isStrict):
 		return ErrFindings
 	}
 	return nil

@@ -27,6 +27,7 @@ const (
 	HookNotRewritten   = "hook-not-rewritten"
 	GeneratedName      = "generated-name"
 	FunctionConfig     = "function-config"
+	Unpinned           = "unpinned"
 )
 
 // The ids of the faults that no policy can turn off.

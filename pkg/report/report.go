@@ -37,6 +37,8 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
 	Place
+	// EnforcedBy is the file that the finding comes from, if no other layer can lift it.
+	EnforcedBy string `json:"enforcedBy,omitempty"`
 }
 
 // Change is one value that the policy rewrote or added.
@@ -49,12 +51,23 @@ type Change struct {
 	Rule string `json:"rule"`
 }
 
+// Exemption is an entry of exempt that spared an object, or a container of it.
+type Exemption struct {
+	Place
+	// From is what it was spared: images, jobs, discover, or the id of a check or require entry.
+	From   string `json:"from"`
+	Reason string `json:"reason"`
+	// Rule is the entry's file and line.
+	Rule string `json:"rule"`
+}
+
 // Report is all that a run found and changed, in the order of the input.
 type Report struct {
 	// Findings holds the errors and warnings.
-	Findings []Finding `json:"findings"`
-	Changes  []Change  `json:"changes"`
-	Notes    []Finding `json:"notes,omitempty"`
+	Findings   []Finding   `json:"findings"`
+	Changes    []Change    `json:"changes"`
+	Notes      []Finding   `json:"notes,omitempty"`
+	Exemptions []Exemption `json:"exemptions,omitempty"`
 }
 
 // Add files each finding by its severity.

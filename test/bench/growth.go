@@ -40,7 +40,8 @@ func (b *bench) scaling() {
 func (b *bench) lists() {
 	const count = 20000
 	names := []string{"documents", "one List", "a ResourceList", "one List in JSON"}
-	inputs := []string{b.deployments(count), b.list(count), b.resourceList(count), b.jsonList(count)}
+	inJSON := b.jsonList("list", count, func(i int) []byte { return fmt.Appendf(nil, deployment, i) })
+	inputs := []string{b.deployments(count), b.list(count), b.resourceList(count), inJSON}
 	var jobs []job
 	for _, input := range inputs {
 		jobs = append(jobs, b.pinfloat(input, b.floatAll))

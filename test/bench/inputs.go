@@ -112,12 +112,12 @@ func (b *bench) resourceList(count int) string {
 	return b.repeat("resources", head, asItem(deployment), count)
 }
 
-// jsonList is laid out as by kubectl get -o json.
-func (b *bench) jsonList(count int) string {
-	return b.write("list.json", func(w io.Writer) error {
+// jsonList is laid out as by kubectl get -o json. asYAML gives each item.
+func (b *bench) jsonList(name string, count int, asYAML func(i int) []byte) string {
+	return b.write(name+".json", func(w io.Writer) error {
 		separator := "{\n    \"apiVersion\": \"v1\",\n    \"items\": [\n"
 		for i := range count {
-			compact, err := yaml.YAMLToJSON(fmt.Appendf(nil, deployment, i))
+			compact, err := yaml.YAMLToJSON(asYAML(i))
 			if err != nil {
 				return err
 			}

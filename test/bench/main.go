@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command bench times whole processes side by side, and prints Markdown tables.
-// Run it with `make bench`, on Linux.
+// Run it with `make bench`, on Linux. Arguments choose tables by name.
 package main
 
 import (
@@ -55,11 +55,17 @@ func main() {
 	b.released = b.install("released", testkit.BuildRelease)
 	b.floatAll = b.policy("float", `images: [{match: "*"}]`)
 	inputs := append(b.charts("bitnami--redis.yaml", "prometheus-community--kube-prometheus-stack.yaml"), b.deployments(2000))
-	b.peers(inputs)
-	b.search(inputs)
-	b.scaling()
-	b.lists()
-	b.memory()
+	for _, table := range []struct {
+		name  string
+		print func()
+	}{
+		{"peers", func() { b.peers(inputs) }}, {"search", func() { b.search(inputs) }}, {"enforce", func() { b.enforce(inputs) }},
+		{"scaling", b.scaling}, {"lists", b.lists}, {"memory", b.memory}, {"status", b.status},
+	} {
+		if len(os.Args) == 1 || slices.Contains(os.Args[1:], table.name) {
+			table.print()
+		}
+	}
 }
 
 func tool(name string) string {
@@ -140,6 +146,16 @@ func (b *bench) search(inputs []string) {
 	fmt.Println("\n| Input | With the search | Without | Times as long |\n|---|--:|--:|--:|")
 	for _, input := range inputs {
 		m := measure(closeRounds, b.pinfloat(input, b.floatAll), b.pinfloat(input, unsearched))
+		fmt.Printf("| %s | %.1f ms | %.1f ms | %.2f |\n", filepath.Base(input), m[0].milliseconds, m[1].milliseconds, m[0].milliseconds/m[1].milliseconds)
+	}
+}
+
+// enforce times the second look at each object.
+func (b *bench) enforce(inputs []string) {
+	platform := b.policy("platform", "images: [{match: '*'}]\nchecks: {unpinned: note}")
+	fmt.Println("\n| Input | Enforced | As a layer | Times as long |\n|---|--:|--:|--:|")
+	for _, input := range inputs {
+		m := measure(rounds, job{input, []string{b.binary, "--enforce", platform}}, b.pinfloat(input, platform))
 		fmt.Printf("| %s | %.1f ms | %.1f ms | %.2f |\n", filepath.Base(input), m[0].milliseconds, m[1].milliseconds, m[0].milliseconds/m[1].milliseconds)
 	}
 }

@@ -32,12 +32,15 @@ contexts: [{name: test, context: {cluster: test, user: admin}}]
 		"--service-account-issuer=https://test.invalid", "--service-account-key-file=tls.key", "--service-account-signing-key-file=tls.key",
 		"--service-cluster-ip-range=10.0.0.0/24", "--disable-admission-plugins=ServiceAccount")
 	s.serve("grep -q 'Caches are synced' kube-controller-manager.log", "kube-controller-manager", "--kubeconfig=kubeconfig", "--leader-elect=false", "--secure-port=0",
-		"--controllers=ttl-after-finished-controller,job-controller,garbage-collector-controller")
+		"--controllers=ttl-after-finished-controller,job-controller,garbage-collector-controller,deployment-controller,replicaset-controller")
 	return s.dir + "/kubeconfig"
 }
 
 // cluster is a shell whose Helm and kubectl work in a namespace of their own.
-type cluster struct{ *shell }
+type cluster struct {
+	*shell
+	helmVersion string
+}
 
 func (c cluster) get(object, path string) string {
 	c.t.Helper()
@@ -86,31 +89,36 @@ func TestOnARealAPIServer(t *testing.T) {
 	for name, scenario := range map[string]func(cluster){
 		"reset-values": staleDigestCannotReturn, "lock-moves": rollsWhenTheLockMoves, "adoption": adoptionChangesNoTemplate,
 		"failed-check": failedCheckLeavesTheRelease, "ttl": finishedJobIsRemoved, "on-change": changedJobUpgrades,
+		"status": statusSeesAnOldBuild,
 	} {
-		t.Run(name, func(t *testing.T) {
-			withEachHelm(t, func(s *shell, version string) {
-				s.env = append(s.env, "KUBECONFIG="+kubeconfig, "HELM_NAMESPACE="+name+version)
-				s.run("kubectl create namespace $HELM_NAMESPACE")
-				scenario(cluster{s})
-			}, "kubectl")
-		})
+		inNamespaces(t, kubeconfig, name, scenario)
 	}
 }
 
+// inNamespaces runs a scenario under each Helm.
+func inNamespaces(t *testing.T, kubeconfig, name string, scenario func(cluster)) {
+	t.Helper()
+	t.Run(name, func(t *testing.T) {
+		withEachHelm(t, func(s *shell, version string) {
+			s.env = append(s.env, "KUBECONFIG="+kubeconfig, "HELM_NAMESPACE="+name+version)
+			s.run("kubectl create namespace $HELM_NAMESPACE")
+			scenario(cluster{s, version})
+		}, "kubectl")
+	})
+}
+
 func staleDigestCannotReturn(c cluster) {
-	const chart, floating = " ingest examples/stale-digest/chart", "ghcr.io/acme/ingestor:0.3"
-	policy := postRenderer("examples/stale-digest/pinfloat.yaml")
-	c.run("helm install" + chart + " --set image.digest=" + policy)
-	c.run("helm upgrade --reset-values" + chart + policy)
-	c.wantField("deployment/ingest", firstImage, floating)
+	c.run("helm install" + ingest + " --set image.digest=" + unguarded)
+	c.run("helm upgrade --reset-values" + ingest + unguarded)
+	c.wantField("deployment/ingest", firstImage, floatingImage)
 	c.wantField("deployment/ingest", firstImage+"PullPolicy", "Always")
 	c.wantField("deployment/ingest", generation, "1")
 	drift := "helm get manifest ingest | pinfloat diff --exit-code -p examples/stale-digest/pinfloat.yaml"
 	c.run(drift)
 
 	// Without the flag the failure is back, and diff sees it.
-	c.run("helm upgrade --reset-values" + chart)
-	c.want("the image", c.get("deployment/ingest", firstImage), []string{floating + "@sha256:"})
+	c.run("helm upgrade --reset-values" + ingest)
+	c.want("the image", c.get("deployment/ingest", firstImage), []string{floatingImage + "@sha256:"})
 	c.refused(drift, "+          imagePullPolicy: Always")
 }
 

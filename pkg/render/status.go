@@ -1,0 +1,43 @@
+package render
+
+import (
+	"context"
+
+	"github.com/pinfloat/pinfloat/internal/status"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Running is what some pods run.
+type Running struct {
+	report.Report
+	// Containers is nil only if the input is at fault. With ErrRegistry it is whole, and some of it unknown.
+	Containers []report.Container
+}
+
+// Count is the number of containers in a state.
+func (r Running) Count(state report.State) (count int) {
+	for _, container := range r.Containers {
+		if container.State == state {
+			count++
+		}
+	}
+	return count
+}
+
+// Status takes pods as the API server gives them, and compares what each container runs with
+// what the policy or the lock file gives, or else with what its tag has now. A stale one is no error.
+func Status(ctx context.Context, pods *Manifests, options Options) (Running, error) {
+	options.PlainLists = true
+	r, err := prepare(pods, options)
+	if err != nil {
+		return Running{}, err
+	}
+	result, err := status.Of(ctx, r.inputs, status.Options{
+		Policy: r.policy, Locked: r.locked, Namespace: options.Namespace, Resolver: r.resolver, AllowEmpty: options.Empty == AllowEmpty,
+	})
+	if err != nil {
+		return Running{}, err
+	}
+	running := Running{Report: report.Report{Findings: result.Findings}, Containers: result.Containers}
+	return running, verdictOn(running.Report, options.Strict)
+}
