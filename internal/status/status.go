@@ -4,6 +4,10 @@ package status
 import (
 	"cmp"
 	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
@@ -75,30 +79,42 @@ func Of(ctx context.Context, inputs []source.Input, options Options) (Result, er
 }
 
 // inquire does all that needs no registry.
-func inquire(pods []*pod, options Options) (inquiries []inquiry, err error) {
+func inquire(pods []*pod, options Options) ([]inquiry, error) {
 	rules := images.NewRules(options.Policy, images.Lock{Entries: options.Locked, IsOptional: true}, nil, false)
-	for _, p := range pods {
-		if p.isFinished() {
-			continue
+	byPod := make([][]inquiry, len(pods))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, p := range pods {
+		group.Go(func() (err error) {
+			byPod[i], err = inquireAbout(p, rules, options)
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(byPod...), err
+}
+
+func inquireAbout(p *pod, rules *images.Rules, options Options) (inquiries []inquiry, err error) {
+	if p.isFinished() {
+		return nil, nil
+	}
+	subject, err := subjectFor(p, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range p.containers() {
+		q := inquiry{running: parseImageID(c.status.ImageID)}
+		q.Container = report.Container{Namespace: subject.Namespace, Pod: p.Metadata.Name, Name: c.Name, Owner: subject.Kind + "/" + subject.Name}
+		q.Image = shown(c.Image)
+		q.Running = q.running.digest
+		if q.Running == "" {
+			q.whyNoDigest = c.whyNotStarted()
 		}
-		subject, err := subjectFor(p, options)
-		if err != nil {
-			return nil, err
+		if running := c.status.State.Running; running != nil {
+			q.Started = running.StartedAt
 		}
-		for _, c := range p.containers() {
-			q := inquiry{running: parseImageID(c.status.ImageID)}
-			q.Container = report.Container{Namespace: subject.Namespace, Pod: p.Metadata.Name, Name: c.Name, Owner: subject.Kind + "/" + subject.Name}
-			q.Image = shown(c.Image)
-			q.Running = q.running.digest
-			if q.Running == "" {
-				q.whyNoDigest = c.whyNotStarted()
-			}
-			if running := c.status.State.Running; running != nil {
-				q.Started = running.StartedAt
-			}
-			q.wanted, q.whyNoPolicy = wantedBy(rules, options.Policy, subject, c)
-			inquiries = append(inquiries, q)
-		}
+		q.wanted, q.whyNoPolicy = wantedBy(rules, options.Policy, subject, c)
+		inquiries = append(inquiries, q)
 	}
 	return inquiries, nil
 }

@@ -2,7 +2,6 @@ package yamledit
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -105,57 +104,4 @@ func (d Document) blockItems() (items []Span, lead string) {
 		at = end
 	}
 	return items, lead
-}
-
-// measured takes a JSON value's length in place of the value.
-type measured int
-
-func (m *measured) UnmarshalJSON(value []byte) error {
-	*m = measured(len(value))
-	return nil
-}
-
-// scanJSON returns the length of the JSON object that text starts with, or 0,
-// and its items if it has some. It holds one item in memory at a time.
-func scanJSON(text []byte) (length int, list *listLayout) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if _, err := decoder.Token(); err != nil {
-		return 0, nil
-	}
-	for decoder.More() {
-		key, err := decoder.Token()
-		if err != nil {
-			return 0, nil
-		}
-		value := bytes.TrimLeft(text[decoder.InputOffset():], ": \t\r\n")
-		if key == itemsKey && hasPrefix(value, "[") {
-			list = &listLayout{}
-			list.items, err = scanJSONItems(decoder)
-		} else {
-			err = decoder.Decode(new(measured))
-		}
-		if err != nil {
-			return 0, nil
-		}
-	}
-	if _, err := decoder.Token(); err != nil {
-		return 0, nil
-	}
-	return int(decoder.InputOffset()), list
-}
-
-func scanJSONItems(decoder *json.Decoder) (items []Span, err error) {
-	if _, err := decoder.Token(); err != nil {
-		return nil, err
-	}
-	for decoder.More() {
-		var length measured
-		if err := decoder.Decode(&length); err != nil {
-			return nil, err
-		}
-		end := int(decoder.InputOffset())
-		items = append(items, Span{end - int(length), end})
-	}
-	_, err = decoder.Token()
-	return items, err
 }
