@@ -229,3 +229,43 @@ func ExampleVerify() {
 	// the manifests fail the policy
 	// image "ghcr.io/acme/web:1.4" lacks the platform linux/arm64; it offers linux/amd64
 }
+
+func ExampleLayer_enforced() {
+	manifests, options := input(`checks: {unpinned: off}`)
+	options.Layers = append(options.Layers, render.Layer{Name: "platform", Text: []byte(`checks: {unpinned: error}`), Enforced: true})
+	found, err := render.Check(context.Background(), manifests, options)
+	fmt.Println(err)
+	fmt.Println(found.Findings[0].Check, found.Findings[0].EnforcedBy)
+	// Output:
+	// the manifests fail the policy
+	// unpinned platform
+}
+
+func ExampleStatus() {
+	const pod = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
+  "spec": {"containers": [{"name": "web", "image": "web:1"}]},
+  "status": {"containerStatuses": [{"name": "web", "imageID": "web@sha256:%s", "state": {"running": {}}}]}}`
+	var pods render.Manifests
+	if err := pods.Read("pods.json", strings.NewReader(fmt.Sprintf(pod, strings.Repeat("ab", 32)))); err != nil {
+		log.Fatal(err)
+	}
+	running, err := render.Status(context.Background(), &pods, render.Options{Connect: ownRegistry{}.connect})
+	fmt.Println(running.Containers[0].State, running.Containers[0].Reason, err)
+	// Output: current it runs the build that its tag has now <nil>
+}
+
+func ExampleGuard() {
+	text, err := render.Guard(render.Warn)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "kind:") || strings.Contains(line, "validationActions") {
+			fmt.Print(line)
+		}
+	}
+	// Output:
+	// kind: ValidatingAdmissionPolicy
+	// kind: ValidatingAdmissionPolicyBinding
+	//   validationActions: [Warn]
+}

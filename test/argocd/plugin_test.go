@@ -39,7 +39,8 @@ type plugin struct {
 	repository string
 }
 
-func start(t *testing.T, programs, helm string) plugin {
+// start takes more variables for the sidecar.
+func start(t *testing.T, programs, helm string, env ...string) plugin {
 	t.Helper()
 	// A socket's path must be short.
 	home, err := os.MkdirTemp("", "cmp")
@@ -50,6 +51,7 @@ func start(t *testing.T, programs, helm string) plugin {
 	}
 	server := exec.CommandContext(context.WithoutCancel(t.Context()), filepath.Join(programs, "cmpserver"), "--config-dir-path=../../examples/argocd", "--loglevel=fatal")
 	server.Env = []string{"HOME=" + home, "PATH=" + home + ":" + programs, "ARGOCD_PLUGINSOCKFILEPATH=" + home, "ARGOCD_CMP_WORKDIR=" + filepath.Join(home, "work")}
+	server.Env = append(server.Env, env...)
 	server.Stderr = os.Stderr
 	must(t, server.Start())
 	t.Cleanup(func() {
@@ -150,5 +152,22 @@ func TestPlugin(t *testing.T) {
 				}
 			}
 		})
+	}
+	t.Run("enforced", func(t *testing.T) { appCannotLiftTheEnforcedFile(t, programs) })
+}
+
+func appCannotLiftTheEnforcedFile(t *testing.T, programs string) {
+	const chart = "examples/stale-digest/chart"
+	platform, err := filepath.Abs("../../examples/stale-digest/platform.yaml")
+	must(t, err)
+	p := start(t, programs, "helm4", "PINFLOAT_ENFORCE="+platform)
+	p.write(chart+"/pinfloat.yaml", "images: [{match: '*', tag: own}]")
+	got, err := p.generate(chart, nil)
+	if err != nil || !strings.Contains(got, `"pinfloat.dev/guard":"enabled"`) || !strings.Contains(got, "ingestor:own") {
+		t.Errorf("got %q, %v; want the guard, and the app's own tag", got, err)
+	}
+	got, err = p.generate(chart, policies("../team.yaml"))
+	if err == nil || got != "" || !strings.Contains(err.Error(), "enforced by "+platform) {
+		t.Errorf("got %q, %v; want the enforced file's finding", got, err)
 	}
 }

@@ -126,8 +126,7 @@ func enforcedFileHoldsTheGuard(c cluster) {
 	c.env = append(c.env, "PINFLOAT_ENFORCE=examples/stale-digest/platform.yaml")
 	c.run("helm install" + ingest + unguarded)
 	c.wantField("deployment/ingest", guardLabel, "enabled")
-	c.write("team.yaml", "{guard: false, exempt: [{from: guarded, reason: in a hurry}]}")
-	c.refused("helm upgrade"+ingest+postRenderer("team.yaml"), "the guard must stay on", "enforced by examples/stale-digest/platform.yaml")
+	c.refused("helm upgrade"+ingest+postRenderer("examples/stale-digest/team.yaml"), "the guard must stay on", "enforced by examples/stale-digest/platform.yaml")
 	c.wantField("deployment/ingest", guardLabel, "enabled")
 }
 
