@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -28,10 +29,15 @@ from --policy or $PINFLOAT_POLICY is the base layer, and the policy parameter go
 A file from --enforce or $PINFLOAT_ENFORCE goes under both, and no app can weaken its checks.`,
 		Example: `  ARGOCD_APP_NAME=web ARGOCD_APP_NAMESPACE=prod pinfloat argocd generate`,
 		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return s.generate(command.Context(), strings.Fields(cmp.Or(kustomizeOptions, os.Getenv(kustomizeOptionsVariable))))
-		},
 	}, renderTimeout))
+	relock := addRelock(generate)
+	cobra.CheckErr(generate.Flags().MarkHidden("relock"))
+	generate.RunE = func(command *cobra.Command, _ []string) error {
+		if entries, err := relock.chosen(); entries != "" || err != nil {
+			return errors.New("--relock and $" + relockVariable + " are refused under Argo CD, which would deploy digests that no commit holds; run pinfloat lock in CI")
+		}
+		return s.generate(command.Context(), strings.Fields(cmp.Or(kustomizeOptions, os.Getenv(kustomizeOptionsVariable))))
+	}
 	generate.Flags().StringVar(&kustomizeOptions, "kustomize-options", "", "`OPTIONS` for kustomize build, separated by spaces (default $"+kustomizeOptionsVariable+")")
 	parameters := &cobra.Command{
 		Use:     "parameters",
@@ -80,9 +86,10 @@ func (s *session) optionsFor(app *argocd.App) (options render.Options, err error
 	if err != nil {
 		return options, err
 	}
-	isAppsLock := s.lockFile == "" && (app.PolicyFiles != nil || s.namedPolicies() == nil)
-	if isAppsLock {
-		options.LockFile = render.DefaultLockFile(app.PolicyFiles...)
+	stated, statedIn := options.Policy.LockFile()
+	isAppsLock := slices.Contains(app.PolicyFiles, statedIn) || stated == "" && (app.PolicyFiles != nil || s.namedPolicies() == nil)
+	if isAppsLock && s.lockFile == "" {
+		options.LockFile = cmp.Or(stated, render.DefaultLockFile(app.PolicyFiles...))
 		err = app.Confine(options.LockFile)
 	}
 	return options, cmp.Or(app.ConfinePolicy(options.Policy.Hosts()), err)

@@ -9,7 +9,7 @@ import (
 )
 
 func filterCommand(s *session) *cobra.Command {
-	return s.register(&cobra.Command{
+	command := &cobra.Command{
 		Use:   "pinfloat [FILE...]",
 		Short: "Rewrite and check the images in rendered Kubernetes manifests",
 		Long: `pinfloat reads rendered manifests, floats or pins their images under a policy,
@@ -21,10 +21,19 @@ Exit codes: 0 done, 1 the manifests fail, 2 wrong usage, policy or lock file,
 		Example: `  helm install web ./chart --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml
   kustomize build overlays/prod | pinfloat -p base.yaml -p prod.yaml`,
 		Args: cobra.ArbitraryArgs,
-		RunE: s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
-			return s.deliver(render.Apply(ctx, manifests, s.options()))
-		}),
-	}, renderTimeout)
+	}
+	relock := addRelock(command)
+	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
+		entries, err := relock.chosen()
+		switch {
+		case err != nil:
+			return err
+		case entries != "":
+			return s.relock(ctx, manifests, entries)
+		}
+		return s.deliver(render.Apply(ctx, manifests, s.options()))
+	})
+	return s.register(command, renderTimeout)
 }
 
 // deliver writes the manifests, or nothing if the run failed.
@@ -32,6 +41,10 @@ func (s *session) deliver(applied render.Output, runErr error) error {
 	if err := s.conclude(applied.Report, runErr); err != nil {
 		return err
 	}
+	return s.writeManifests(applied)
+}
+
+func (s *session) writeManifests(applied render.Output) error {
 	s.delivered = true
 	return written(applied.Write(s.stdout))
 }

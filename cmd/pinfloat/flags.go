@@ -22,7 +22,7 @@ type flags struct {
 	lockFile, namespace, reportFile string
 	logFile, sourceRoot             string
 	host                            choice
-	enforce                         enforcedFile
+	enforce                         fileName
 	strict, quiet, verbose, offline bool
 	allowEmpty                      bool
 	timeout                         time.Duration
@@ -34,7 +34,7 @@ func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra
 	f.takesHost(command)
 	f.takesEnforce(command)
 	set.StringArrayVarP(&f.policies, "policy", "p", nil, "policy `FILE`; repeat it for layers (default $PINFLOAT_POLICY, else ./pinfloat.yaml if present)")
-	set.StringVar(&f.lockFile, "lock", "", "lock `FILE` (default pinfloat.lock beside the first policy file)")
+	set.StringVar(&f.lockFile, "lock", "", "lock `FILE` (default the policy's lockFile, else pinfloat.lock beside the first policy file)")
 	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of objects that state none, for selectors")
 	set.BoolVar(&f.strict, "strict", false, "fail on warnings too")
 	set.StringVar(&f.reportFile, "report", "", "write findings and changes to `FILE` as JSON, on failure too")

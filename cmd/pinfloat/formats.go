@@ -50,6 +50,12 @@ var listingPrinters = []printer[render.Listing]{
 	}},
 }
 
+var lockPrinters = []printer[output.LockOutcome]{
+	{name: "text", isForPeople: true, print: func(s *session, o output.LockOutcome) error { return output.LockChanges(s.stdout, o) }},
+	{name: "markdown", print: func(s *session, o output.LockOutcome) error { return output.LockMarkdown(s.stdout, o) }},
+	{name: "json", print: func(s *session, o output.LockOutcome) error { return output.LockJSON(s.stdout, o) }},
+}
+
 var statusPrinters = []printer[render.Running]{
 	{name: "table", isForPeople: true, print: func(s *session, r render.Running) error {
 		return output.StatusTable(s.stdout, r.Containers, time.Now(), s.verbose)

@@ -51,6 +51,7 @@ var unreserved = []Check{
 	{report.HookNotRewritten, report.Error, "An image that the policy would change, in a hook that Helm 3 does not pass on"},
 	{report.GeneratedName, report.Note, "A renamed Job that uses a name which kustomize has yet to complete"},
 	{report.FunctionConfig, report.Note, "A key of a ConfigMap functionConfig that is not read"},
+	{report.ChartDigest, report.Note, "A pin that replaces the digest which the chart ships beside its tag"},
 	{report.Unpinned, Off, "A final image without a digest"},
 }
 
@@ -115,6 +116,6 @@ func IsAboutAnImage(id string) bool {
 	return IsRegistrySilence(id) || slices.Contains([]string{
 		report.ImageValid, report.PullPolicy, report.FloatNoRollout, report.StaleLatest, report.MutableTag, report.DigestMoved,
 		report.TagDowngrade, report.ImageRule, report.LockMissing, report.ImageNotFound, report.PlatformMissing, report.Offline,
-		report.ImageUnreached, report.RegistryNotAllowed, report.HookNotRewritten, report.Unpinned,
+		report.ImageUnreached, report.RegistryNotAllowed, report.HookNotRewritten, report.Unpinned, report.ChartDigest,
 	}, id)
 }

@@ -38,6 +38,7 @@ var fixes = []struct{ id, text string }{
 	{report.HookNotRewritten, "Set the image in the chart's values, or deploy with Helm 4."},
 	{report.GeneratedName, "Pipe kustomize build into pinfloat, in place of the function."},
 	{report.FunctionConfig, "Remove the key. Only data.policy is read."},
+	{report.ChartDigest, "Give the rule chartDigest: keep for a vendor's pin, or chartDigest: replace for a stale default."},
 	{report.Unpinned, "Add an image rule with mode: pin, or set a digest in the chart's values."},
 
 	{report.Require, "Change the chart's values so that the entry holds, or exempt the object from it."},

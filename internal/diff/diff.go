@@ -57,11 +57,7 @@ func (p *position) place(offset int, lines []diffLine) (before, after report.Lin
 
 func documentHunks(e *source.Edited, at *position) (shown []report.Hunk) {
 	doc := e.Document
-	splices := slices.Clone(e.Splices)
-	for i := range splices {
-		splices[i].Start -= doc.Offset
-		splices[i].End -= doc.Offset
-	}
+	splices := relativeTo(doc.Offset, e.Splices)
 	changed := changedValues(e.Changes)
 	before := newScreen(doc.Text, changed)
 	after := newScreen(yamledit.Apply(doc.Text, splices), changed)
@@ -84,6 +80,16 @@ func documentHunks(e *source.Edited, at *position) (shown []report.Hunk) {
 		shown = append(shown, hunk)
 	}
 	return shown
+}
+
+// relativeTo returns splices for the text that starts at offset.
+func relativeTo(offset int, splices []yamledit.Splice) []yamledit.Splice {
+	moved := slices.Clone(splices)
+	for i := range moved {
+		moved[i].Start -= offset
+		moved[i].End -= offset
+	}
+	return moved
 }
 
 // shownLines returns nil unless all of the lines can be shown.

@@ -30,10 +30,7 @@ func (p *Plan) check(d *decision) {
 	case floats && d.rule.RollOnChange && !d.rolls() && runs != policy.RunsOnce:
 		say(report.FloatNoRollout, "has no pod template here for rollOnChange to annotate, so a new push will not deploy; pin it instead")
 	}
-	if d.rule != nil && d.rule.Tag != "" && version.IsLower(d.rule.Tag, d.written.Tag) {
-		p.reportWritten(report.TagDowngrade, site, fmt.Sprintf(
-			"is taken back to %s by the rule at %s; if the chart has moved on, raise or remove the rule's tag", d.rule.Tag, d.rule.OriginOf("tag")))
-	}
+	p.checkOverrides(d)
 	if site.NeedsVersion && (d.ref.Tag == "" || d.ref.Tag == imageref.Latest) {
 		say(report.ImageValid, "needs a version tag: this operator refuses latest, and a digest without a tag")
 	}
@@ -45,6 +42,27 @@ func (p *Plan) check(d *decision) {
 	}
 	if !floats && !d.floatsAsMeant() {
 		say(report.MutableTag, "follows latest, and no rule floats it on purpose; use a version, or a float or pin rule")
+	}
+}
+
+// checkOverrides reports what a rule takes from the chart that may have been meant.
+func (p *Plan) checkOverrides(d *decision) {
+	rule := d.rule
+	switch {
+	case rule == nil:
+	case d.ref.Tag == d.written.Tag:
+		isReplaced := d.written.Digest != "" && d.resolved.Digest != "" && d.ref.Digest == d.resolved.Digest && d.ref.Digest != d.written.Digest
+		if isReplaced && rule.ChartDigest == "" {
+			p.reportWritten(report.ChartDigest, d.site, fmt.Sprintf("has its digest replaced with %s by the rule at %s; "+
+				"give the rule chartDigest: keep if the vendor meant that pin, or chartDigest: replace if it is a stale default", d.ref.Digest, rule.Origin))
+		}
+	case !version.IsLower(d.ref.Tag, d.written.Tag):
+	case rule.Track != nil:
+		p.reportWritten(report.TagDowngrade, d.site, fmt.Sprintf(
+			"is taken back to %s by track at %s; if the chart has moved on, widen that or raise the rule's tag", d.ref.Tag, rule.OriginOf("track")))
+	default:
+		p.reportWritten(report.TagDowngrade, d.site, fmt.Sprintf(
+			"is taken back to %s by the rule at %s; if the chart has moved on, raise or remove the rule's tag", rule.Tag, rule.OriginOf("tag")))
 	}
 }
 

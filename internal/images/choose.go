@@ -102,7 +102,7 @@ func isResultOf(rule *policy.ImageRule, d *decision) bool {
 	if mode == policy.Float && ref.Digest != "" || mode == policy.Pin && (ref.Digest == "" || cmp.Or(rule.Digest, ref.Digest) != ref.Digest) {
 		return false
 	}
-	if rule.Tag != "" && ref.Tag != rule.Tag {
+	if rule.Tag != "" && rule.Track == nil && ref.Tag != rule.Tag {
 		return false
 	}
 	tag := ref.EffectiveTag()
@@ -110,7 +110,7 @@ func isResultOf(rule *policy.ImageRule, d *decision) bool {
 		tag = ref.WithDigest("").EffectiveTag()
 	}
 	return slices.ContainsFunc(rule.Match, func(p imageref.Pattern) bool {
-		if rule.Tag == "" && !p.MatchesTag(tag) {
+		if rule.Tag == "" && rule.Track == nil && !p.MatchesTag(tag) {
 			return false
 		}
 		if rule.Repository != "" && imageref.Normalize(rule.Repository) == ref.Name() {

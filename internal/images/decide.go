@@ -9,6 +9,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/lock"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/version"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -25,6 +26,8 @@ type decision struct {
 	result string
 	// resolved is the tag whose digest the rule needed, under its source's name, with that digest.
 	resolved lock.Entry
+	// order is set where that tag is tracked.
+	order *version.Series
 	// pullPolicy is the one in force after the rules.
 	pullPolicy string
 	// lacksDigest is set where the rule needs a digest that is not looked up.
@@ -36,7 +39,9 @@ type decision struct {
 }
 
 // rolls reports whether the decision has an entry in the pod template's annotation.
-func (d *decision) rolls() bool { return d.resolved.Digest != "" && d.rule.RollOnChange }
+func (d *decision) rolls() bool {
+	return d.resolved.Digest != "" && d.rule.RollOnChange && canRoll(d.site)
+}
 
 func (p *Plan) decide(site *locate.Site) decision {
 	d := decision{site: site}
@@ -143,7 +148,7 @@ func keepsLogin(d *decision) bool {
 	return (d.rule.Repository == "" || d.rule.Tag == "") && imageref.HasLogin(d.written.String())
 }
 
-// applyRule does all of a rule that needs no look-up.
+// applyRule settles the repository and the tag, and which digest goes.
 func (p *Plan) applyRule(d *decision) *report.Fault {
 	rule := d.rule
 	if rule.Repository != "" {
@@ -153,15 +158,23 @@ func (p *Plan) applyRule(d *decision) *report.Fault {
 	if rule.Tag != "" {
 		d.ref = d.ref.WithTag(rule.Tag)
 	}
+	if rule.Track != nil && !d.site.ChangesTag && imageref.IsRepository(d.ref.Repository) {
+		if fault := p.follow(d); fault != nil {
+			return fault
+		}
+	}
+	keepsTag := d.ref.Tag == d.written.Tag
 	switch mode := rule.Mode(); {
+	case mode == policy.Float && d.ref.IsDigestOnly() && rule.Track != nil && !d.site.ChangesTag:
+		// Its tag is yet to come.
 	case mode == policy.Float && d.ref.IsDigestOnly():
 		return &report.Fault{Check: report.ImageRule, Message: fmt.Sprintf("has a digest and no tag, so it cannot float; give the rule at %s a tag", rule.Origin)}
 	case rule.Digest != "":
 		d.ref = d.ref.WithDigest(rule.Digest)
 	// The digest that would replace the chart's is not looked up.
-	case mode == policy.Pin && d.site.ChangesTag && d.ref.Tag == d.written.Tag:
+	case mode == policy.Pin && d.site.ChangesTag && keepsTag:
 		d.lacksDigest = !d.ref.IsDigestOnly()
-	case mode == policy.Keep && d.ref.Tag == d.written.Tag, mode == policy.Pin && d.ref.IsDigestOnly():
+	case keepsTag && (mode == policy.Keep || rule.ChartDigest == policy.KeepDigest), mode == policy.Pin && d.ref.IsDigestOnly():
 	default:
 		d.ref = d.ref.WithDigest("")
 	}
@@ -174,14 +187,14 @@ func (p *Plan) addDigest(d *decision) *report.Fault {
 	}
 	pins := d.rule.Mode() == policy.Pin && d.ref.Digest == ""
 	rolls := d.rule.RollOnChange && canRoll(d.site)
-	if !pins && !rolls {
-		return nil
+	isTracked := d.rule.Track != nil
+	var fault *report.Fault
+	switch {
+	case d.site.ChangesTag:
+		d.lacksDigest = d.lacksDigest || pins || rolls || isTracked
+	case !isTracked && (pins || rolls):
+		fault = p.findDigest(d)
 	}
-	if d.site.ChangesTag {
-		d.lacksDigest = true
-		return nil
-	}
-	fault := p.findDigest(d)
 	if pins {
 		d.ref = d.ref.WithDigest(d.resolved.Digest)
 	}

@@ -24,12 +24,14 @@ type Rules struct {
 	// hookUsage is for those, where a rule has no effect.
 	usage, hookUsage usage
 	// isTrial is set while finding out what the policy would do to such a hook.
-	isTrial bool
+	isTrial      bool
+	newestListed *newestTags
 }
 
 // NewRules prepares p. accounts is needed only if p adds pull secrets.
 func NewRules(p *policy.Policy, lock Lock, accounts manifest.Accounts, leavesHooks bool) *Rules {
 	rules := &Rules{policy: p, lock: lock, accounts: accounts, leavesHooks: leavesHooks, usage: make(usage, len(p.Images)), hookUsage: make(usage, len(p.Images))}
+	rules.newestListed = &newestTags{}
 	rules.mirrors = newMirrors(p.Mirrors, rules.knownHosts)
 	return rules
 }

@@ -41,7 +41,7 @@ func TestWhatBecomesOfAnImage(t *testing.T) {
 		{"[{match: app, mode: pin}]", "app:1", "lock-missing"},
 		{"[{match: app, mode: keep}, {match: '*'}]", "app:1", ""},
 		{"[{match: app, mode: keep, pullPolicy: IfNotPresent}]", "app", "imagePullPolicy=IfNotPresent stale-latest"},
-		{"[{match: '*', mode: pin}]" + mirror, "a.example/app:1@$B", "image=m.example/a/app:1@$A imagePullPolicy=IfNotPresent"},
+		{"[{match: '*', mode: pin}]" + mirror, "a.example/app:1@$B", "image=m.example/a/app:1@$A imagePullPolicy=IfNotPresent chart-digest"},
 		{"[{match: '*', mode: pin}]" + mirror, "m.example/a/app:1", "image=m.example/a/app:1@$A imagePullPolicy=IfNotPresent"},
 		{"[{match: '*', rollOnChange: true}]", "a.example/app:1", `imagePullPolicy=Always dev/digests"]=a.example/app:1@$A`},
 		{"[]" + mirror, "a.example/app:", "image-valid"},

@@ -6,7 +6,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/guess"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/locate"
-	"github.com/pinfloat/pinfloat/internal/lock"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/review"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -19,7 +18,7 @@ type Inventory struct {
 	Final    []Final
 	Suspects []locate.Suspicion
 	// Locked lists the entries that the lock file needs.
-	Locked []lock.Entry
+	Locked []Locked
 	// Unverifiable holds a note for each image that will be pulled under a tag that is unknown.
 	Unverifiable []report.Finding
 	// Copies lists what the mirrors need.
@@ -95,7 +94,8 @@ func (p *Plan) TakeInventory(inventory *Inventory) {
 		}
 		isLocked := d.resolved.Digest != "" && d.rule.Resolve != policy.Live
 		if isLocked {
-			inventory.Locked = append(inventory.Locked, d.resolved)
+			lookup := imageref.Ref{Repository: d.routes[0].lookup(d.ref.Repository), Digest: d.resolved.Digest}
+			inventory.Locked = append(inventory.Locked, Locked{Entry: d.resolved, Order: d.order, Place: row.Place, Shown: row.Result, Lookup: lookup})
 		}
 		switch {
 		case d.result == "":
@@ -170,7 +170,7 @@ func (p *Plan) followedTag(d *decision) (tag, digest string) {
 	switch {
 	case d.site.ChangesTag:
 		return "", ""
-	case d.resolved.Digest != "":
+	case d.rolls(), d.resolved.Digest != "" && d.resolved.Digest == d.ref.Digest:
 		return d.resolved.Tag, d.resolved.Digest
 	case d.ref.Tag != "":
 		return d.ref.Tag, d.ref.Digest

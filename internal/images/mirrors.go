@@ -155,12 +155,14 @@ func (p *Plan) annotatedSources(d *decision) []route {
 
 // wasResolvedAs reports whether the image carries the digest or the annotation that the policy gives source.
 func (p *Plan) wasResolvedAs(source string, d *decision) bool {
-	key := source + ":" + d.written.WithDigest("").EffectiveTag()
+	tag := d.written.WithDigest("").EffectiveTag()
+	key := source + ":" + tag
 	digest := d.written.Digest
 	if digest == "" {
 		return canRoll(d.site) && strings.Contains(","+rollAnnotation(d.site.Pod).Text(), ","+key+"@")
 	}
-	return p.lock.Entries[key].Digest == digest || slices.ContainsFunc(p.Policy.Images, func(rule policy.ImageRule) bool {
+	isLocked := p.lock.Entries.Digest(source, tag) == digest || p.lock.Entries.Tracked(source, tag).Digest == digest
+	return isLocked || slices.ContainsFunc(p.Policy.Images, func(rule policy.ImageRule) bool {
 		return rule.Digest == digest && slices.ContainsFunc(rule.Match, func(pattern imageref.Pattern) bool { return pattern.MatchesName(source) })
 	})
 }

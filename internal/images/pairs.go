@@ -34,6 +34,9 @@ func (p *Plan) copyOf(d *decision) Copy {
 		c.Digest = cmp.Or(d.ref.Digest, d.site.Digest)
 	}
 	locked := p.lock.Entries.Digest(c.Source, c.Tag)
+	if d.resolved.Series != "" {
+		locked = d.resolved.Digest
+	}
 	c.Digest = cmp.Or(c.Digest, locked)
 	c.IsLocked = locked != "" && locked == c.Digest
 	return c

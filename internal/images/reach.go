@@ -155,13 +155,17 @@ func (p *Plan) maySelectImage(rule *policy.ImageRule, site *locate.Site) bool {
 func (p *Plan) wouldChange(rule *policy.ImageRule, site *locate.Site, ref imageref.Ref, source string) bool {
 	pullPolicy := pullPolicyOf(rule)
 	switch mode := rule.Mode(); {
-	case rule.Repository != "" && imageref.Normalize(rule.Repository) != source, rule.Tag != "" && rule.Tag != ref.Tag, rule.RollOnChange:
+	case rule.Repository != "" && imageref.Normalize(rule.Repository) != source, rule.RollOnChange:
 		return true
 	case site.PullPolicy != nil && pullPolicy != "" && pullPolicy != site.PullPolicy.Value():
 		return true
+	case rule.Track != nil:
+		return !p.isTrackedAlready(rule, ref, source)
+	case rule.Tag != "" && rule.Tag != ref.Tag:
+		return true
 	case mode == policy.Float:
 		return ref.Digest != ""
-	case mode == policy.Keep:
+	case mode == policy.Keep, rule.ChartDigest == policy.KeepDigest && ref.Digest != "":
 		return false
 	case rule.Digest != "":
 		return rule.Digest != ref.Digest

@@ -1,11 +1,14 @@
 package images
 
 import (
+	"cmp"
+
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/resolve"
 	"github.com/pinfloat/pinfloat/internal/review"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Wanted is what a container that exists already should run.
@@ -18,12 +21,16 @@ type Wanted struct {
 	GivenBy string
 }
 
-// Wanted decides one container's image, and asks no registry: the rules' Lock must be optional.
+// Wanted decides one container's image, and asks no registry: the rules' Lock must be an optional record.
 // It returns false, with a finding in the review, if the policy has no result for the image.
 func (rules *Rules) Wanted(r *review.Review, site *locate.Site, keepImages bool) (Wanted, bool) {
 	p := &Plan{Rules: rules, Review: r, questions: new(resolve.Resolver).Questions(), keepImages: keepImages}
 	d := p.decide(site)
 	if d.result == "" {
+		return Wanted{}, false
+	}
+	if doubt := p.doubtAbout(&d); doubt != "" {
+		p.reportWritten(report.LockMissing, site, doubt)
 		return Wanted{}, false
 	}
 	result := imageref.Parse(d.result)
@@ -43,6 +50,21 @@ func (rules *Rules) Wanted(r *review.Review, site *locate.Site, keepImages bool)
 	return wanted, true
 }
 
+// doubtAbout says why the pod alone cannot tell what the policy made of its manifest, or is empty.
+func (p *Plan) doubtAbout(d *decision) string {
+	if d.rule == nil {
+		return ""
+	}
+	locked := cmp.Or(d.resolved.Digest, p.lock.Entries.Digest(d.routes[0].source, d.ref.Tag))
+	switch {
+	case d.rule.Track != nil && d.resolved.Digest == "":
+		return "is tracked, and the lock file has no tag for it"
+	case d.rule.ChartDigest == policy.KeepDigest && d.ref.Digest == d.written.Digest && locked != "" && locked != d.ref.Digest:
+		return "has another digest than the lock file, which chartDigest: keep may have left it"
+	}
+	return ""
+}
+
 // givenDigest is empty where the tag decides. A digest that only the pod names does not count
 // beside a tag, since a chart's old pin is one way to be stale.
 func (p *Plan) givenDigest(d *decision) (digest, givenBy string) {
@@ -52,7 +74,7 @@ func (p *Plan) givenDigest(d *decision) (digest, givenBy string) {
 		return d.rule.Digest, "the rule at " + d.rule.OriginOf("digest").String()
 	case d.resolved.Digest != "" && d.rule.Resolve == policy.Live:
 		return "", ""
-	case d.resolved.Digest != "":
+	case d.resolved.Digest != "" && cmp.Or(d.ref.Digest, d.resolved.Digest) == d.resolved.Digest:
 		return d.resolved.Digest, lockFile
 	case d.ref.IsDigestOnly(), d.rule != nil && d.ref.Digest != "":
 		return d.ref.Digest, "its spec"

@@ -77,7 +77,7 @@ func (p *Plan) writeRollAnnotations(decisions []decision) {
 		var entries []string
 		var causes []policy.Origin
 		for _, d := range inPod {
-			entries = append(entries, d.resolved.Key()+"@"+d.resolved.Digest)
+			entries = append(entries, d.resolved.Image()+"@"+d.resolved.Digest)
 			if !slices.Contains(causes, d.rule.Origin) {
 				causes = append(causes, d.rule.Origins()...)
 			}

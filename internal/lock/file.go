@@ -1,4 +1,3 @@
-// Package lock reads and writes the lock file, which maps normalised repo:tag to a digest.
 package lock
 
 import (
@@ -8,57 +7,30 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/version"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
-const (
-	fileName = "pinfloat.lock"
-	kind     = "Lock"
-)
-
-// Entry is the digest of one tag.
-type Entry struct {
-	// Repository is normalised, and not mirrored.
-	Repository, Tag string
-	Digest          string
-}
-
-// Key is repository:tag.
-func (e Entry) Key() string { return e.Repository + ":" + e.Tag }
-
-// Entries is the content of a lock file, by Key.
-type Entries map[string]Entry
-
-// Add puts an entry in, in place of any for the same tag.
-func (e Entries) Add(entry Entry) { e[entry.Key()] = entry }
-
-// Digest returns that of a tag, or "".
-func (e Entries) Digest(repository, tag string) string {
-	return e[Entry{Repository: repository, Tag: tag}.Key()].Digest
-}
-
-// DefaultPath is beside the first policy file, else in the working folder.
-func DefaultPath(policyFiles []string) string {
-	if len(policyFiles) == 0 {
-		return fileName
-	}
-	return filepath.Join(filepath.Dir(policyFiles[0]), fileName)
-}
+const kind = "Lock"
 
 // Read returns no entries for a file that does not exist.
 func Read(path string) (Entries, error) {
-	data, err := os.ReadFile(path)
+	entries, err := ReadExisting(path)
 	if errors.Is(err, os.ErrNotExist) {
 		return Entries{}, nil
-	} else if err != nil {
+	}
+	return entries, err
+}
+
+// ReadExisting is Read for a file that must exist.
+func ReadExisting(path string) (Entries, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the lock file: %w", err)
 	}
 	entries, err := parse(data)
@@ -87,66 +59,89 @@ func parse(data []byte) (Entries, error) {
 		return nil, err
 	}
 	entries := Entries{}
-	for _, entry := range root.Get("images").Fields() {
-		key, digest := entry.Key(), strings.TrimSpace(entry.Text())
-		ref := imageref.Parse(key)
-		if imageref.Check(key) != nil || key != ref.Name()+":"+ref.Tag {
-			shown, _ := imageref.Show(key)
-			return nil, damaged(entry, "%q is not a normalised repository:tag", cmp.Or(shown, "***"))
+	for _, field := range slices.Concat(root.Get("images").Fields(), root.Get("tracks").Fields()) {
+		parseEntry := parseImage
+		if field.Parent().Key() == "tracks" {
+			parseEntry = parseTrack
 		}
-		if !imageref.IsDigest(digest) {
-			return nil, damaged(entry, "the digest of %s is malformed", key)
+		entry, err := parseEntry(field)
+		if err != nil {
+			return nil, err
 		}
-		entries.Add(Entry{ref.Repository, ref.Tag, digest})
+		if !imageref.IsDigest(entry.Digest) {
+			return nil, damaged(field, "the digest of %s is malformed", entry.Key())
+		}
+		entry.Build = parseDescription(field.Comment(), entry.Digest)
+		entries.Add(entry)
 	}
 	return entries, nil
+}
+
+func parseImage(field *yamledit.Node) (Entry, error) {
+	key := field.Key()
+	ref := imageref.Parse(key)
+	if imageref.Check(key) != nil || key != ref.Name()+":"+ref.Tag {
+		return Entry{}, damaged(field, "%q is not a normalised repository:tag", shown(key))
+	}
+	return Entry{Repository: ref.Repository, Tag: ref.Tag, Digest: strings.TrimSpace(field.Text())}, nil
+}
+
+func parseTrack(field *yamledit.Node) (Entry, error) {
+	repository, series, _ := strings.Cut(field.Key(), " ")
+	if !imageref.IsRepository(repository) || repository != imageref.Normalize(repository) || !version.IsSeriesName(series) {
+		return Entry{}, damaged(field, "the key for %q is not a normalised repository, a space and a series of tags", shown(repository))
+	}
+	tag, digest, _ := strings.Cut(strings.TrimSpace(field.Text()), "@")
+	if !imageref.IsTag(tag) {
+		return Entry{}, damaged(field, "the value of %s is not tag@digest", field.Key())
+	}
+	return Entry{Repository: repository, Series: series, Tag: tag, Digest: digest}, nil
+}
+
+// shown hides a name that may hold a login.
+func shown(name string) string {
+	safe, _ := imageref.Show(name)
+	return cmp.Or(safe, "***")
 }
 
 func checkHeader(root *yamledit.Node) error {
 	if root.Get("kind").Text() != kind {
 		return damaged(root.Get("kind"), "this is not a lock file: it lacks kind: %s", kind)
 	}
-	if version := root.Get("apiVersion"); version.Text() != policy.APIVersion {
-		return damaged(version, "apiVersion is %q, and this release reads %s (a newer release may have written it)", version.Text(), policy.APIVersion)
+	if stated := root.Get("apiVersion"); stated.Text() != policy.APIVersion {
+		return damaged(stated, "apiVersion is %q, and this release reads %s (a newer release may have written it)", stated.Text(), policy.APIVersion)
 	}
 	if repeats := root.Duplicates(); repeats != nil {
 		return damaged(repeats[0], "%q is given twice", repeats[0].Key())
 	}
 	for _, field := range root.Fields() {
-		if !slices.Contains([]string{"apiVersion", "kind", "images"}, field.Key()) {
+		if !slices.Contains([]string{"apiVersion", "kind", "images", "tracks"}, field.Key()) {
 			return damaged(field, "unknown key %q", field.Key())
 		}
 	}
 	if images := root.Get("images"); !images.Exists() || !images.IsNull() && !images.IsMap() {
 		return damaged(images, "images must be a map from repository:tag to digest")
 	}
+	if tracks := root.Get("tracks"); !tracks.IsNull() && !tracks.IsMap() {
+		return damaged(tracks, "tracks must be a map from a repository and its series to tag@digest")
+	}
 	return nil
 }
 
+// format leaves out tracks unless there are some, since a release that knows none refuses the key.
 func (e Entries) format() []byte {
-	var b bytes.Buffer
-	fmt.Fprintf(&b, "# Written by `pinfloat lock`. Commit this file.\napiVersion: %s\nkind: %s\nimages:\n", policy.APIVersion, kind)
+	var images, tracks bytes.Buffer
 	for _, key := range slices.Sorted(maps.Keys(e)) {
-		fmt.Fprintf(&b, "  %s: %s\n", yamledit.Quote(key), e[key].Digest)
+		entry := e[key]
+		if entry.Series == "" {
+			fmt.Fprintf(&images, "  %s: %s%s\n", yamledit.Quote(key), entry.Digest, entry.comment())
+		} else {
+			fmt.Fprintf(&tracks, "  %s: %s@%s%s\n", yamledit.Quote(key), entry.Tag, entry.Digest, entry.comment())
+		}
 	}
-	return b.Bytes()
-}
-
-// Advice completes "needs the digest of repo:tag, " with the command that adds the entry.
-func Advice(path string, p *policy.Policy, namespace string) string {
-	command := "pinfloat lock"
-	if p.Enforced != nil {
-		command += " --enforce " + shellescape.Quote(p.Enforced.Name)
+	text := fmt.Appendf(nil, "# Written by `pinfloat lock`. Commit this file.\napiVersion: %s\nkind: %s\nimages:\n%s", policy.APIVersion, kind, &images)
+	if tracks.Len() > 0 {
+		text = fmt.Appendf(text, "tracks:\n%s", &tracks)
 	}
-	policyFiles := p.Files()
-	for _, file := range policyFiles {
-		command += " --policy " + shellescape.Quote(file)
-	}
-	if path != DefaultPath(policyFiles) {
-		command += " --lock " + shellescape.Quote(path)
-	}
-	if namespace != "" {
-		command += " --namespace " + shellescape.Quote(namespace)
-	}
-	return fmt.Sprintf("which the lock file %s lacks; pipe the same manifests to: %s", path, command)
+	return text
 }

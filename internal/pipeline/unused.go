@@ -84,6 +84,9 @@ func unusedEntries(p *policy.Policy, rules *images.Rules, matched map[*policy.Sc
 		add(flaw.Section, flaw.Origin, neverMatches(flaw.Section, flaw.Cause))
 	}
 	if p.Enforced != nil {
+		if stated := p.Enforced.Alone.LockFile; stated != nil {
+			add("lockFile", stated.Origin, "lockFile is not used in an enforced file, since each app keeps its own")
+		}
 		for _, entry := range p.Enforced.Overruled {
 			add("registries", entry.Origin, fmt.Sprintf("this registries entry is not used: the enforced %s names %s, so only that file can say how to reach it", p.Enforced.Name, entry.Host))
 		}

@@ -37,6 +37,10 @@ func buildEnforced(enforced Layer, others []Layer) (*Policy, error) {
 	}
 	merged.Enforced = &Enforced{Name: enforced.Name, Alone: alone}
 	merged.Require = withoutLast(merged.Require, len(alone.Require))
+	if merged.LockFile == alone.LockFile {
+		// Each app keeps its own.
+		merged.LockFile = nil
+	}
 	merged.holdChecks(alone)
 	merged.holdRegistries(alone)
 	alone.keepOnlyStatedChecks()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/internal/version"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
@@ -30,6 +31,15 @@ const (
 	Live     Resolve = "live"
 )
 
+// ChartDigest says what a pin does to the digest that a chart ships beside its tag. Empty replaces it, with a note.
+type ChartDigest string
+
+// The two ways.
+const (
+	ReplaceDigest ChartDigest = "replace"
+	KeepDigest    ChartDigest = "keep"
+)
+
 // Kubernetes' pull policies.
 const (
 	Always       = "Always"
@@ -46,6 +56,9 @@ type ImageRule struct {
 	Resolve                 Resolve
 	Platforms               []string
 	RollOnChange, MustMatch bool
+	ChartDigest             ChartDigest
+	// Track is nil unless the lock file chooses the tag.
+	Track *version.Track
 
 	mode Mode
 	// stated holds the place of each key that is given, which may be in an earlier layer.
@@ -65,7 +78,7 @@ func (r *ImageRule) Mode() Mode {
 	switch {
 	case r.mode != "":
 		return r.mode
-	case r.Digest != "":
+	case r.Digest != "", r.states("track") && !r.RollOnChange:
 		return Pin
 	}
 	return Float
@@ -88,8 +101,10 @@ func imageRuleFields() []field[ImageRule] {
 		selectKey(func(r *rule) *Scope { return &r.Scope }),
 		key("mode", "float drops the digest and pulls Always; pin adds a digest and pulls IfNotPresent; keep applies only tag and repository.", enum(Float, Pin, Keep), func(r *rule) *Mode { return &r.mode }),
 		key("tag", "Replaces the tag.", textThat(imageref.IsTag, "a valid tag"), func(r *rule) *string { return &r.Tag }),
+		key("track", "Lets pinfloat lock choose the tag: patch, minor, major, a range, a pattern, or off.", trackFormat(), func(r *rule) **version.Track { return &r.Track }),
 		key("repository", "Replaces the repository.", textThat(imageref.IsRepository, "a repository without tag or digest"), func(r *rule) *string { return &r.Repository }),
 		key("digest", "The digest to pin. Empty is the same as absent.", digest, func(r *rule) *string { return &r.Digest }),
+		key("chartDigest", "With pin: whether a digest that the chart ships beside its tag is replaced or kept.", enum(ReplaceDigest, KeepDigest), func(r *rule) *ChartDigest { return &r.ChartDigest }),
 		key("pullPolicy", "Overrides the mode's pull policy.", enum(Always, IfNotPresent, Never), func(r *rule) *string { return &r.PullPolicy }),
 		key("resolve", "Where digests come from: the lock file, or the registry while rendering.", enum(FromLock, Live), func(r *rule) *Resolve { return &r.Resolve }),
 		key("rollOnChange", "With float: write the tag's digest into a pod-template annotation, so that the workload rolls when the tag moves.", boolean(), func(r *rule) *bool { return &r.RollOnChange }),
@@ -124,8 +139,9 @@ func (r *ImageRule) inherit(earlier *ImageRule, fields []field[ImageRule]) {
 	r.merged = earlier.Origins()
 	inherited := maps.Clone(earlier.stated)
 	if r.Digest != "" {
-		delete(inherited, "mode")
-		delete(inherited, "rollOnChange")
+		for _, overridden := range []string{"mode", "rollOnChange", "track", "chartDigest"} {
+			delete(inherited, overridden)
+		}
 	}
 	// A digest is that of one tag. Under another, the rule still pins, from the lock file.
 	if earlier.Digest != "" && r.Digest == "" && r.Tag != "" && r.Tag != earlier.Tag {
@@ -152,11 +168,19 @@ func (r *ImageRule) contradictions() Errors {
 	switch mode := r.Mode(); {
 	case r.Digest != "" && mode != Pin:
 		return Errors{{r.stated["mode"], fmt.Sprintf("mode: %s contradicts the digest at %s; remove one of them", mode, r.stated["digest"])}}
+	case r.Track != nil && r.Digest != "":
+		return Errors{{r.stated["track"], fmt.Sprintf("track contradicts the digest at %s; remove one of them", r.stated["digest"])}}
+	case r.Track != nil && r.Resolve == Live:
+		return Errors{{r.stated["track"], fmt.Sprintf("track needs the lock file, and contradicts resolve: live at %s; remove one of them", r.stated["resolve"])}}
+	case r.ChartDigest == KeepDigest && r.Digest != "":
+		return Errors{{r.stated["chartDigest"], fmt.Sprintf("chartDigest: keep contradicts the digest at %s; remove one of them", r.stated["digest"])}}
+	case r.ChartDigest != "" && mode != Pin:
+		return Errors{{r.stated["chartDigest"], fmt.Sprintf("chartDigest needs mode: pin, but the rule at %s has mode %s", r.Origin, mode)}}
 	case r.RollOnChange && mode != Float:
 		return Errors{{r.stated["rollOnChange"], fmt.Sprintf("rollOnChange needs mode: float, but the rule at %s has mode %s", r.Origin, mode)}}
-	case !r.states("mode", "tag", "digest") && !r.RollOnChange && r.states("repository", "pullPolicy", "platforms", "resolve"):
+	case !r.states("mode", "tag", "digest", "track") && !r.RollOnChange && r.states("repository", "pullPolicy", "platforms", "resolve"):
 		return Errors{{r.Origin, "this rule must state its mode (float, pin or keep), so that nothing floats by accident"}}
-	case r.states("resolve") && mode != Pin && !r.RollOnChange:
+	case r.states("resolve") && mode != Pin && !r.RollOnChange && r.Track == nil:
 		return Errors{{r.stated["resolve"], "resolve has no effect without mode: pin or rollOnChange"}}
 	}
 	return nil

@@ -16,6 +16,7 @@ const (
 	firstKeys  = "../../testdata/formats/v1/pinfloat.yaml"
 	airGapKeys = "../../testdata/formats/v1/air-gap.yaml"
 	guardKeys  = "../../testdata/formats/v1/guard.yaml"
+	trackKeys  = "../../testdata/formats/v1/tracked.yaml"
 )
 
 // build names its layers 1, 2 and so on.
@@ -55,6 +56,21 @@ func TestGuardKeysOpen(t *testing.T) {
 	testkit.Must(t, err)
 	if !p.Guard.IsEnabled || p.Severity("unpinned") != "error" {
 		t.Errorf("got the guard %v and the checks %v", p.Guard, p.Checks)
+	}
+}
+
+func TestTrackingKeysOpen(t *testing.T) {
+	p, err := build(testkit.ReadFile(t, trackKeys))
+	testkit.Must(t, err)
+	for i, want := range []string{"1.4.*", "1.*.*", "*.*.*", "*.*.* in >=1.4, <1.7", `/main-(\d+)-[0-9a-f]+/`} {
+		series, err := p.Images[i].Track.From("1.4.2")
+		if err != nil || series.String() != want {
+			t.Errorf("rule %d tracks %v, %v; want %s", i, series, err, want)
+		}
+	}
+	off, vendor := p.Images[5], p.Images[6]
+	if p.LockFile.Path != "tracked.lock" || off.Track != nil || off.Mode() != Pin || vendor.ChartDigest != KeepDigest {
+		t.Errorf("got %v, %v and %v", p.LockFile, off, vendor)
 	}
 }
 

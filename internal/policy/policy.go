@@ -47,8 +47,9 @@ type Entries struct {
 	Checks     map[string]report.Severity
 	Exempt     []Exemption
 	Registries []Registry
-	// Guard is nil unless the policy states guard.
-	Guard *Guard
+	// Guard and LockFile are nil unless the policy states them.
+	Guard    *Guard
+	LockFile *LockFile
 }
 
 // Origin is the place of an entry in a policy file.
@@ -123,6 +124,7 @@ func policyFormat(isUsed func(key string) bool) codec[Entries] {
 		section(isUsed, "checks", "The severity of built-in checks.", checksFormat, func(p *Entries) *map[string]report.Severity { return &p.Checks }),
 		section(isUsed, "exempt", "Objects that rules or checks leave alone.", listFormat(exemptionFormat), func(p *Entries) *[]Exemption { return &p.Exempt }),
 		section(isUsed, "registries", "Registries with a private CA or plain HTTP.", listFormat(registryFormat), func(p *Entries) *[]Registry { return &p.Registries }),
+		section(isUsed, "lockFile", "The lock file, relative to this file. The last layer that states it decides, and --lock wins.", lockFileFormat, func(p *Entries) **LockFile { return &p.LockFile }),
 		section(isUsed, "guard", "Label workloads, so that the admission policy from pinfloat guard refuses an upgrade without pinfloat. false lifts that.", guardFormat, func(p *Entries) **Guard { return &p.Guard }),
 	)
 }

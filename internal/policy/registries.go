@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
@@ -14,7 +13,7 @@ type Registry struct {
 	Origin   Origin
 	Host     string
 	Insecure bool
-	// CAFile is joined to the policy file's folder and clean, so that a .. after a link cannot lead elsewhere.
+	// CAFile is as from besidePolicy.
 	CAFile string
 }
 
@@ -23,10 +22,8 @@ func registryFormat() codec[Registry] {
 		return !strings.Contains(text, "/") && imageref.HasHost(text+"/a") && imageref.IsRepository(text+"/a")
 	}, "a registry host with an optional port")
 	return object(func(e *Registry) *Origin { return &e.Origin }, func(r *reader, _ *yamledit.Node, e *Registry) {
-		if filepath.IsAbs(e.CAFile) {
-			e.CAFile = filepath.Clean(e.CAFile)
-		} else if e.CAFile != "" {
-			e.CAFile = filepath.Join(filepath.Dir(r.file), e.CAFile)
+		if e.CAFile != "" {
+			e.CAFile = r.besidePolicy(e.CAFile)
 		}
 	},
 		required(key("host", "The registry's host, with its port if images name one.", convert(host, imageref.NormalizePrefix), func(e *Registry) *string { return &e.Host })),

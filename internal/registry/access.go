@@ -26,11 +26,18 @@ type access struct {
 	next       http.RoundTripper
 	// challenge is set once the registry has asked for a token.
 	challenge atomic.Pointer[[]string]
-	// pullers has one for before that, and one for after. A refusal is remembered
+	// sessions has one for before that, and one for after. A refusal is remembered
 	// too, so that wrong credentials are not tried for every tag.
-	pullers memo[*remote.Puller]
+	sessions memo[*session]
 	// usesToken is set once a handshake has asked for one.
 	usesToken atomic.Bool
+}
+
+// session is a repository that has been logged in to.
+type session struct {
+	*remote.Puller
+	// client is for the requests that the library makes without bounds.
+	client *http.Client
 }
 
 func (a *access) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -41,11 +48,12 @@ func (a *access) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	challenges := response.Header.Values(challengeHeader)
 	late := a.challenge.Load()
+	isForContent := strings.Contains(request.URL.Path, "/manifests/") || strings.HasSuffix(request.URL.Path, tagsPath)
 	switch {
 	case request.URL.Path == pingPath && late != nil:
 		response.StatusCode = http.StatusUnauthorized
 		response.Header[http.CanonicalHeaderKey(challengeHeader)] = *late
-	case strings.Contains(request.URL.Path, "/manifests/") && response.StatusCode == http.StatusUnauthorized && slices.ContainsFunc(challenges, asksForToken):
+	case isForContent && response.StatusCode == http.StatusUnauthorized && slices.ContainsFunc(challenges, asksForToken):
 		a.challenge.CompareAndSwap(nil, &challenges)
 	}
 	return response, nil
@@ -56,18 +64,18 @@ func asksForToken(challenge string) bool {
 }
 
 // with runs a look-up, and once more if the registry then asks for a token.
-func with[V any](ctx context.Context, a *access, lookUp func(*remote.Puller) (V, error)) (value V, err error) {
+func with[V any](ctx context.Context, a *access, lookUp func(*session) (V, error)) (value V, err error) {
 	for {
 		key := "unchallenged"
 		wasChallenged := a.challenge.Load() != nil
 		if wasChallenged {
 			key = "challenged"
 		}
-		puller, err := a.pullers.get(key, func() (*remote.Puller, error) { return a.handshake(ctx) })
+		loggedIn, err := a.sessions.get(key, func() (*session, error) { return a.handshake(ctx) })
 		if err != nil {
 			return value, err
 		}
-		value, err = lookUp(puller)
+		value, err = lookUp(loggedIn)
 		if wasChallenged || a.challenge.Load() == nil || !hasStatus(err, http.StatusUnauthorized) {
 			return value, err
 		}
@@ -79,7 +87,7 @@ func hasStatus(err error, code int) bool {
 	return ok && status.StatusCode == code
 }
 
-func (a *access) handshake(ctx context.Context) (*remote.Puller, error) {
+func (a *access) handshake(ctx context.Context) (*session, error) {
 	credentials, err := a.keychain.find(ctx, a.repository)
 	if err != nil {
 		return nil, err
@@ -99,5 +107,6 @@ func (a *access) handshake(ctx context.Context) (*remote.Puller, error) {
 	if asksForToken(challenge.Scheme) {
 		a.usesToken.Store(true)
 	}
-	return remote.NewPuller(remote.WithTransport(authenticated))
+	puller, err := remote.NewPuller(remote.WithTransport(authenticated))
+	return &session{puller, &http.Client{Transport: authenticated}}, err
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"golang.org/x/sync/errgroup"
 
@@ -34,6 +33,8 @@ type Client struct {
 	digests   memo[string]
 	platforms memo[[]v1.Platform]
 	contents  memo[lookup.ImageContents]
+	tags      memo[[]string]
+	builds    memo[report.Build]
 }
 
 // New fails if a CA file cannot be used.
@@ -75,6 +76,10 @@ func (c *Client) answer(ctx context.Context, request lookup.Request) (answer loo
 		answer.Platforms, answer.Fault = c.Platforms(ctx, ref)
 	case lookup.Contents:
 		answer.Contents, answer.Fault = c.Contents(ctx, ref)
+	case lookup.Tags:
+		answer.Tags, answer.Fault = c.Tags(ctx, ref.Repository)
+	case lookup.Build:
+		answer.Build, answer.Fault = c.Build(ctx, ref)
 	default:
 		err = fmt.Errorf("unknown kind of request %q", request.Kind)
 	}
@@ -87,13 +92,23 @@ func (c *Client) report(done, total int) {
 	}
 }
 
-// ask runs one look-up in a slot of the host, once however often it is wanted.
-func ask[V any](ctx context.Context, c *Client, answers *memo[V], ref imageref.Ref, lookUp func(context.Context, *remote.Puller, name.Reference) (V, error)) (V, *report.Fault) {
+// ask is askRepository for one image.
+func ask[V any](ctx context.Context, c *Client, answers *memo[V], ref imageref.Ref, lookUp func(context.Context, *session, name.Reference) (V, error)) (V, *report.Fault) {
 	if ref.Digest != "" {
 		ref = ref.WithTag("")
 	} else {
 		ref = ref.WithTag(ref.EffectiveTag())
 	}
+	return askRepository(ctx, c, answers, ref, func(ctx context.Context, s *session, repository name.Repository) (V, error) {
+		if ref.Digest != "" {
+			return lookUp(ctx, s, repository.Digest(ref.Digest))
+		}
+		return lookUp(ctx, s, repository.Tag(ref.Tag))
+	})
+}
+
+// askRepository runs one look-up in a slot of the host, once however often it is wanted.
+func askRepository[V any](ctx context.Context, c *Client, answers *memo[V], ref imageref.Ref, lookUp func(context.Context, *session, name.Repository) (V, error)) (V, *report.Fault) {
 	host, _ := imageref.SplitHost(ref.Repository)
 	ctx = forRegistry(ctx, host)
 	value, err := answers.get(ref.String(), func() (none V, err error) {
@@ -108,14 +123,10 @@ func ask[V any](ctx context.Context, c *Client, answers *memo[V], ref imageref.R
 		if err != nil {
 			return none, err
 		}
-		var target name.Reference = repository.Tag(ref.Tag)
-		if ref.Digest != "" {
-			target = repository.Digest(ref.Digest)
-		}
 		way, _ := c.accesses.get(repository.Name(), func() (*access, error) {
 			return &access{repository: repository, keychain: c.keychain, next: c.transport}, nil
 		})
-		return with(ctx, way, func(puller *remote.Puller) (V, error) { return lookUp(ctx, puller, target) })
+		return with(ctx, way, func(s *session) (V, error) { return lookUp(ctx, s, repository) })
 	})
 	if err != nil {
 		return value, c.keychain.remark(explain(ctx, err, host, ref))

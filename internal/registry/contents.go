@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
@@ -15,8 +14,8 @@ import (
 
 // Contents returns the digests inside a manifest. It takes one GET.
 func (c *Client) Contents(ctx context.Context, ref imageref.Ref) (lookup.ImageContents, *report.Fault) {
-	return ask(ctx, c, &c.contents, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) (lookup.ImageContents, error) {
-		manifest, err := getManifest(ctx, puller, target)
+	return ask(ctx, c, &c.contents, ref, func(ctx context.Context, s *session, target name.Reference) (lookup.ImageContents, error) {
+		manifest, err := getManifest(ctx, s, target)
 		switch {
 		case err != nil:
 			return lookup.ImageContents{}, err
@@ -39,9 +38,13 @@ func indexContents(body []byte) (contents lookup.ImageContents, err error) {
 		return contents, errNoManifest
 	}
 	for _, child := range index.Manifests {
-		if child.Platform == nil || child.Platform.OS != attestationOS {
+		if isRunnable(child) {
 			contents.Manifests = append(contents.Manifests, child.Digest.String())
 		}
 	}
 	return contents, nil
+}
+
+func isRunnable(child v1.Descriptor) bool {
+	return child.Platform == nil || child.Platform.OS != attestationOS
 }

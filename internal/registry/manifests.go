@@ -22,16 +22,16 @@ var errNoManifest = errors.New("the answer is no manifest")
 
 // Digest returns the digest of a normalised reference: the index's, if it has several platforms.
 func (c *Client) Digest(ctx context.Context, ref imageref.Ref) (string, *report.Fault) {
-	return ask(ctx, c, &c.digests, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) (string, error) {
+	return ask(ctx, c, &c.digests, ref, func(ctx context.Context, s *session, target name.Reference) (string, error) {
 		// A HEAD does not count against Docker Hub's pull quota.
-		head, err := puller.Head(ctx, target)
+		head, err := s.Head(ctx, target)
 		if err == nil && isManifestType(head.MediaType) {
 			return head.Digest.String(), nil
 		}
 		if err != nil && !getMayHelp(err) {
 			return "", err
 		}
-		manifest, err := getManifest(ctx, puller, target)
+		manifest, err := getManifest(ctx, s, target)
 		if err != nil {
 			return "", err
 		}
@@ -56,8 +56,8 @@ func getMayHelp(err error) bool {
 }
 
 // getManifest checks the body, which the library hashes whatever it is.
-func getManifest(ctx context.Context, puller *remote.Puller, target name.Reference) (*remote.Descriptor, error) {
-	manifest, err := puller.Get(ctx, target)
+func getManifest(ctx context.Context, s *session, target name.Reference) (*remote.Descriptor, error) {
+	manifest, err := s.Get(ctx, target)
 	if err != nil {
 		return nil, err
 	}

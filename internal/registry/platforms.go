@@ -19,8 +19,8 @@ const attestationOS = "unknown"
 
 // Platforms returns what an image offers, as os/arch or os/arch/variant.
 func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *report.Fault) {
-	platforms, fault := ask(ctx, c, &c.platforms, ref, func(ctx context.Context, puller *remote.Puller, target name.Reference) ([]v1.Platform, error) {
-		manifest, err := getManifest(ctx, puller, target)
+	platforms, fault := ask(ctx, c, &c.platforms, ref, func(ctx context.Context, s *session, target name.Reference) ([]v1.Platform, error) {
+		manifest, err := getManifest(ctx, s, target)
 		if err != nil {
 			return nil, err
 		}

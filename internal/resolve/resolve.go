@@ -57,9 +57,21 @@ func (q *Questions) Contents(ref imageref.Ref) (lookup.ImageContents, *report.Fa
 	return answer.Contents, answer.Fault
 }
 
+// Build is Digest for what an image says of its build.
+func (q *Questions) Build(ref imageref.Ref) (report.Build, *report.Fault) {
+	answer := q.ask(lookup.Build, ref)
+	return answer.Build, answer.Fault
+}
+
+// Tags asks for those of a normalised repository. Once it is answered, it has a list or a fault.
+func (q *Questions) Tags(repository string) ([]string, *report.Fault) {
+	answer := q.ask(lookup.Tags, imageref.Ref{Repository: repository})
+	return answer.Tags, answer.Fault
+}
+
 func (q *Questions) ask(kind lookup.Kind, ref imageref.Ref) lookup.Answer {
 	tag := ""
-	if ref.Digest == "" {
+	if ref.Digest == "" && kind != lookup.Tags {
 		tag = ref.EffectiveTag()
 	}
 	request := lookup.Request{Kind: kind, Reference: ref.WithTag(tag).String()}
@@ -135,17 +147,30 @@ func refusals(requests []lookup.Request) []lookup.Answer {
 	return answers
 }
 
-// vetted keeps a client from putting anything but a digest into the output, and
+// vetted keeps a client from putting anything but a digest or a tag into the output, and
 // from giving a fault the id of a check that a policy can turn off.
 func vetted(request lookup.Request, answer lookup.Answer) lookup.Answer {
 	fault := answer.Fault
 	switch {
 	case fault == nil && request.Kind == lookup.Digest && !imageref.IsDigest(answer.Digest):
 		fault = &report.Fault{Check: report.ImageNotFound, Message: "the resolver gave no valid digest for " + request.Reference}
+	case fault == nil && request.Kind == lookup.Tags:
+		return lookup.Answer{Tags: validTags(answer.Tags)}
 	case fault == nil:
 		return answer
 	case fault.Check != report.ImageNotFound && fault.Check != report.Offline && !checkid.IsRegistrySilence(fault.Check):
 		fault = &report.Fault{Check: report.RegistryUnreachable, Message: fault.Message}
 	}
 	return lookup.Answer{Fault: fault}
+}
+
+// validTags is never nil.
+func validTags(listed []string) []string {
+	valid := make([]string, 0, len(listed))
+	for _, tag := range listed {
+		if imageref.IsTag(tag) {
+			valid = append(valid, tag)
+		}
+	}
+	return valid
 }

@@ -80,7 +80,7 @@ func Of(ctx context.Context, inputs []source.Input, options Options) (Result, er
 
 // inquire does all that needs no registry.
 func inquire(pods []*pod, options Options) ([]inquiry, error) {
-	rules := images.NewRules(options.Policy, images.Lock{Entries: options.Locked, IsOptional: true}, nil, false)
+	rules := images.NewRules(options.Policy, images.Lock{Entries: options.Locked, IsOptional: true, IsRecord: true}, nil, false)
 	byPod := make([][]inquiry, len(pods))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

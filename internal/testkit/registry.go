@@ -1,10 +1,12 @@
 package testkit
 
 import (
+	"encoding/json"
 	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -26,6 +28,8 @@ type Registry struct {
 	store    http.Handler
 	mutex    sync.Mutex
 	requests []string
+	// unlisted has each repo:tag that listings leave out.
+	unlisted sync.Map
 }
 
 // Middleware stands between a Registry's clients and its content.
@@ -41,9 +45,9 @@ func NewRegistry(t testing.TB, useTLS bool, middleware Middleware) *Registry {
 		r.requests = append(r.requests, request.Method+" "+request.URL.Path)
 		r.mutex.Unlock()
 		if middleware == nil {
-			r.store.ServeHTTP(w, request)
+			r.serve(w, request)
 		} else {
-			middleware(w, request, r.store)
+			middleware(w, request, http.HandlerFunc(r.serve))
 		}
 	}))
 	if r.Server.Config.ErrorLog = quiet; useTLS {
@@ -55,6 +59,27 @@ func NewRegistry(t testing.TB, useTLS bool, middleware Middleware) *Registry {
 	r.Host = r.Server.Listener.Addr().String()
 	return r
 }
+
+func (r *Registry) serve(w http.ResponseWriter, request *http.Request) {
+	if !strings.HasSuffix(request.URL.Path, "/tags/list") {
+		r.store.ServeHTTP(w, request)
+		return
+	}
+	recorder := httptest.NewRecorder()
+	r.store.ServeHTTP(recorder, request)
+	var list remote.Tags
+	// An error's body gives an empty list, under the error's status.
+	_ = json.Unmarshal(recorder.Body.Bytes(), &list)
+	list.Tags = slices.DeleteFunc(list.Tags, func(tag string) bool {
+		_, isUnlisted := r.unlisted.Load(list.Name + ":" + tag)
+		return isUnlisted
+	})
+	w.WriteHeader(recorder.Code)
+	_ = json.NewEncoder(w).Encode(list)
+}
+
+// Unlist leaves repo:tag out of listings. It can still be pulled.
+func (r *Registry) Unlist(image string) { r.unlisted.Store(image, true) }
 
 // Count is the number of requests whose "METHOD path" starts with method and holds part.
 func (r *Registry) Count(method, part string) (count int) {
@@ -86,6 +111,26 @@ func (r *Registry) Push(t testing.TB, image string, platforms ...string) string 
 	return Push(t, r.Host+"/"+image, platforms, remote.WithTransport(r))
 }
 
+// Marks is what a build says of itself, in each place that can hold that. With Index it gets an index.
+type Marks struct{ Index, Manifest, Labels map[string]string }
+
+// PushMarked is Push for a build with annotations and labels.
+func (r *Registry) PushMarked(t testing.TB, reference string, marks Marks) string {
+	t.Helper()
+	image, err := random.Image(16, 1)
+	Must(t, err)
+	image, err = mutate.Config(image, v1.Config{Labels: marks.Labels})
+	Must(t, err)
+	image, _ = mutate.Annotations(image, marks.Manifest).(v1.Image)
+	var built artifact = image
+	if marks.Index != nil {
+		attestation := mutate.IndexAddendum{Add: empty.Image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "unknown", Architecture: "unknown"}}}
+		index := mutate.AppendManifests(empty.Index, attestation, mutate.IndexAddendum{Add: image})
+		built, _ = mutate.Annotations(index, marks.Index).(v1.ImageIndex)
+	}
+	return write(t, r.Host+"/"+reference, built, remote.WithTransport(r))
+}
+
 // Parts returns the digests of the manifest and the config that repo:tag has for a platform.
 func (r *Registry) Parts(t testing.TB, image, platform string) (manifest, config string) {
 	t.Helper()
@@ -108,10 +153,7 @@ func Push(t testing.TB, reference string, platforms []string, options ...remote.
 	if platforms == nil {
 		platforms = []string{"linux/amd64"}
 	}
-	var artifact interface {
-		remote.Taggable
-		Digest() (v1.Hash, error)
-	}
+	var built artifact
 	var index v1.ImageIndex = empty.Index
 	for _, text := range platforms {
 		platform, err := v1.ParsePlatform(text)
@@ -123,15 +165,26 @@ func Push(t testing.TB, reference string, platforms []string, options ...remote.
 		config.OS, config.Architecture, config.Variant = platform.OS, platform.Architecture, platform.Variant
 		image, err = mutate.ConfigFile(image, config)
 		Must(t, err)
-		artifact, index = image, mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
+		built, index = image, mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
 	}
 	if len(platforms) > 1 {
-		artifact = index
+		built = index
 	}
+	return write(t, reference, built, options...)
+}
+
+// artifact is an image or an index.
+type artifact interface {
+	remote.Taggable
+	Digest() (v1.Hash, error)
+}
+
+func write(t testing.TB, reference string, built artifact, options ...remote.Option) string {
+	t.Helper()
 	target, err := name.ParseReference(reference)
 	Must(t, err)
-	Must(t, remote.Push(target, artifact, options...))
-	digest, err := artifact.Digest()
+	Must(t, remote.Push(target, built, options...))
+	digest, err := built.Digest()
 	Must(t, err)
 	return digest.String()
 }

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -60,7 +61,7 @@ func Scripts(t testing.TB, root, folder string) testscript.Params {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "push": push, "parts": parts, "expand": expand, "requests": requests,
+			"exits": exits, "push": push, "parts": parts, "tags": tags, "unlist": unlist, "label": label, "expand": expand, "requests": requests,
 		},
 	}
 }
@@ -78,32 +79,59 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
-	printsFindings := len(args) > 1 && slices.Contains([]string{"check", "verify", "diff", "status"}, args[1])
+	printsFindings := len(args) > 1 && slices.Contains([]string{"check", "verify", "diff", "status"}, args[1]) || slices.Contains(args, "--check")
 	if code != 0 && !printsFindings && ts.ReadFile("stdout") != "" {
 		ts.Fatalf("it failed, and stdout is not empty")
 	}
 }
 
-// push VARIABLE IMAGE [PLATFORM...] pushes a new build, and sets the variable to its digest.
-func push(ts *testscript.TestScript, _ bool, args []string) {
+func registryOf(ts *testscript.TestScript) (*Registry, testing.TB) {
 	registry, _ := ts.Value(registryKey{}).(*Registry)
 	test, _ := ts.Value(testKey{}).(testing.TB)
+	return registry, test
+}
+
+// push VARIABLE IMAGE [PLATFORM...] pushes a new build, and sets the variable to its digest.
+func push(ts *testscript.TestScript, _ bool, args []string) {
+	registry, test := registryOf(ts)
 	ts.Setenv(args[0], registry.Push(test, args[1], append([]string(nil), args[2:]...)...))
 }
 
 // parts MANIFEST CONFIG IMAGE PLATFORM sets two variables to the digests of one platform's image.
 func parts(ts *testscript.TestScript, _ bool, args []string) {
-	registry, _ := ts.Value(registryKey{}).(*Registry)
-	test, _ := ts.Value(testKey{}).(testing.TB)
+	registry, test := registryOf(ts)
 	manifest, config := registry.Parts(test, args[2], args[3])
 	ts.Setenv(args[0], manifest)
 	ts.Setenv(args[1], config)
 }
 
-// requests COUNT METHOD wants that many manifest requests so far.
+// tags REPOSITORY TAG... pushes a build for each tag.
+func tags(ts *testscript.TestScript, _ bool, args []string) {
+	registry, test := registryOf(ts)
+	for _, tag := range args[1:] {
+		registry.Push(test, args[0]+":"+tag)
+	}
+}
+
+// unlist IMAGE takes a tag off the registry's lists, as a listing that comes back short would.
+func unlist(ts *testscript.TestScript, _ bool, args []string) {
+	registry, _ := registryOf(ts)
+	registry.Unlist(args[0])
+}
+
+// label VARIABLE IMAGE FILE pushes a build as push does, with the Marks that a JSON file holds.
+func label(ts *testscript.TestScript, _ bool, args []string) {
+	registry, test := registryOf(ts)
+	var marks Marks
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[2])), &marks))
+	ts.Setenv(args[0], registry.PushMarked(test, args[1], marks))
+}
+
+// requests COUNT METHOD [PART] wants that many requests so far whose path has the part, by default /manifests/.
 func requests(ts *testscript.TestScript, _ bool, args []string) {
-	registry, _ := ts.Value(registryKey{}).(*Registry)
-	if count := registry.Count(args[1], "/manifests/"); strconv.Itoa(count) != args[0] {
+	registry, _ := registryOf(ts)
+	part := append(args, "/manifests/")[2]
+	if count := registry.Count(args[1], part); strconv.Itoa(count) != args[0] {
 		ts.Fatalf("%d requests, want %s", count, args[0])
 	}
 }

@@ -71,6 +71,14 @@ func (n *Node) Text() string {
 	return n.value.Value
 }
 
+// Comment is what follows a scalar on its line, with its #.
+func (n *Node) Comment() string {
+	if n.value == nil {
+		return ""
+	}
+	return n.value.LineComment
+}
+
 // Get follows keys down from n.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {

@@ -18,12 +18,16 @@ const (
 	Platforms Kind = "platforms"
 	// Contents asks for the other digests that an image goes by: those of an index's images, or of one image's config.
 	Contents Kind = "contents"
+	// Tags asks for all tags of a repository, in any order.
+	Tags Kind = "tags"
+	// Build asks what an image's annotations or labels say of its build.
+	Build Kind = "build"
 )
 
 // Request is one question about one image.
 type Request struct {
 	Kind Kind
-	// Reference is a normalised repository, with a tag or else a digest.
+	// Reference is a normalised repository, with a tag or else a digest. For Tags it has neither.
 	Reference string
 }
 
@@ -32,6 +36,8 @@ type Answer struct {
 	Digest    string
 	Platforms []string
 	Contents  ImageContents
+	Tags      []string
+	Build     report.Build
 	// Fault has the id report.ImageNotFound, or that of a registry that gave no
 	// answer, such as report.RegistryAuth. Its message is shown, so must hold no credential.
 	Fault *report.Fault

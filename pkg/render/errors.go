@@ -11,6 +11,8 @@ var (
 	ErrPolicy = errors.New("the policy is wrong")
 )
 
+var errOffline = mark(errors.New("this must ask the registries, which --offline forbids"), ErrPolicy)
+
 // marked is an error that also matches its kind.
 type marked struct{ cause, kind error }
 

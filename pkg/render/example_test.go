@@ -82,6 +82,8 @@ func (ownRegistry) Answer(_ context.Context, requests []lookup.Request) ([]looku
 			answers[i].Digest = "sha256:" + strings.Repeat("ab", 32)
 		case lookup.Platforms:
 			answers[i].Platforms = []string{"linux/amd64"}
+		case lookup.Tags:
+			answers[i].Tags = []string{"1.4", "1.9", "1.10", "2.0"}
 		default:
 			return nil, fmt.Errorf("cannot answer a request for %s", request.Kind)
 		}
@@ -268,4 +270,35 @@ func ExampleGuard() {
 	// kind: ValidatingAdmissionPolicy
 	// kind: ValidatingAdmissionPolicyBinding
 	//   validationActions: [Warn]
+}
+
+func ExampleRelock() {
+	folder, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(folder)
+
+	manifests, options := input(`images: [{match: "*", track: minor, mode: keep}]`)
+	options.LockFile = filepath.Join(folder, "pinfloat.lock")
+	options.Connect = ownRegistry{}.connect
+	output, update, err := render.Relock(context.Background(), manifests, options, render.LockOptions{})
+	if err != nil {
+		fmt.Println(err, output.Findings)
+		return
+	}
+	changes, err := update.Write(context.Background())
+	fmt.Println(changes[0].Track, output.Changes[0].To, err)
+	// Output: 1.* ghcr.io/acme/web:1.10 <nil>
+}
+
+func ExampleDiffLocks() {
+	manifests, options := input(`images: [{match: ghcr.io/acme/web, track: minor, mode: keep}]`)
+	options.LockFile = "testdata/new.lock"
+	difference, err := render.DiffLocks(context.Background(), manifests, options, "testdata/old.lock")
+	if err != nil {
+		log.Fatal(err, difference.Findings)
+	}
+	fmt.Println(difference.Changes[0].From, difference.Changes[0].To)
+	// Output: ghcr.io/acme/web:1.9 ghcr.io/acme/web:1.10
 }

@@ -13,8 +13,8 @@ type Options struct {
 	Policy Policy
 	// Layers are read at each call, and go over Policy. The functionConfig of a KRM ResourceList goes over them.
 	Layers []Layer
-	// LockFile is the path of the lock file. The default is beside the first
-	// policy file; without one, it is FallbackLockFile, which may be empty too.
+	// LockFile is the path of the lock file. The default is the policy's lockFile, else beside
+	// the first policy file; without one, it is FallbackLockFile, which may be empty too.
 	LockFile, FallbackLockFile string
 	// Namespace is that of objects that state none.
 	Namespace string

@@ -71,6 +71,14 @@ func readLayers(layers []Layer) ([]policy.Layer, error) {
 // Hosts lists the policy's registries entries, strongest first.
 func (p Policy) Hosts() []lookup.Host { return p.loaded.Hosts() }
 
+// LockFile returns the path that the policy states as lockFile, and the layer that does. Both are empty if none does.
+func (p Policy) LockFile() (path, layer string) {
+	if stated := p.loaded.LockFile; stated != nil {
+		return stated.Path, stated.Origin.File
+	}
+	return "", ""
+}
+
 // DefaultPolicyFiles returns pinfloat.yaml or pinfloat.yml, if the working folder has one.
 func DefaultPolicyFiles() []string { return policy.DefaultFile() }
 

@@ -1,5 +1,6 @@
 // Package render is pinfloat's engine. Each command is one call here: Apply,
-// Check, Diff, Images, Starter, Lock, Verify, Status or Guard. Filter is Apply for one stream.
+// Relock, Check, Diff, DiffLocks, Images, Starter, Lock, Verify, Status or Guard.
+// Filter is Apply for one stream.
 //
 // A call's error matches ErrPolicy, ErrFindings or ErrRegistry under errors.Is,
 // or is one of the context or of I/O. With findings, it returns its report too.
@@ -10,7 +11,6 @@ import (
 	"context"
 	"io"
 
-	"github.com/pinfloat/pinfloat/internal/diff"
 	"github.com/pinfloat/pinfloat/internal/krm"
 	"github.com/pinfloat/pinfloat/internal/locate"
 	"github.com/pinfloat/pinfloat/internal/pipeline"
@@ -102,23 +102,4 @@ func Check(ctx context.Context, manifests *Manifests, options Options) (report.R
 		return report.Report{}, err
 	}
 	return r.Report, r.verdict()
-}
-
-// Difference is what Apply would change.
-type Difference struct {
-	report.Report
-	// Files has an entry for each stream that changes.
-	Files []report.FileDiff
-}
-
-// Diff returns the lines that Apply would change, without any value that may be a secret.
-func Diff(ctx context.Context, manifests *Manifests, options Options) (Difference, error) {
-	r, err := start(ctx, manifests, options, pipeline.Options{KeepChanges: true, LeavesHooks: options.leavesHooks()})
-	if err != nil {
-		return Difference{}, err
-	}
-	if err := r.verdict(); err != nil {
-		return Difference{Report: r.Report}, err
-	}
-	return Difference{r.Report, diff.Files(r.Edited)}, nil
 }

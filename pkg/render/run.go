@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -50,12 +49,18 @@ func prepare(manifests *Manifests, options Options) (*run, error) {
 	return r, nil
 }
 
-// start prepares a run, and applies the policy. work holds what is particular to the call.
+// start prepares a run, and applies the policy with the lock file.
 func start(ctx context.Context, manifests *Manifests, options Options, work pipeline.Options) (*run, error) {
 	r, err := prepare(manifests, options)
 	if err != nil {
 		return nil, err
 	}
+	work.Lock.Entries = r.locked
+	return r, r.apply(ctx, options, work)
+}
+
+// apply sets the run's result. work holds what is particular to the call.
+func (r *run) apply(ctx context.Context, options Options, work pipeline.Options) (err error) {
 	work.Policy = r.policy
 	work.Namespace = options.Namespace
 	work.UnderGitOps = options.isUnderGitOps()
@@ -64,7 +69,6 @@ func start(ctx context.Context, manifests *Manifests, options Options, work pipe
 	work.Resolver = r.resolver
 	work.NeedObjects = options.Empty == RefuseEmpty || work.NeedObjects && options.Empty != AllowEmpty
 	work.KeepChanges = work.KeepChanges || !options.SkipChanges
-	work.Lock.Entries = r.locked
 	work.Lock.Advice = "and no lock file is given"
 	if r.lockFile != "" {
 		work.Lock.Advice = lock.Advice(r.lockFile, r.policy, options.Namespace)
@@ -73,7 +77,7 @@ func start(ctx context.Context, manifests *Manifests, options Options, work pipe
 	if err == nil {
 		r.addUnread()
 	}
-	return r, err
+	return err
 }
 
 func (r *run) loadPolicy(options Options) error {
@@ -128,11 +132,7 @@ func (r *run) addUnread() {
 }
 
 func (r *run) loadLock(options Options) (err error) {
-	byDefault := options.FallbackLockFile
-	if files := r.policy.Files(); files != nil {
-		byDefault = lock.DefaultPath(files)
-	}
-	r.lockFile = cmp.Or(options.LockFile, byDefault)
+	r.lockFile = cmp.Or(options.LockFile, lock.PathFor(r.policy, options.FallbackLockFile))
 	if r.lockFile != "" {
 		r.locked, err = lock.Read(r.lockFile)
 	}
@@ -155,7 +155,7 @@ func verdictOn(r report.Report, isStrict bool) error {
 // audit adds what the registries say of some images to the findings.
 func (r *run) audit(ctx context.Context, some []images.Final) error {
 	if len(some) > 0 && r.resolver.Connect == nil {
-		return mark(errors.New("this must ask the registries, which --offline forbids"), ErrPolicy)
+		return errOffline
 	}
 	findings, err := audit.Images(ctx, r.resolver, r.policy, some)
 	r.Add(findings...)

@@ -27,6 +27,7 @@ const (
 	HookNotRewritten   = "hook-not-rewritten"
 	GeneratedName      = "generated-name"
 	FunctionConfig     = "function-config"
+	ChartDigest        = "chart-digest"
 	Unpinned           = "unpinned"
 )
 

@@ -27,14 +27,6 @@ type Pair struct {
 	LacksTag bool
 }
 
-// LockChange is the change to one entry of the lock file.
-type LockChange struct {
-	// Image is the normalised repository:tag.
-	Image string
-	// Old is empty for an entry that is added, and New for one that is removed.
-	Old, New string
-}
-
 // FileDiff is what changes in one input.
 type FileDiff struct {
 	File  string

@@ -60,7 +60,7 @@ func main() {
 		print func()
 	}{
 		{"peers", func() { b.peers(inputs) }}, {"search", func() { b.search(inputs) }}, {"enforce", func() { b.enforce(inputs) }},
-		{"scaling", b.scaling}, {"lists", b.lists}, {"memory", b.memory}, {"status", b.status},
+		{"scaling", b.scaling}, {"lists", b.lists}, {"memory", b.memory}, {"status", b.status}, {"track", b.track},
 	} {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], table.name) {
 			table.print()

@@ -4,14 +4,7 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync/atomic"
-	"time"
-
-	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
 // runningPod takes the pod's number, its workload's, the registry, the digest that runs, and the variables.
@@ -57,26 +50,17 @@ status:
     - {<<: *status, name: proxy, imageID: "%[3]s/acme/proxy@%[4]s"}
 `
 
-// status times 10,000 pods of 100 workloads against a registry that takes 50 ms a request.
+// status times 10,000 pods of 100 workloads.
 func (b *bench) status() {
 	const pods, workloads = 10_000, 100
-	digest := testkit.Digest("a")
-	var requests atomic.Int64
-	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		requests.Add(1)
-		time.Sleep(50 * time.Millisecond)
-		w.Header().Set("Content-Type", "application/vnd.oci.image.index.v1+json")
-		w.Header().Set("Content-Length", "2")
-		w.Header().Set("Docker-Content-Digest", digest)
-		_, _ = io.WriteString(w, "{}")
-	}))
+	registry := startRegistry(0, false)
 	defer registry.Close()
 	variables := strings.Repeat("{name: SOME_SETTING, value: of a usual length}, ", 16)
 	input := b.jsonList("pods", pods, func(i int) []byte {
-		return fmt.Appendf(nil, runningPod, i, i%workloads, registry.Listener.Addr(), digest, variables)
+		return fmt.Appendf(nil, runningPod, i, i%workloads, registry.Listener.Addr(), onlyDigest, variables)
 	})
 	m := measure(slowRounds, job{input, []string{b.binary, "status"}})
 	fmt.Println("\n| Input of status | Requests | Time | Peak memory | 40 MiB + 4 x input |\n|---|--:|--:|--:|--:|")
 	fmt.Printf("| %d pods (%.0f MiB) | %d | %.0f ms | %.0f MiB | %.0f MiB |\n",
-		pods, sizeMiB(input), requests.Load()/slowRounds, m[0].milliseconds, m[0].peakMiB, budgetMiB(input))
+		pods, sizeMiB(input), registry.requests.Load()/slowRounds, m[0].milliseconds, m[0].peakMiB, budgetMiB(input))
 }

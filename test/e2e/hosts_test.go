@@ -3,10 +3,12 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -117,6 +119,35 @@ func TestHelmfile(t *testing.T) {
 		}
 		s.write("pinfloat.yaml", "checks: {stale-latest: error}")
 		s.fails("helmfile template", "[stale-latest]")
+	}, "helmfile")
+}
+
+func TestHelmfileLocksAFleet(t *testing.T) {
+	withEachHelm(t, func(s *shell, _ string) {
+		registry := testkit.NewRegistry(s.t, false, nil)
+		patch, minor := registry.Push(s.t, "acme/web:1.4.3"), registry.Push(s.t, "acme/web:1.5.0")
+		other := registry.Push(s.t, "acme/other:1.4.2")
+		helmfile := "releases:\n"
+		for name, release := range map[string]struct{ image, rule, lock string }{
+			"first": {"web", "track: patch", "shared"}, "second": {"other", "mode: pin", "shared"}, "third": {"web", "track: minor", "own"},
+		} {
+			s.write(name+".yaml", fmt.Sprintf("{images: [{match: '*', %s}], lockFile: %s.lock}", release.rule, release.lock))
+			helmfile += fmt.Sprintf("  - {name: %s, chart: ./examples/fleet/chart, set: [{name: image, value: '%s/acme/%s:1.4.2'}], postRenderer: pinfloat, postRendererArgs: [--policy=%[1]s.yaml]}\n",
+				name, registry.Host, release.image)
+		}
+		s.write("helmfile.yaml", helmfile)
+		if _, stderr, err := s.try("helmfile template"); err == nil || !strings.Contains(stderr, "lock-missing") {
+			s.t.Fatalf("without a lock file: %v\n%s", err, stderr)
+		}
+		pins := []string{"web:1.4.3@" + patch, "other:1.4.2@" + other, "web:1.5.0@" + minor}
+		s.run("PINFLOAT_RELOCK=missing helmfile template", pins...)
+		s.run("cat shared.lock", patch, other, "!"+minor)
+		s.run("cat own.lock", minor, "!"+patch)
+		requests := registry.Count("", "")
+		s.run("helmfile template", pins...)
+		if registry.Count("", "") != requests {
+			s.t.Error("rendering from the lock files asked the registry")
+		}
 	}, "helmfile")
 }
 

@@ -5,39 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
-	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Refresh says which entries to ask about again.
-type Refresh struct {
-	All bool
-	// Only counts instead of All if it has patterns.
-	Only []imageref.Pattern
-}
-
-// Covers reports whether the entry is to be refreshed.
-func (r Refresh) Covers(entry Entry) bool {
-	if r.Only == nil {
-		return r.All
-	}
-	return slices.ContainsFunc(r.Only, func(p imageref.Pattern) bool { return p.Matches(entry.Repository, entry.Tag) })
-}
-
-// Update writes what one run resolved. The run started from the entries seen,
-// and used those in used; with prune it drops the rest of seen. What other runs
-// wrote meanwhile stays.
-func Update(ctx context.Context, path string, seen, used Entries, prune bool) ([]report.LockChange, error) {
+// Write applies the plan to the file as it is now, so what other runs wrote meanwhile stays.
+func (p Plan) Write(ctx context.Context, path string) ([]report.LockChange, error) {
 	path = followLinks(path)
 	guard, err := exclude(ctx, path)
 	if err != nil {
@@ -48,7 +28,7 @@ func Update(ctx context.Context, path string, seen, used Entries, prune bool) ([
 	if err != nil {
 		return nil, err
 	}
-	changes := current.merge(seen, used, prune)
+	changes := p.applyTo(current)
 	if changes == nil {
 		return nil, nil
 	}
@@ -78,24 +58,6 @@ func followLinks(path string) string {
 		path = target
 	}
 	return path
-}
-
-func (e Entries) merge(seen, used Entries, prune bool) (changes []report.LockChange) {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(seen)), maps.Keys(used))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
-		old, digest := e[key].Digest, used[key].Digest
-		switch {
-		case old == digest:
-		case digest == "" && prune:
-			delete(e, key)
-			changes = append(changes, report.LockChange{Image: key, Old: old})
-		case digest != "" && (digest != seen[key].Digest || old == ""):
-			e.Add(used[key])
-			changes = append(changes, report.LockChange{Image: key, Old: old, New: digest})
-		}
-	}
-	return changes
 }
 
 // exclude keeps other runs from writing path. The file itself is replaced, so

@@ -1,0 +1,2 @@
+images:
+  - {match: ghcr.io/acme/web, track: patch, mustMatch: true}

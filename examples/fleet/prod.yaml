@@ -1,0 +1,1 @@
+lockFile: prod.lock

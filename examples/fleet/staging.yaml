@@ -1,0 +1,1 @@
+lockFile: staging.lock

@@ -1,0 +1,65 @@
+// Package lock reads and writes the lock file, which holds the digest of each tag and the tag of each tracked series.
+package lock
+
+import "github.com/pinfloat/pinfloat/pkg/report"
+
+// Entry is the digest of one tag.
+type Entry struct {
+	// Repository is normalised, and not mirrored.
+	Repository, Tag string
+	Digest          string
+	// Series is empty unless a rule tracks one. The entry then stands for that series, and Tag moves within it.
+	Series string
+	// Build describes Digest, if it is known.
+	Build report.Build
+}
+
+// Image is repository:tag.
+func (e Entry) Image() string { return e.Repository + ":" + e.Tag }
+
+// Key is Image, or for a tracked entry the repository and the series.
+func (e Entry) Key() string {
+	if e.Series != "" {
+		return e.Repository + " " + e.Series
+	}
+	return e.Image()
+}
+
+// WithDigest drops the description of any other digest.
+func (e Entry) WithDigest(digest string) Entry {
+	if digest != e.Digest {
+		e.Digest = digest
+		e.Build = report.Build{}
+	}
+	return e
+}
+
+// Entries is the content of a lock file, by Key.
+type Entries map[string]Entry
+
+// Add puts an entry in, in place of any with its key.
+func (e Entries) Add(entry Entry) { e[entry.Key()] = entry }
+
+// Lookup returns the entry with the key of wanted, or else wanted.
+func (e Entries) Lookup(wanted Entry) Entry {
+	if found, ok := e[wanted.Key()]; ok {
+		return found
+	}
+	return wanted
+}
+
+// Digest returns that of a tag that is not tracked, or "".
+func (e Entries) Digest(repository, tag string) string {
+	return e[Entry{Repository: repository, Tag: tag}.Key()].Digest
+}
+
+// Tracked returns an entry whose series is at the tag. It is empty if there is none.
+func (e Entries) Tracked(repository, tag string) (found Entry) {
+	for _, entry := range e {
+		// The lowest name, so that the map's order decides nothing.
+		if entry.Series != "" && entry.Tag == tag && entry.Repository == repository && (found.Series == "" || entry.Series < found.Series) {
+			found = entry
+		}
+	}
+	return found
+}

@@ -1,0 +1,110 @@
+package registry
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/pinfloat/pinfloat/internal/testkit"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// page writes count tags, numbered from first.
+func page(w http.ResponseWriter, first, count int) {
+	tags := make([]string, count)
+	for i := range tags {
+		tags[i] = strconv.Quote(strconv.Itoa(first + i))
+	}
+	fmt.Fprintf(w, `{"name": "app", "tags": [%s]}`, strings.Join(tags, ","))
+}
+
+func TestTags(t *testing.T) {
+	// Each server gets the number of the first tag that it has yet to send.
+	for name, c := range map[string]struct {
+		serve          func(w http.ResponseWriter, r *http.Request, at int)
+		tags, requests int
+		check, message string
+	}{
+		"links": {tags: 30, requests: 3, serve: func(w http.ResponseWriter, r *http.Request, at int) {
+			if at < 20 {
+				w.Header().Set("Link", fmt.Sprintf(`</other>; rel="prev", <https://%s%s?last=%d>; rel="next"`, r.Host, r.URL.Path, at+9))
+			}
+			page(w, at, 10)
+		}},
+		"full pages without links": {tags: 2500, requests: 3, serve: func(w http.ResponseWriter, _ *http.Request, at int) { page(w, at, min(pageSize, 2500-at)) }},
+		"last is ignored":          {tags: pageSize, requests: 2, serve: func(w http.ResponseWriter, _ *http.Request, _ int) { page(w, 0, pageSize) }},
+		"a link's last page is full": {tags: 2 * pageSize, requests: 2, serve: func(w http.ResponseWriter, _ *http.Request, at int) {
+			if at == 0 {
+				w.Header().Set("Link", `<?last=999>; rel="next"`)
+			}
+			page(w, at, pageSize)
+		}},
+		"last is refused": {tags: pageSize, requests: 2, serve: func(w http.ResponseWriter, _ *http.Request, at int) {
+			if at > 0 {
+				w.WriteHeader(http.StatusBadRequest)
+			}
+			page(w, 0, pageSize)
+		}},
+		"n is ignored": {tags: 5000, requests: 1, serve: func(w http.ResponseWriter, _ *http.Request, _ int) { page(w, 0, 5000) }},
+		"none":         {requests: 1, serve: func(w http.ResponseWriter, _ *http.Request, _ int) { fmt.Fprint(w, `{"name": "app", "tags": null}`) }},
+		"a circle": {requests: 3, check: report.RegistryUnreachable, message: "in a circle", serve: func(w http.ResponseWriter, _ *http.Request, at int) {
+			w.Header().Set("Link", fmt.Sprintf(`<?last=%d>; rel=next`, at%2))
+			page(w, at, 1)
+		}},
+		"pages without end": {requests: maxPages, check: report.RegistryUnreachable, message: "2000 pages", serve: func(w http.ResponseWriter, _ *http.Request, at int) {
+			w.Header().Set("Link", fmt.Sprintf(`<?last=%d>; rel="next"`, at))
+			page(w, 0, 1)
+		}},
+		"too many tags": {requests: 1, check: report.RegistryUnreachable, message: "200000 tags", serve: func(w http.ResponseWriter, _ *http.Request, _ int) { page(w, 0, maxTags+1) }},
+		"a later page fails": {requests: 2, check: report.RegistryAuth, serve: func(w http.ResponseWriter, _ *http.Request, at int) {
+			if at > 0 {
+				w.WriteHeader(http.StatusForbidden)
+			}
+			page(w, 0, pageSize)
+		}},
+		"another host": {requests: 1, check: report.RegistryUnreachable, message: "on another host", serve: func(w http.ResponseWriter, _ *http.Request, _ int) {
+			w.Header().Set("Link", `<https://other.invalid/v2/app/tags/list>; rel="next"`)
+			page(w, 0, 1)
+		}},
+		"a login page":  {requests: 1, check: report.RegistryUnreachable, message: "no such list", serve: func(w http.ResponseWriter, _ *http.Request, _ int) { fmt.Fprint(w, `{"message": "sign in"}`) }},
+		"no repository": {requests: 1, check: report.ImageNotFound, serve: func(w http.ResponseWriter, r *http.Request, _ int) { http.NotFound(w, r) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+				last, err := strconv.Atoi(r.FormValue("last"))
+				switch {
+				case r.URL.Path == pingPath:
+				case err != nil:
+					c.serve(w, r, 0)
+				default:
+					c.serve(w, r, last+1)
+				}
+			})
+			client, _ := newClient(t)
+			tags, fault := client.Tags(t.Context(), server.Host+"/app")
+			if fault == nil {
+				fault = &report.Fault{}
+			}
+			requests := server.Count("GET", tagsPath)
+			if len(tags) != c.tags || requests != c.requests || fault.Check != c.check || !strings.Contains(fault.Message, c.message) {
+				t.Errorf("got %d tags in %d requests, and %v", len(tags), requests, fault)
+			}
+		})
+	}
+}
+
+func TestTokenForTagsAlone(t *testing.T) {
+	server := testkit.NewRegistry(t, false, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.URL.Path != pingPath {
+			tokenAuth(false)(w, r, next)
+		}
+	})
+	server.Push(t, "app:1")
+	client, _ := newClient(t)
+	if tags, fault := client.Tags(t.Context(), server.Host+"/app"); !slices.Equal(tags, []string{"1"}) {
+		t.Errorf("got %v, %v", tags, fault)
+	}
+}

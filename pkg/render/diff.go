@@ -1,0 +1,63 @@
+package render
+
+import (
+	"context"
+
+	"github.com/pinfloat/pinfloat/internal/diff"
+	"github.com/pinfloat/pinfloat/internal/images"
+	"github.com/pinfloat/pinfloat/internal/lock"
+	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Difference is what Apply would change.
+type Difference struct {
+	report.Report
+	// Files has an entry for each stream that changes.
+	Files []report.FileDiff
+}
+
+func diffWork(options Options) pipeline.Options {
+	return pipeline.Options{KeepChanges: true, LeavesHooks: options.leavesHooks()}
+}
+
+// Diff returns the lines that Apply would change, without any value that may be a secret.
+func Diff(ctx context.Context, manifests *Manifests, options Options) (Difference, error) {
+	r, err := start(ctx, manifests, options, diffWork(options))
+	if err != nil {
+		return Difference{}, err
+	}
+	if err := r.verdict(); err != nil {
+		return Difference{Report: r.Report}, err
+	}
+	return Difference{r.Report, diff.Files(r.Edited)}, nil
+}
+
+// DiffLocks is Diff between two outputs of Apply: with the lock file at basePath, and with
+// the one in force. The findings are the second's, and the base may lack entries.
+func DiffLocks(ctx context.Context, manifests *Manifests, options Options, basePath string) (Difference, error) {
+	baseEntries, err := lock.ReadExisting(basePath)
+	if err != nil {
+		return Difference{}, mark(err, ErrPolicy)
+	}
+	r, err := start(ctx, manifests, options, diffWork(options))
+	if err != nil {
+		return Difference{}, err
+	}
+	if err := r.verdict(); err != nil {
+		return Difference{Report: r.Report}, err
+	}
+	// The copy shares the registries' answers, so a live digest is the same in both.
+	base := *r
+	work := diffWork(options)
+	work.Lock = images.Lock{Entries: baseEntries, IsRecord: true}
+	if err := base.apply(ctx, options, work); err != nil {
+		return Difference{}, err
+	}
+	edited := diff.Between(r.inputs, base.Edited, r.Edited)
+	r.Changes = nil
+	for _, document := range edited {
+		r.Changes = append(r.Changes, document.Changes...)
+	}
+	return Difference{r.Report, diff.Files(edited)}, nil
+}
