@@ -108,7 +108,7 @@ func (t *Track) shapeOf(v Version) string {
 		shape.WriteString(v.words[i])
 		isYear := i == start && len(number) == len("2000") && strings.HasPrefix(number, "20")
 		switch {
-		case i < min(start+t.fixedParts, end):
+		case i < min(start+t.fixedParts, end), i >= end && namesVariant(v.words[i]):
 			shape.WriteString(number)
 		case isYear || len(number) >= len("YYMMDD"):
 			shape.WriteString("**")
@@ -117,6 +117,16 @@ func (t *Track) shapeOf(v Version) string {
 		}
 	}
 	return shape.String() + v.words[len(v.numbers)]
+}
+
+// namesVariant reports a suffix whose number says what an image is for, and not how new it is: arm32v7, jdk17, cuda12.
+func namesVariant(word string) bool {
+	variants := []string{
+		"aarch", "amd", "arm", "armv", "i", "mips", "ppc", "riscv", "x",
+		"cu", "cuda", "el", "java", "jdk", "jre", "ltsc", "node", "openjdk", "pg", "php", "py", "python", "ubi",
+	}
+	name := word[strings.LastIndexFunc(word, isSeparator)+1:]
+	return word == "v" || slices.Contains(variants, strings.ToLower(name))
 }
 
 // allows holds the numeric core alone to the range, so that a suffix is no pre-release.

@@ -41,6 +41,8 @@ func TestNewest(t *testing.T) {
 		{"<25", "22.10", "24.04 25.04", "*.* in <25", "24.04"},
 		{"patch", "7.2.4-alpine", "7.2.5-alpine 7.2.6 7.2.7-bookworm 7.2.8-alpine3.20", "7.2.*-alpine", "7.2.5-alpine"},
 		{"patch", "1.0.0-debian-12-r2", "1.0.0-debian-12-r9 1.0.0-debian-12-r10", "1.0.*-debian-*-r*", "1.0.0-debian-12-r10"},
+		{"major", "1.2.3-arm32v6", "1.2.4-arm32v6 1.2.5-arm32v7 1.2.6-arm64v8", "*.*.*-arm32v6", "1.2.4-arm32v6"},
+		{"patch", "2.4.1-jdk17-alpine3.19", "2.4.2-jdk17-alpine3.20 2.4.3-jdk21-alpine3.20", "2.4.*-jdk17-alpine*.*", "2.4.2-jdk17-alpine3.20"},
 		{"patch", "pg16-1.2.3", "pg16-1.2.4 pg17-1.2.5 pg16-1.3.0", "pg16-1.2.*", "pg16-1.2.4"},
 		{"major", "2023.5.1", "2025.1.0 9.9.9", "**.*.*", "2025.1.0"},
 		{`/main-(\d+)-[0-9a-f]+`, "latest", "main-9-ff main-10-aa xmain-11-aa main-12-aa-dirty", `/main-(\d+)-[0-9a-f]+/`, "main-10-aa"},
