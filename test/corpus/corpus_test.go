@@ -49,15 +49,19 @@ func charts(t *testing.T) []chart {
 
 func (c chart) run(t *testing.T, policyText string, text []byte, options pipeline.Options) ([]byte, *pipeline.Result) {
 	t.Helper()
+	return runOn(t, policyText, []source.Input{source.NewInput(c.name, text)}, options)
+}
+
+func runOn(t *testing.T, policyText string, inputs []source.Input, options pipeline.Options) ([]byte, *pipeline.Result) {
+	t.Helper()
 	layer, err := policy.ParseLayer("policy", []byte(policyText))
 	testkit.Must(t, err)
 	options.Policy, err = policy.Build(layer)
 	testkit.Must(t, err)
-	inputs := []source.Input{source.NewInput(c.name, text)}
 	result, err := pipeline.Run(t.Context(), inputs, options)
 	testkit.Must(t, err)
 	if result.Failed(false) {
-		t.Fatalf("%s: %v", c.name, result.Findings)
+		t.Fatalf("%s: %v", inputs[0].Name, result.Findings)
 	}
 	var out bytes.Buffer
 	testkit.Must(t, source.Write(&out, inputs, result.Edited))

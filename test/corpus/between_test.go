@@ -1,0 +1,38 @@
+//go:build corpus
+
+package corpus
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/pinfloat/pinfloat/internal/diff"
+	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/source"
+	"github.com/pinfloat/pinfloat/internal/testkit"
+	"github.com/pinfloat/pinfloat/internal/yamledit"
+)
+
+// The two policies differ by more than two lock files could, so that their edits overlap in every way.
+func TestTheEditsBetweenTwoRunsLeadFromOneOutputToTheOther(t *testing.T) {
+	pinning := "images: [{match: 'docker.io/**', digest: " + testkit.Digest("a") + "}]\njobs: [{onChange: rename}]"
+	const floating = "discover: all\nimages: [{match: '**:*'}]\nguard: true"
+	total := 0
+	for _, c := range charts(t) {
+		inputs := []source.Input{source.NewInput(c.name, c.text)}
+		before, base := runOn(t, pinning, inputs, pipeline.Options{KeepChanges: true})
+		after, next := runOn(t, floating, inputs, pipeline.Options{KeepChanges: true})
+		edited := diff.Between(inputs, base.Edited, next.Edited)
+		var splices []yamledit.Splice
+		for _, document := range edited {
+			splices = append(splices, document.Splices...)
+		}
+		if !bytes.Equal(yamledit.Apply(before, splices), after) {
+			t.Errorf("%s: the edits lead elsewhere", c.name)
+		}
+		for _, file := range diff.Files(edited) {
+			total += len(file.Hunks)
+		}
+	}
+	t.Logf("%d hunks", total)
+}
