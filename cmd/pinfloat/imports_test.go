@@ -38,7 +38,7 @@ var levels = []string{
 	"internal/registry internal/resolve",
 	"internal/manifest internal/guess pkg/lookup internal/checkid",
 	"internal/imageref internal/yamledit internal/expr internal/suggest internal/version pkg/report",
-	"internal/globtext internal/grouping",
+	"internal/globtext internal/grouping internal/parallel",
 }
 
 func levelOf(name string) int {

@@ -28,10 +28,10 @@ func lockCommand(s *session) *cobra.Command {
 		if err := s.conclude(update.Report, err); err != nil {
 			return err
 		}
-		outcome := output.LockOutcome{Path: update.File, Changes: update.Pending(), Used: update.Used, IsPending: true}
-		if !onlyChecks {
-			outcome, err = writeLock(ctx, update)
+		if onlyChecks {
+			return s.printLock(output.LockOutcome{Path: update.File, Changes: update.Pending(), Used: update.Used, IsPending: true}, format.chosen())
 		}
+		outcome, err := writeLock(ctx, update)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Refresh says which entries to ask about again.
@@ -32,14 +33,17 @@ func (r Refresh) Covers(entry Entry) bool {
 // Find returns the source's build under the key of wanted. Since two environments may track differently,
 // without that key it is the repository's only build. If there is none whose tag fits, it has no digest.
 func (s *Source) Find(wanted Entry, fits func(tag string) bool) Entry {
-	_, hasKey := s.Entries[wanted.Key()]
+	candidates := s.Entries
+	if same, hasKey := s.Entries[wanted.Key()]; hasKey {
+		candidates = Entries{same.Key(): same}
+	}
 	var found Entry
-	for key, entry := range s.Entries {
+	for _, entry := range candidates {
 		switch {
-		case hasKey && key != wanted.Key(), entry.Repository != wanted.Repository, !fits(entry.Tag):
+		case entry.Repository != wanted.Repository, !fits(entry.Tag):
 		case found.Digest != "" && (entry.Tag != found.Tag || entry.Digest != found.Digest):
 			return Entry{}
-		case found.comment() == "":
+		case found.Build == report.Build{}:
 			found = entry
 		}
 	}

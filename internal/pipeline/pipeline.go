@@ -10,15 +10,13 @@ package pipeline
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/pinfloat/pinfloat/internal/checks"
 	"github.com/pinfloat/pinfloat/internal/images"
 	"github.com/pinfloat/pinfloat/internal/manifest"
+	"github.com/pinfloat/pinfloat/internal/parallel"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/resolve"
 	"github.com/pinfloat/pinfloat/internal/source"
@@ -107,7 +105,7 @@ func firstPass(ctx context.Context, inputs []source.Input, options Options) *run
 	whole := map[*yamledit.Document]bool{}
 	for {
 		r := newRun(inputs, options, whole)
-		inParallel(ctx, r.tasks, r.process)
+		parallel.Each(ctx, r.tasks, r.process)
 		before := len(whole)
 		for _, list := range r.lists {
 			if list.needsWholeParse() {
@@ -164,7 +162,7 @@ func (r *run) resolve(ctx context.Context) error {
 	isAnswered := false
 	return r.Resolver.Rounds(ctx, func() (open []lookup.Request) {
 		if isAnswered {
-			inParallel(ctx, r.tasks, func(t *task) {
+			parallel.Each(ctx, r.tasks, func(t *task) {
 				if t.open != nil {
 					r.process(t)
 				}
@@ -201,7 +199,7 @@ func (r *run) judge(ctx context.Context, enforced *policy.Enforced) {
 	if len(held) > len(passed) {
 		forHooks = checks.Gather(held)
 	}
-	inParallel(ctx, r.tasks, func(t *task) {
+	parallel.Each(ctx, r.tasks, func(t *task) {
 		everything := forPassed
 		if t.isLeftHook {
 			everything = forHooks
@@ -215,22 +213,4 @@ func (r *run) judge(ctx context.Context, enforced *policy.Enforced) {
 			}
 		}
 	})
-}
-
-// inParallel keeps one goroutine for each core, the caller's among them, since
-// each new one must grow its stack for the parser.
-func inParallel(ctx context.Context, tasks []task, work func(*task)) {
-	var next atomic.Int64
-	worker := func() error {
-		for i := next.Add(1) - 1; i < int64(len(tasks)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-			work(&tasks[i])
-		}
-		return ctx.Err()
-	}
-	var others errgroup.Group
-	for range min(runtime.GOMAXPROCS(0), len(tasks)) - 1 {
-		others.Go(worker)
-	}
-	// The only error is ctx's, which Run looks at.
-	_, _ = worker(), others.Wait()
 }

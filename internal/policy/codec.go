@@ -200,5 +200,10 @@ func convert[V, W any](c codec[V], change func(V) W) codec[W] {
 	return codec[W]{c.schema, func(r *reader, n *yamledit.Node) W { return change(c.read(r, n)) }}
 }
 
+// placed is convert for a value that keeps its place in the file.
+func placed[V, W any](c codec[V], keep func(V, Origin) W) codec[W] {
+	return codec[W]{c.schema, func(r *reader, n *yamledit.Node) W { return keep(c.read(r, n), r.origin(n)) }}
+}
+
 // Keys lists the top-level keys of a policy.
 func Keys() []string { return slices.Sorted(maps.Keys(policyFormat(allKeys).schema.Properties)) }

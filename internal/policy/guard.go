@@ -1,7 +1,5 @@
 package policy
 
-import "github.com/pinfloat/pinfloat/internal/yamledit"
-
 // Guard is the value of guard.
 type Guard struct {
 	Origin    Origin
@@ -9,8 +7,5 @@ type Guard struct {
 }
 
 func guardFormat() codec[*Guard] {
-	value := boolean()
-	return codec[*Guard]{value.schema, func(r *reader, n *yamledit.Node) *Guard {
-		return &Guard{Origin: r.origin(n), IsEnabled: value.read(r, n)}
-	}}
+	return placed(boolean(), func(isEnabled bool, origin Origin) *Guard { return &Guard{Origin: origin, IsEnabled: isEnabled} })
 }

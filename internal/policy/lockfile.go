@@ -2,28 +2,25 @@ package policy
 
 import (
 	"path/filepath"
-
-	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
 // LockFile is the value of lockFile.
 type LockFile struct {
 	Origin Origin
-	// Path is as from besidePolicy.
+	// Path is as from Origin.beside.
 	Path string
 }
 
 func lockFileFormat() codec[*LockFile] {
-	name := someText()
-	return codec[*LockFile]{name.schema, func(r *reader, n *yamledit.Node) *LockFile {
-		return &LockFile{Origin: r.origin(n), Path: r.besidePolicy(name.read(r, n))}
-	}}
+	return placed(someText(), func(name string, origin Origin) *LockFile {
+		return &LockFile{Origin: origin, Path: origin.beside(name)}
+	})
 }
 
-// besidePolicy joins a path to the policy file's folder. The result is clean, so that a .. after a link cannot lead elsewhere.
-func (r *reader) besidePolicy(path string) string {
+// beside joins a path to the policy file's folder. The result is clean, so that a .. after a link cannot lead elsewhere.
+func (o Origin) beside(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(filepath.Dir(r.file), path)
+	return filepath.Join(filepath.Dir(o.File), path)
 }

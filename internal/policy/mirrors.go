@@ -6,7 +6,6 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/manifest"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
 // Lookup says which side of a mirror is asked for digests. Empty means AskMirror.
@@ -79,7 +78,7 @@ type Allowed struct {
 
 func allowedFormat() codec[*Allowed] {
 	list := oneOrMore(prefix(), mayBeEmpty)
-	return codec[*Allowed]{list.schema, func(r *reader, n *yamledit.Node) *Allowed {
-		return &Allowed{Origin: r.origin(n), Prefixes: list.read(r, n)}
-	}}
+	return placed(list, func(prefixes []string, origin Origin) *Allowed {
+		return &Allowed{Origin: origin, Prefixes: prefixes}
+	})
 }

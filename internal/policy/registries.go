@@ -13,7 +13,7 @@ type Registry struct {
 	Origin   Origin
 	Host     string
 	Insecure bool
-	// CAFile is as from besidePolicy.
+	// CAFile is as from Origin.beside.
 	CAFile string
 }
 
@@ -21,9 +21,9 @@ func registryFormat() codec[Registry] {
 	host := textThat(func(text string) bool {
 		return !strings.Contains(text, "/") && imageref.HasHost(text+"/a") && imageref.IsRepository(text+"/a")
 	}, "a registry host with an optional port")
-	return object(func(e *Registry) *Origin { return &e.Origin }, func(r *reader, _ *yamledit.Node, e *Registry) {
+	return object(func(e *Registry) *Origin { return &e.Origin }, func(_ *reader, _ *yamledit.Node, e *Registry) {
 		if e.CAFile != "" {
-			e.CAFile = r.besidePolicy(e.CAFile)
+			e.CAFile = e.Origin.beside(e.CAFile)
 		}
 	},
 		required(key("host", "The registry's host, with its port if images name one.", convert(host, imageref.NormalizePrefix), func(e *Registry) *string { return &e.Host })),

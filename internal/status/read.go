@@ -6,11 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/pinfloat/pinfloat/internal/parallel"
 	"github.com/pinfloat/pinfloat/internal/source"
 	"github.com/pinfloat/pinfloat/internal/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -36,16 +34,7 @@ func readPods(ctx context.Context, inputs []source.Input) (pods []*pod, faults [
 	if faults != nil {
 		return nil, faults
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < len(units) && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			units[i].err = units[i].read()
-			return nil
-		})
-	}
-	// Each unit keeps its own error.
-	_ = group.Wait()
+	parallel.Each(ctx, units, func(u *unit) { u.err = u.read() })
 	for _, u := range units {
 		pods = append(pods, u.pods...)
 		if u.err != nil {

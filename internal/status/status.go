@@ -4,15 +4,12 @@ package status
 import (
 	"cmp"
 	"context"
-	"runtime"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/pinfloat/pinfloat/internal/checkid"
 	"github.com/pinfloat/pinfloat/internal/imageref"
 	"github.com/pinfloat/pinfloat/internal/images"
 	"github.com/pinfloat/pinfloat/internal/lock"
+	"github.com/pinfloat/pinfloat/internal/parallel"
 	"github.com/pinfloat/pinfloat/internal/policy"
 	"github.com/pinfloat/pinfloat/internal/resolve"
 	"github.com/pinfloat/pinfloat/internal/review"
@@ -60,7 +57,7 @@ func Of(ctx context.Context, inputs []source.Input, options Options) (Result, er
 	if faults != nil || ctx.Err() != nil {
 		return Result{Findings: faults}, ctx.Err()
 	}
-	inquiries, err := inquire(pods, options)
+	inquiries, err := inquire(ctx, pods, options)
 	if err != nil {
 		return Result{}, err
 	}
@@ -79,19 +76,26 @@ func Of(ctx context.Context, inputs []source.Input, options Options) (Result, er
 }
 
 // inquire does all that needs no registry.
-func inquire(pods []*pod, options Options) ([]inquiry, error) {
+func inquire(ctx context.Context, pods []*pod, options Options) ([]inquiry, error) {
 	rules := images.NewRules(options.Policy, images.Lock{Entries: options.Locked, IsOptional: true, IsRecord: true}, nil, false)
-	byPod := make([][]inquiry, len(pods))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, p := range pods {
-		group.Go(func() (err error) {
-			byPod[i], err = inquireAbout(p, rules, options)
-			return err
-		})
+	type work struct {
+		pod       *pod
+		inquiries []inquiry
+		err       error
 	}
-	err := group.Wait()
-	return slices.Concat(byPod...), err
+	byPod := make([]work, len(pods))
+	for i, p := range pods {
+		byPod[i].pod = p
+	}
+	parallel.Each(ctx, byPod, func(w *work) { w.inquiries, w.err = inquireAbout(w.pod, rules, options) })
+	var inquiries []inquiry
+	for _, w := range byPod {
+		if w.err != nil {
+			return nil, w.err
+		}
+		inquiries = append(inquiries, w.inquiries...)
+	}
+	return inquiries, ctx.Err()
 }
 
 func inquireAbout(p *pod, rules *images.Rules, options Options) (inquiries []inquiry, err error) {
