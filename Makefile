@@ -50,7 +50,7 @@ fuzz:
 
 bench:
 	go run ./test/bench
-	go test -run '^$$' -bench . -benchtime 5x ./internal/registry
+	go test -run '^$$' -bench . -benchtime 5x ./internal/oci/registry
 
 # GoReleaser can narrow a build to one platform, but not its archives, so this narrows a copy of the configuration.
 dist:

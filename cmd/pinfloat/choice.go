@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/suggest"
 )
 
 // choice is the value of a flag that takes one of some words.

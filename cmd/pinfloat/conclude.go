@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/host/helm"
-	"github.com/pinfloat/pinfloat/internal/output"
+	"github.com/pinfloat/pinfloat/internal/host/output"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 

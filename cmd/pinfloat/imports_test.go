@@ -29,17 +29,17 @@ const module = "github.com/pinfloat/pinfloat/"
 // levels lists the packages from the top down. Each may import only those on a later line.
 var levels = []string{
 	"cmd/pinfloat pkg/kiofilter",
-	"pkg/render pkg/registry internal/output internal/host/argocd",
-	"internal/pipeline internal/audit internal/status internal/starter internal/diff internal/krm internal/host/helm",
-	"internal/images internal/jobs internal/checks internal/guard internal/source",
-	"internal/locate",
-	"internal/review internal/lock",
-	"internal/policy",
-	"internal/registry internal/resolve",
-	"internal/signature",
-	"internal/manifest internal/guess pkg/lookup internal/checkid",
-	"internal/imageref internal/yamledit internal/expr internal/suggest internal/version pkg/report",
-	"internal/anchored internal/globtext internal/grouping internal/memo internal/parallel",
+	"pkg/render pkg/registry internal/host/output internal/host/argocd",
+	"internal/engine/pipeline internal/engine/audit internal/engine/status internal/engine/starter internal/engine/diff internal/engine/krm internal/host/helm",
+	"internal/rules/images internal/rules/jobs internal/rules/checks internal/rules/guard internal/engine/source",
+	"internal/rules/locate",
+	"internal/rules/review internal/config/lock",
+	"internal/config/policy",
+	"internal/oci/registry internal/oci/resolve",
+	"internal/oci/signature",
+	"internal/kube/manifest internal/rules/guess pkg/lookup internal/config/checkid",
+	"internal/oci/imageref internal/kube/yamledit internal/config/expr internal/base/suggest internal/oci/version pkg/report",
+	"internal/base/anchored internal/base/globtext internal/base/grouping internal/base/memo internal/base/parallel",
 }
 
 func levelOf(name string) int {
@@ -48,7 +48,7 @@ func levelOf(name string) int {
 
 // isForCommands reports what a command may call: the library, printers and hosts.
 func isForCommands(name string) bool {
-	return strings.HasPrefix(name, "pkg/") || strings.HasPrefix(name, "internal/host/") || name == "internal/output" || name == "internal/suggest"
+	return strings.HasPrefix(name, "pkg/") || strings.HasPrefix(name, "internal/host/") || name == "internal/host/output" || name == "internal/base/suggest"
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/pinfloat/pinfloat/internal/source"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/internal/testkit/signing"
 )

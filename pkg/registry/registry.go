@@ -7,7 +7,7 @@ import (
 	"cmp"
 	"os"
 
-	"github.com/pinfloat/pinfloat/internal/registry"
+	"github.com/pinfloat/pinfloat/internal/oci/registry"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 

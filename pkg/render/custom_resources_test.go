@@ -67,7 +67,7 @@ func TestCustomResources(t *testing.T) {
 			}
 		}
 	}
-	files, err := os.ReadDir("../../internal/locate/builtin")
+	files, err := os.ReadDir("../../internal/rules/locate/builtin")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no built-in groups: %v", err)
 	}

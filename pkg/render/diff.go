@@ -3,10 +3,10 @@ package render
 import (
 	"context"
 
-	"github.com/pinfloat/pinfloat/internal/diff"
-	"github.com/pinfloat/pinfloat/internal/images"
-	"github.com/pinfloat/pinfloat/internal/lock"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/config/lock"
+	"github.com/pinfloat/pinfloat/internal/engine/diff"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 

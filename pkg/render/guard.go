@@ -3,8 +3,8 @@ package render
 import (
 	"fmt"
 
-	"github.com/pinfloat/pinfloat/internal/guard"
-	"github.com/pinfloat/pinfloat/internal/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/suggest"
+	"github.com/pinfloat/pinfloat/internal/rules/guard"
 )
 
 // GuardAction is what the cluster does about an update that drops the guard's label.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/suggest"
 )
 
 // Host is the program that will deploy the manifests. Its zero value is an unknown one.

@@ -3,9 +3,9 @@ package render
 import (
 	"context"
 
-	"github.com/pinfloat/pinfloat/internal/images"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/starter"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/starter"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 

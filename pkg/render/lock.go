@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/audit"
-	"github.com/pinfloat/pinfloat/internal/imageref"
-	"github.com/pinfloat/pinfloat/internal/images"
-	"github.com/pinfloat/pinfloat/internal/lock"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/config/lock"
+	"github.com/pinfloat/pinfloat/internal/engine/audit"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 

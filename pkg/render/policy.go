@@ -3,8 +3,8 @@ package render
 import (
 	"encoding/json"
 
-	"github.com/pinfloat/pinfloat/internal/lock"
-	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/config/lock"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
 )
 
 // Policy is a loaded policy. Its zero value is the default one. It is safe for concurrent use.

@@ -11,10 +11,10 @@ import (
 	"context"
 	"io"
 
-	"github.com/pinfloat/pinfloat/internal/krm"
-	"github.com/pinfloat/pinfloat/internal/locate"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/source"
+	"github.com/pinfloat/pinfloat/internal/engine/krm"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/rules/locate"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 

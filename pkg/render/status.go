@@ -3,7 +3,7 @@ package render
 import (
 	"context"
 
-	"github.com/pinfloat/pinfloat/internal/status"
+	"github.com/pinfloat/pinfloat/internal/engine/status"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 

@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/pinfloat/pinfloat/internal/diff"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/source"
+	"github.com/pinfloat/pinfloat/internal/engine/diff"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/testkit"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
 // The two policies differ by more than two lock files could, so that their edits overlap in every way.

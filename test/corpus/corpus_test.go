@@ -13,9 +13,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/policy"
-	"github.com/pinfloat/pinfloat/internal/source"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"testing"
 
-	"github.com/pinfloat/pinfloat/internal/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )

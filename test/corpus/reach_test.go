@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinfloat/pinfloat/internal/output"
-	"github.com/pinfloat/pinfloat/internal/pipeline"
-	"github.com/pinfloat/pinfloat/internal/starter"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/starter"
+	"github.com/pinfloat/pinfloat/internal/host/output"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinfloat/pinfloat/internal/locate"
-	"github.com/pinfloat/pinfloat/internal/manifest"
-	"github.com/pinfloat/pinfloat/internal/policy"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/locate"
 	"github.com/pinfloat/pinfloat/internal/testkit"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
 // fill adds every field that a schema declares to data. A part without a schema becomes "opaque".

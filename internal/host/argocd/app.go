@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/host/helm"
-	"github.com/pinfloat/pinfloat/internal/policy"
-	"github.com/pinfloat/pinfloat/internal/source"
 )
 
 // App is the application in the working folder.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/pinfloat/pinfloat/internal/host/helm"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 // ErrFetchTimeout marks a chart repository that gave no answer in time.

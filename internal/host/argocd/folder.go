@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/policy"
-	"github.com/pinfloat/pinfloat/internal/source"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 const skipMarker = "+argocd:skip-file-rendering"

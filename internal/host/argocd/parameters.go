@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/suggest"
 )
 
 // Announcement describes a parameter to Argo CD's user interface.

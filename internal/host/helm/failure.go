@@ -5,7 +5,7 @@ package helm
 import (
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 // PluginFlag is the first argument that plugin.yaml passes. Installed plugins

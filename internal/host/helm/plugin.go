@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/yamledit"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 const pluginName = "pinfloat"

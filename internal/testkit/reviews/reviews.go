@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinfloat/pinfloat/internal/manifest"
-	"github.com/pinfloat/pinfloat/internal/policy"
-	"github.com/pinfloat/pinfloat/internal/review"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/review"
 	"github.com/pinfloat/pinfloat/internal/testkit"
-	"github.com/pinfloat/pinfloat/internal/yamledit"
 )
 
 // New returns the review of an object under a policy, both given as text.

@@ -1,0 +1,195 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/oci/version"
+)
+
+// Mode is what a rule does to an image.
+type Mode string
+
+// The modes.
+const (
+	Float Mode = "float"
+	Pin   Mode = "pin"
+	Keep  Mode = "keep"
+)
+
+// Resolve says where digests come from. Empty means FromLock.
+type Resolve string
+
+// The sources of digests.
+const (
+	FromLock Resolve = "lock"
+	Live     Resolve = "live"
+)
+
+// ChartDigest says what a pin does to the digest that a chart ships beside its tag. Empty replaces it, with a note.
+type ChartDigest string
+
+// The two ways.
+const (
+	ReplaceDigest ChartDigest = "replace"
+	KeepDigest    ChartDigest = "keep"
+)
+
+// Kubernetes' pull policies.
+const (
+	Always       = "Always"
+	IfNotPresent = "IfNotPresent"
+	Never        = "Never"
+)
+
+// ImageRule is an entry of images.
+type ImageRule struct {
+	Scope
+	Match                   imageref.Patterns
+	Tag, Repository, Digest string
+	PullPolicy              string
+	Resolve                 Resolve
+	Platforms               []string
+	RollOnChange, MustMatch bool
+	ChartDigest             ChartDigest
+	// Track is nil unless the lock file chooses the tag.
+	Track *version.Track
+
+	mode Mode
+	// stated holds the place of each key that is given, which may be in an earlier layer.
+	stated map[string]Origin
+	// merged lists the rules of earlier layers that this one took in.
+	merged []Origin
+}
+
+// Origins is the rule's place, and those of the earlier layers' rules merged into it.
+func (r *ImageRule) Origins() []Origin { return append([]Origin{r.Origin}, r.merged...) }
+
+// OriginOf is the place of one of the rule's keys, which may be in an earlier layer.
+func (r *ImageRule) OriginOf(key string) Origin { return r.stated[key] }
+
+// Mode is the stated mode, or else the default.
+func (r *ImageRule) Mode() Mode {
+	switch {
+	case r.mode != "":
+		return r.mode
+	case r.Digest != "", r.states("track") && !r.RollOnChange:
+		return Pin
+	}
+	return Float
+}
+
+func imageRuleFields() []field[ImageRule] {
+	type rule = ImageRule
+	digest := scalar(func(text string) (string, error) {
+		if text != "" && !imageref.IsDigest(text) {
+			return "", fmt.Errorf("%q is not a digest, which is sha256: and 64 lower-case hex digits", text)
+		}
+		return text, nil
+	})
+	platform := textThat(func(text string) bool {
+		matched, _ := regexp.MatchString(`^(?i)[a-z0-9]+/[a-z0-9_]+(/[a-z0-9.]+)?$`, text)
+		return matched
+	}, "a platform such as linux/amd64")
+	return []field[rule]{
+		required(key("match", "Globs on the repository, each optionally with :tag. * stays inside a path segment and ** crosses them.", patterns(), func(r *rule) *imageref.Patterns { return &r.Match })),
+		selectKey(func(r *rule) *Scope { return &r.Scope }),
+		key("mode", "float drops the digest and pulls Always; pin adds a digest and pulls IfNotPresent; keep applies only tag and repository.", enum(Float, Pin, Keep), func(r *rule) *Mode { return &r.mode }),
+		key("tag", "Replaces the tag.", textThat(imageref.IsTag, "a valid tag"), func(r *rule) *string { return &r.Tag }),
+		key("track", "Lets pinfloat lock choose the tag: patch, minor, major, a range, a pattern, or off.", trackFormat(), func(r *rule) **version.Track { return &r.Track }),
+		key("repository", "Replaces the repository.", textThat(imageref.IsRepository, "a repository without tag or digest"), func(r *rule) *string { return &r.Repository }),
+		key("digest", "The digest to pin. Empty is the same as absent.", digest, func(r *rule) *string { return &r.Digest }),
+		key("chartDigest", "With pin: whether a digest that the chart ships beside its tag is replaced or kept.", enum(ReplaceDigest, KeepDigest), func(r *rule) *ChartDigest { return &r.ChartDigest }),
+		key("pullPolicy", "Overrides the mode's pull policy.", enum(Always, IfNotPresent, Never), func(r *rule) *string { return &r.PullPolicy }),
+		key("resolve", "Where digests come from: the lock file, or the registry while rendering.", enum(FromLock, Live), func(r *rule) *Resolve { return &r.Resolve }),
+		key("rollOnChange", "With float: write the tag's digest into a pod-template annotation, so that the workload rolls when the tag moves.", boolean(), func(r *rule) *bool { return &r.RollOnChange }),
+		key("platforms", "Platforms that the image must offer. Enforced by lock and verify.", oneOrMore(convert(platform, strings.ToLower), mayBeEmpty), func(r *rule) *[]string { return &r.Platforms }),
+		key("mustMatch", "Fail if the rule matches no image.", boolean(), func(r *rule) *bool { return &r.MustMatch }),
+	}
+}
+
+func imageRuleFormat() codec[ImageRule] {
+	return object(func(r *ImageRule) *Origin { return &r.Origin }, func(r *reader, n *yamledit.Node, rule *ImageRule) {
+		rule.stated = map[string]Origin{}
+		for _, child := range n.Fields() {
+			if !child.IsNull() && (child.Key() != "digest" || rule.Digest != "") {
+				rule.stated[child.Key()] = r.origin(child)
+			}
+		}
+	}, imageRuleFields()...)
+}
+
+// identity is the same for rules that layers merge.
+func (r *ImageRule) identity() string {
+	patterns := make([]string, len(r.Match))
+	for i, pattern := range r.Match {
+		patterns[i] = pattern.String()
+	}
+	slices.Sort(patterns)
+	return strings.Join(patterns, " ") + r.Select.String()
+}
+
+// inherit fills the keys that r does not state from an earlier layer's rule.
+func (r *ImageRule) inherit(earlier *ImageRule, fields []field[ImageRule]) {
+	r.merged = earlier.Origins()
+	inherited := maps.Clone(earlier.stated)
+	if r.Digest != "" {
+		for _, overridden := range []string{"mode", "rollOnChange", "track", "chartDigest"} {
+			delete(inherited, overridden)
+		}
+	}
+	// A digest is that of one tag. Under another, the rule still pins, from the lock file.
+	if earlier.Digest != "" && r.Digest == "" && r.Tag != "" && r.Tag != earlier.Tag {
+		delete(inherited, "digest")
+		if !r.states("mode") {
+			r.mode = Pin
+			r.stated["mode"] = earlier.stated["digest"]
+		}
+	}
+	for _, f := range fields {
+		if origin, ok := inherited[f.name]; ok && !r.states(f.name) {
+			f.copy(r, earlier)
+			r.stated[f.name] = origin
+		}
+	}
+}
+
+func (r *ImageRule) states(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(name string) bool { return r.stated[name] != Origin{} })
+}
+
+// contradictions is judged on the merged rule, since a layer may state only a part.
+func (r *ImageRule) contradictions() Errors {
+	switch mode := r.Mode(); {
+	case r.Digest != "" && mode != Pin:
+		return Errors{{r.stated["mode"], fmt.Sprintf("mode: %s contradicts the digest at %s; remove one of them", mode, r.stated["digest"])}}
+	case r.Track != nil && r.Digest != "":
+		return Errors{{r.stated["track"], fmt.Sprintf("track contradicts the digest at %s; remove one of them", r.stated["digest"])}}
+	case r.Track != nil && r.Resolve == Live:
+		return Errors{{r.stated["track"], fmt.Sprintf("track needs the lock file, and contradicts resolve: live at %s; remove one of them", r.stated["resolve"])}}
+	case r.ChartDigest == KeepDigest && r.Digest != "":
+		return Errors{{r.stated["chartDigest"], fmt.Sprintf("chartDigest: keep contradicts the digest at %s; remove one of them", r.stated["digest"])}}
+	case r.ChartDigest != "" && mode != Pin:
+		return Errors{{r.stated["chartDigest"], fmt.Sprintf("chartDigest needs mode: pin, but the rule at %s has mode %s", r.Origin, mode)}}
+	case r.RollOnChange && mode != Float:
+		return Errors{{r.stated["rollOnChange"], fmt.Sprintf("rollOnChange needs mode: float, but the rule at %s has mode %s", r.Origin, mode)}}
+	case !r.states("mode", "tag", "digest", "track") && !r.RollOnChange && r.states("repository", "pullPolicy", "platforms", "resolve"):
+		return Errors{{r.Origin, "this rule must state its mode (float, pin or keep), so that nothing floats by accident"}}
+	case r.states("resolve") && mode != Pin && !r.RollOnChange && r.Track == nil:
+		return Errors{{r.stated["resolve"], "resolve has no effect without mode: pin or rollOnChange"}}
+	}
+	return nil
+}
+
+// DefaultPullPolicy is what the API server gives a container that states none.
+func DefaultPullPolicy(ref imageref.Ref) string {
+	if ref.EffectiveTag() == imageref.Latest {
+		return Always
+	}
+	return IfNotPresent
+}

@@ -1,0 +1,153 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+)
+
+// Part is a piece of a reference that can have a field of its own.
+type Part int
+
+// The parts. The first three, joined by slashes, are the name.
+const (
+	RegistryPart Part = iota
+	RepositoryPart
+	ImagePart
+	TagPart
+	DigestPart
+	PullPolicyPart
+	partCount
+)
+
+// Parts holds a value for each Part.
+type Parts[V any] [partCount]V
+
+var partNames = Parts[string]{"registry", "repository", "image", "tag", "digest", "pullPolicy"}
+
+func (p Part) String() string { return partNames[p] }
+
+// Runs says how the pods of a location live. Empty means neither way.
+type Runs string
+
+// A workload that runs always needs a rollout; one that runs once cannot have one.
+const (
+	RunsAlways Runs = "always"
+	RunsOnce   Runs = "once"
+)
+
+// Location is an entry of locations. Exactly one of its forms is set.
+type Location struct {
+	Scope
+	Env                       Env
+	Arg                       manifest.Globs
+	Path                      Parts[manifest.Path]
+	PodSpec, Containers, Text manifest.Path
+	// PullSecrets leads to a list of maps with a name, and PullSecretNames to one of names.
+	PullSecrets, PullSecretNames manifest.Path
+
+	Defaults                           Parts[string]
+	Optional, BareDigest, NeedsVersion bool
+	ChangesTag, NeedsHost              bool
+	Placeholder, EnabledBy             string
+	Runs                               Runs
+
+	// Trunk leads to each group of Path's parts.
+	Trunk manifest.Path
+}
+
+// NotInPartVariables holds the characters that would make a part's variable look like a glob.
+const NotInPartVariables = "*?[{= "
+
+// Env names variables that each hold a whole reference, or one group of parts.
+type Env struct {
+	Whole manifest.Globs
+	Parts *Parts[string]
+}
+
+// IsInContainers reports a form that looks in the containers that other entries find.
+func (l *Location) IsInContainers() bool {
+	return l.Env.Whole != nil || l.Env.Parts != nil || l.Arg != nil
+}
+
+// PathParts counts the parts that the path form names.
+func (l *Location) PathParts() int {
+	return len(slices.DeleteFunc(slices.Clone(l.Path[:]), manifest.Path.IsZero))
+}
+
+func partsOf[V any](value codec[V], what string) codec[Parts[V]] {
+	meanings := Parts[string]{"the registry, or any prefix of the repository", "the repository", "the whole reference, or with repository the last part of its name", "the tag", "the digest", "the pull policy"}
+	var fields []field[Parts[V]]
+	for part, name := range partNames {
+		fields = append(fields, key(name, what+" "+meanings[part]+".", value, func(p *Parts[V]) *V { return &p[part] }))
+	}
+	return object(nil, func(r *reader, n *yamledit.Node, _ *Parts[V]) {
+		if len(given(n, slices.Clone(partNames[:])...)) == 0 {
+			r.fail(n, "needs one of %s", strings.Join(partNames[:], ", "))
+		}
+	}, fields...)
+}
+
+func locationFormat() codec[Location] {
+	type entry = Location
+	variable := textThat(func(name string) bool { return !strings.ContainsAny(name, NotInPartVariables) }, "the name of one variable")
+	env := scalarOrMap(
+		convert(globs(asWritten), func(g manifest.Globs) Env { return Env{Whole: g} }),
+		convert(partsOf(variable, "The variable that holds"), func(p Parts[string]) Env { return Env{Parts: &p} }))
+	paths := scalarOrMap(
+		convert(path(), func(p manifest.Path) Parts[manifest.Path] { return Parts[manifest.Path]{ImagePart: p} }),
+		partsOf(path(), "The field that holds"))
+	return object(func(l *entry) *Origin { return &l.Origin }, finishLocation,
+		selectKey(func(l *entry) *Scope { return &l.Scope }),
+		key("env", "Variables that hold a whole reference, as globs, or the variables that hold its parts.", env, func(l *entry) *Env { return &l.Env }),
+		key("arg", "Flags that take a reference, as --flag=ref or --flag ref, in args or command.", globs(asWritten), func(l *entry) *manifest.Globs { return &l.Arg }),
+		key("path", "The field that holds a whole reference, or the fields that hold its parts.", paths, func(l *entry) *Parts[manifest.Path] { return &l.Path }),
+		key("podSpec", "The path of a pod spec.", path(), func(l *entry) *manifest.Path { return &l.PodSpec }),
+		key("containers", "The path of containers outside a pod spec, such as spec.steps[].", path(), func(l *entry) *manifest.Path { return &l.Containers }),
+		key("text", "The path of a string with references inside it.", path(), func(l *entry) *manifest.Path { return &l.Text }),
+		key("pullSecrets", "The path of an operator's list of pull secrets, each a map with a name.", path(), func(l *entry) *manifest.Path { return &l.PullSecrets }),
+		key("pullSecretNames", "The path of an operator's list of the names of pull secrets.", path(), func(l *entry) *manifest.Path { return &l.PullSecretNames }),
+		key("defaults", "Values for the parts that the manifest lacks.", partsOf(someText(), "What stands in for"), func(l *entry) *Parts[string] { return &l.Defaults }),
+		key("optional", "An operator fills in what is absent: no repository is no error, and no tag is not latest.", boolean(), func(l *entry) *bool { return &l.Optional }),
+		key("bareDigest", "The digest part is written without sha256: in front.", boolean(), func(l *entry) *bool { return &l.BareDigest }),
+		key("needsVersion", "The operator refuses latest, and a digest without a tag.", boolean(), func(l *entry) *bool { return &l.NeedsVersion }),
+		key("needsHost", "The operator does not read a name without a host from Docker Hub, so such a name is left alone.", boolean(), func(l *entry) *bool { return &l.NeedsHost }),
+		key("changesTag", "The operator changes the tag after reading it, so no digest is looked up for it.", boolean(), func(l *entry) *bool { return &l.ChangesTag }),
+		key("enabledBy", "A key that turns the image off where it is false, beside the image or above it.", someText(), func(l *entry) *string { return &l.EnabledBy }),
+		key("placeholder", "What starts a parameter that the selected kinds expand, such as $( or {{. Values with one are left alone.", someText(), func(l *entry) *string { return &l.Placeholder }),
+		key("runs", "With podSpec: always for a long-running workload, once for one whose template cannot change.", enum(RunsAlways, RunsOnce), func(l *entry) *Runs { return &l.Runs }),
+	)
+}
+
+func finishLocation(r *reader, n *yamledit.Node, l *Location) {
+	r.exactlyOne(n, "env", "arg", "path", "podSpec", "containers", "text", "pullSecrets", "pullSecretNames")
+	if l.Env.Parts == nil && l.PathParts() == 0 {
+		for _, name := range given(n, "defaults", "optional", "bareDigest", "needsVersion", "needsHost", "enabledBy") {
+			r.fail(n.Get(name), "applies only to path, and to env in parts")
+		}
+	}
+	if l.ChangesTag && l.Env.Parts == nil && l.PathParts() == 0 && l.PodSpec.IsZero() && l.Containers.IsZero() {
+		r.fail(n.Get("changesTag"), "applies only to path, podSpec, containers, and to env in parts")
+	}
+	if l.Runs != "" && l.PodSpec.IsZero() {
+		r.fail(n.Get("runs"), "applies only to podSpec")
+	}
+	for part, valid := range map[Part]func(string) bool{TagPart: imageref.IsTag, DigestPart: imageref.IsDigest} {
+		if value := l.Defaults[part]; value != "" && !valid(value) {
+			r.fail(n.Get("defaults", part.String()), "%q is not a valid %s", value, part)
+		}
+	}
+	for _, p := range l.Path {
+		if p.Trunk().Len() > l.Trunk.Len() {
+			l.Trunk = p.Trunk()
+		}
+	}
+	for part, p := range l.Path {
+		if !p.IsZero() && !p.BranchesFrom(l.Trunk) {
+			r.fail(n.Get("path", partNames[part]), "fans out differently from the other parts, so they cannot be paired")
+		}
+	}
+}

@@ -1,0 +1,148 @@
+// Package audit checks a run's final images against their registries.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Images returns a finding for each image that does not exist, lacks a
+// platform or a signature, or is held to a digest that its tag has moved from.
+func Images(ctx context.Context, resolver *resolve.Resolver, p *policy.Policy, all []images.Final) ([]report.Finding, error) {
+	var findings []report.Finding
+	err := resolver.Rounds(ctx, func() []lookup.Request {
+		findings = nil
+		var open []lookup.Request
+		for i := range all {
+			image := &all[i]
+			questions := resolver.Questions()
+			faults, exists := inspect(questions, image)
+			for _, fault := range faults {
+				findings = append(findings, about(image, fault, p.Severity(fault.Check)))
+			}
+			if exists && image.Signing != nil {
+				findings = append(findings, unsigned(questions, p, image)...)
+			}
+			open = append(open, questions.Open...)
+		}
+		return open
+	})
+	return findings, err
+}
+
+func about(image *images.Final, fault *report.Fault, severity report.Severity) report.Finding {
+	return report.Finding{Check: fault.Check, Severity: severity, Message: images.Sentence(image.Shown, fault.Message), Place: image.Place}
+}
+
+// ForLock narrows images to those that need platforms or signatures. A moved tag is not reported for them.
+func ForLock(all []images.Final) (some []images.Final) {
+	for _, image := range all {
+		if image.Platforms != nil || image.Signing != nil {
+			image.Follows = imageref.Ref{}
+			some = append(some, image)
+		}
+	}
+	return some
+}
+
+// ForRender narrows images to the signatures of those whose digest is resolved live.
+func ForRender(all []images.Final) (some []images.Final) {
+	for _, image := range ForLock(all) {
+		if image.Signing != nil && image.Signing.IsLive {
+			image.Platforms = nil
+			some = append(some, image)
+		}
+	}
+	return some
+}
+
+func inspect(questions *resolve.Questions, image *images.Final) (faults []*report.Fault, exists bool) {
+	var offered []string
+	var absence, moved *report.Fault
+	if image.Platforms != nil {
+		offered, absence = questions.Platforms(image.Lookup)
+	}
+	if gotByDigest := image.Platforms != nil && image.Lookup.Digest != ""; !gotByDigest {
+		absence = cmp.Or(absence, whyUnpullable(questions, image.Lookup))
+	}
+	if image.Follows.Digest != "" {
+		current, fault := questions.Digest(image.Follows.WithDigest(""))
+		if fault != nil && fault.Check != report.ImageNotFound {
+			return []*report.Fault{unverified(fault)}, false
+		}
+		moved = movedTo(current, image)
+	}
+	if absence != nil {
+		return []*report.Fault{unverified(absence)}, false
+	}
+	if lack := missingPlatforms(offered, image.Platforms); lack != nil {
+		faults = append(faults, lack)
+	}
+	if moved != nil {
+		faults = append(faults, moved)
+	}
+	return faults, true
+}
+
+// whyUnpullable asks as a node does: for the tag, and then for the digest that came in the answer's header.
+func whyUnpullable(questions *resolve.Questions, ref imageref.Ref) *report.Fault {
+	digest, fault := questions.Digest(ref)
+	if digest == "" || ref.Digest != "" {
+		return fault
+	}
+	_, fault = questions.Digest(ref.WithDigest(digest))
+	if fault != nil && fault.Check == report.ImageNotFound {
+		message := fmt.Sprintf("the registry gives %s for its tag, and does not serve that digest; push the image again, or check any cache in front of the registry", digest)
+		return &report.Fault{Check: fault.Check, Message: message}
+	}
+	return fault
+}
+
+// movedTo judges the digest that the followed tag has now, which is empty if the tag is gone.
+func movedTo(current string, image *images.Final) *report.Fault {
+	const follow = "; run pinfloat lock --update, or change the digest, to follow it"
+	var message string
+	switch {
+	case current == image.Follows.Digest:
+		return nil
+	// A rule's own digest does not need its repository to have a latest.
+	case current == "" && image.Lookup.Tag == "" && !image.IsLocked:
+		return nil
+	case current == "":
+		message = "is pinned, and its tag no longer exists; the digest may be cleaned up next"
+	case image.Lookup.Digest == "":
+		message = "rolls on its lock entry, and its tag has moved to " + current + ", so that build does not deploy; run pinfloat lock --update"
+	case image.Lookup.Tag == "":
+		message = "is pinned in place of latest, which has moved to " + current + follow
+	default:
+		message = "is pinned, and its tag has moved to " + current + follow
+	}
+	return &report.Fault{Check: report.DigestMoved, Message: message}
+}
+
+func missingPlatforms(offered, wanted []string) *report.Fault {
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(platform string) bool { return Offers(offered, platform) })
+	if len(missing) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("lacks the platform %s; it offers %s", strings.Join(missing, ", "), cmp.Or(strings.Join(offered, ", "), "none"))
+	return &report.Fault{Check: report.PlatformMissing, Message: message}
+}
+
+func unverified(fault *report.Fault) *report.Fault {
+	lead := "cannot be verified: "
+	if fault.Check == report.ImageNotFound {
+		lead = "does not exist: "
+	}
+	return &report.Fault{Check: fault.Check, Message: lead + fault.Message}
+}

@@ -1,0 +1,148 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Result is what a run found, and how its inputs change.
+type Result struct {
+	report.Report
+	Images    images.Inventory
+	PlainJobs []string
+	// RunsAlways is set if the input has a long-running workload.
+	RunsAlways bool
+	// Edited lists the documents that change, in order.
+	Edited []source.Edited
+	// SplitLists counts the Lists that were read item by item, and SkippedCRDs the CRDs left unparsed.
+	SplitLists, SkippedCRDs int
+
+	enforced *policy.Enforced
+}
+
+// Add is the report's, and marks the findings that the enforced layer holds.
+func (result *Result) Add(findings ...report.Finding) {
+	for _, f := range findings {
+		if result.enforced != nil && result.enforced.Holds(f) {
+			f = result.enforced.Claim(f)
+		}
+		result.Report.Add(f)
+	}
+}
+
+func (result *Result) collect(r *run) {
+	result.SplitLists = len(r.lists)
+	result.SkippedCRDs = int(r.skippedCRDs.Load())
+	var objects, findings, edited int
+	matched, inHooks := map[*policy.Scope]bool{}, map[*policy.Scope]bool{}
+	for i := range r.tasks {
+		t := &r.tasks[i]
+		objects += int(t.objects)
+		findings += len(t.findings)
+		if t.list == nil && t.splices != nil {
+			edited++
+		}
+		for _, scope := range t.matched {
+			if t.isLeftHook {
+				inHooks[scope] = true
+			} else {
+				matched[scope] = true
+			}
+		}
+	}
+	result.Findings = slices.Grow(result.Findings, findings)
+	result.Edited = slices.Grow(result.Edited, edited)
+	for rest := r.tasks; len(rest) > 0; {
+		count := 1
+		if list := rest[0].list; list != nil {
+			count = len(list.Items)
+		}
+		result.collectDocument(rest[:count])
+		rest = rest[count:]
+	}
+	if len(result.Findings) == 0 {
+		result.Findings = nil
+	}
+	if r.valuesLeft.Load() < 0 {
+		result.Add(report.Finding{Check: report.Limit, Severity: report.Error, Message: fmt.Sprintf(
+			"the input is past the limit of %d values that aliases may add to what objects and lookup read; write fewer aliases and merge keys", MaxAliasValues)})
+	}
+	switch {
+	case result.Has(report.Syntax, report.Limit):
+		// What a broken document would have matched is unknown.
+	case objects > 0:
+		result.Add(r.unmatchedEntries(matched, inHooks)...)
+		result.Add(unusedEntries(r.Policy, r.rules, matched, inHooks)...)
+	case r.NeedObjects:
+		result.Add(report.Finding{Check: report.NoObjects, Severity: report.Error,
+			Message: "the input has no objects; the command that made it probably failed (--allow-empty accepts this)"})
+	}
+}
+
+// collectDocument takes the tasks of one document, so that a List gives the same however it was read.
+func (result *Result) collectDocument(tasks []task) {
+	first := &tasks[0]
+	edited := source.Edited{Input: first.input, Document: first.document()}
+	var previous report.Finding
+	add := func(findings []report.Finding) {
+		for _, f := range findings {
+			if f != previous {
+				result.Add(f)
+			}
+			previous = f
+		}
+	}
+	for i := range tasks {
+		t := &tasks[i]
+		add(t.findings)
+		shiftMarks(t.splices, len(edited.Changes))
+		edited.Splices = appendOrTake(edited.Splices, t.splices)
+		edited.Changes = appendOrTake(edited.Changes, t.changes)
+		edited.HasSecret = edited.HasSecret || t.hasSecret
+		result.Exemptions = append(result.Exemptions, t.exemptions...)
+		result.Images.Add(&t.inventory)
+		result.RunsAlways = result.RunsAlways || t.runsAlways
+		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
+	}
+	for i := range tasks {
+		add(tasks[i].verdicts)
+		tasks[i].outcome = outcome{}
+	}
+	if first.list != nil && first.list.hasBadItem.Load() {
+		tooLarge := first.input.Finding(*edited.Document, edited.Document.CheckSize())
+		tooLarge.Message += ", so each of its items must parse alone, with no alias to another"
+		result.Add(tooLarge)
+	}
+	result.Changes = append(result.Changes, edited.Changes...)
+	if edited.Splices != nil {
+		result.Edited = append(result.Edited, edited)
+	}
+}
+
+// appendOrTake spares the copy where a document is one task.
+func appendOrTake[T any](all, more []T) []T {
+	if all == nil {
+		return more
+	}
+	return append(all, more...)
+}
+
+func shiftMarks(splices []yamledit.Splice, by int) {
+	if by == 0 {
+		return
+	}
+	for i := range splices {
+		// Splices may share their marks.
+		marks := slices.Clone(splices[i].Marks)
+		for j := range marks {
+			marks[j] += by
+		}
+		splices[i].Marks = marks
+	}
+}

@@ -1,0 +1,105 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// unit is a document, or an item of a List.
+type unit struct {
+	input *source.Input
+	text  *yamledit.Document
+	// kind is that of an item that states none.
+	kind string
+	pods []*pod
+	err  error
+}
+
+// readPods passes over other objects. What it cannot read is a finding.
+func readPods(ctx context.Context, inputs []source.Input) (pods []*pod, faults []report.Finding) {
+	var units []unit
+	for i := range inputs {
+		faults = append(faults, inputs[i].Faults...)
+		units = append(units, unitsOf(&inputs[i])...)
+	}
+	if faults != nil {
+		return nil, faults
+	}
+	parallel.Each(ctx, units, func(u *unit) { u.err = u.read() })
+	for _, u := range units {
+		pods = append(pods, u.pods...)
+		if u.err != nil {
+			faults = append(faults, u.input.Finding(*u.text, u.err))
+		}
+	}
+	return pods, faults
+}
+
+func unitsOf(in *source.Input) (units []unit) {
+	for i := range in.Documents {
+		document := &in.Documents[i]
+		list := in.Lists[document]
+		if list == nil {
+			units = append(units, unit{input: in, text: document})
+			continue
+		}
+		for j := range list.Items {
+			units = append(units, unit{input: in, text: &list.Items[j], kind: list.ItemKind()})
+		}
+	}
+	return units
+}
+
+func (u *unit) read() error {
+	text, err := asJSON(u.text)
+	if err != nil {
+		return err
+	}
+	var object pod
+	err = json.Unmarshal(text, &object)
+	u.pods = podsIn(&object, u.kind)
+	misfit, isMisfit := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	// Another kind may have other things under the same keys.
+	case isMisfit && u.pods == nil:
+		return nil
+	// The library's message would quote the value.
+	case isMisfit:
+		return fmt.Errorf("this is no pod as Kubernetes writes one: %s has the wrong type", misfit.Field)
+	case err != nil:
+		return errors.New("this is no pod as Kubernetes writes one: a time in its status is malformed")
+	}
+	return nil
+}
+
+// asJSON spares JSON the parse tree, which would take several times as long.
+func asJSON(document *yamledit.Document) ([]byte, error) {
+	if document.JSON {
+		return document.Text, nil
+	}
+	tree, err := yamledit.Parse(*document)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(tree.Root().Data())
+}
+
+func podsIn(object *pod, inherited string) (pods []*pod) {
+	kind := cmp.Or(object.Kind, inherited)
+	if kind == "Pod" && !strings.Contains(object.APIVersion, "/") {
+		return []*pod{object}
+	}
+	for i := range object.Items {
+		pods = append(pods, podsIn(&object.Items[i], strings.TrimSuffix(kind, "List"))...)
+	}
+	return pods
+}

@@ -1,0 +1,91 @@
+package output
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// LockOutcome is what a run did to a lock file.
+type LockOutcome struct {
+	Path    string
+	Changes []report.LockChange
+	// Used counts the entries that the input needs.
+	Used int
+	// IsPending says that nothing was written.
+	IsPending bool
+}
+
+// verb says what happens to an entry, or what is wrong with it while that is pending.
+func (o LockOutcome) verb(c report.LockChange) string {
+	done, pending := "updated", "outdated"
+	switch {
+	case c.Old == "":
+		done, pending = "added", "missing"
+	case c.New == "":
+		done, pending = "removed", "unused"
+	case c.Old == c.New && c.OldTag == "":
+		done, pending = "described", "undescribed"
+	}
+	if o.IsPending {
+		return pending
+	}
+	return done
+}
+
+// fact is one thing that is known of an entry, before and after. Either may be empty.
+type fact struct{ name, before, after string }
+
+// show leaves out a side that is empty, or the same as the other.
+func (f fact) show(quote func(string) string, arrow string) string {
+	switch {
+	case f.after == "":
+		return quote(f.before)
+	case f.before == "" || f.before == f.after:
+		return quote(f.after)
+	}
+	return quote(f.before) + arrow + quote(f.after)
+}
+
+// buildFacts are those of the build that the entry now has.
+func buildFacts(c report.LockChange) (facts []fact) {
+	old, now := c.OldBuild, c.NewBuild
+	for _, f := range []fact{{"version", old.Version, now.Version}, {"revision", old.Revision, now.Revision}, {"created", old.Created, now.Created}} {
+		if f.after != "" {
+			facts = append(facts, f)
+		}
+	}
+	return facts
+}
+
+// LockChanges writes each entry's old and new digest.
+func LockChanges(w io.Writer, o LockOutcome) error {
+	out := bufio.NewWriter(w)
+	for _, c := range o.Changes {
+		line := []string{o.verb(c), c.Image, fact{before: c.Old, after: c.New}.show(strings.Clone, " -> ")}
+		if c.OldTag != "" {
+			ref := imageref.Parse(c.Image)
+			line = []string{o.verb(c), ref.WithTag(c.OldTag).String(), c.Old, "->", ref.Tag, c.New}
+		}
+		fmt.Fprintln(out, strings.Join(line, " "))
+		for _, f := range buildFacts(c) {
+			fmt.Fprintln(out, Escape("  "+f.name+" "+f.show(strconv.Quote, " -> ")))
+		}
+	}
+	switch {
+	case o.Changes != nil:
+	case o.Used == 0:
+		fmt.Fprintln(out, "nothing to lock: no image needs a digest from the lock file")
+	default:
+		fmt.Fprintf(out, "%s is unchanged\n", Escape(o.Path))
+	}
+	return out.Flush()
+}
+
+// LockJSON writes the changes as a JSON list.
+func LockJSON(w io.Writer, o LockOutcome) error { return JSON(w, orEmpty(o.Changes)) }

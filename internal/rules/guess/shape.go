@@ -1,0 +1,121 @@
+package guess
+
+import (
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+)
+
+// Form is how much of an image a text holds.
+type Form int
+
+// The forms. All but the first allow a mirror at most.
+const (
+	Whole Form = iota
+	// Repository has its tag elsewhere, or none.
+	Repository
+	// Prefix is the start of any number of repositories.
+	Prefix
+	// Digest stands alone.
+	Digest
+)
+
+// looksLikeImage judges a word with a tag or a digest.
+func looksLikeImage(word string, isCalledImage bool) bool {
+	ref := imageref.Parse(word)
+	if ref.Tag == "" && ref.Digest == "" {
+		return false
+	}
+	var plausible bool
+	if imageref.HasHost(ref.Repository) {
+		plausible = isCalledImage || looksLikeRegistryPath(ref)
+	} else {
+		plausible = isCalledImage && looksLikeHubName(ref.Repository)
+	}
+	return plausible && imageref.IsValid(word)
+}
+
+// looksLikeHubName tells a name without a host from a digest, host:port, and a ratio or a time.
+func looksLikeHubName(repository string) bool {
+	first, _, hasPath := strings.Cut(repository, "/")
+	isOther := !hasPath && (first == "sha256" || first == "localhost" || strings.Contains(first, "."))
+	return !isOther && strings.ContainsFunc(repository, unicode.IsLetter)
+}
+
+// looksLikeRegistryPath tells host/path:tag from labels, taints, files and networks.
+func looksLikeRegistryPath(ref imageref.Ref) bool {
+	host, rest := imageref.SplitHost(ref.Repository)
+	switch {
+	case slices.Contains([]string{"NoSchedule", "NoExecute", "PreferNoSchedule", "true", "false"}, ref.Tag):
+		return false
+	case strings.HasSuffix(rest, ".go"), strings.Trim(rest, "0123456789") == "":
+		return false
+	}
+	return looksLikeHost(host)
+}
+
+func looksLikeHost(host string) bool {
+	name, _, hasPort := strings.Cut(host, ":")
+	if strings.HasSuffix("."+name, ".kubernetes.io") {
+		return false
+	}
+	_, addressErr := netip.ParseAddr(name)
+	topLevel := name[strings.LastIndexByte(name, '.')+1:]
+	return hasPort || addressErr == nil || name == "localhost" ||
+		topLevel != name && len(topLevel) > 1 && strings.Trim(topLevel, "abcdefghijklmnopqrstuvwxyz") == ""
+}
+
+var (
+	registryDomains = []string{"docker.io", "quay.io", "ghcr.io", "gcr.io", "nvcr.io", "cgr.dev", "icr.io", "ecr.aws", "azurecr.io", "ocir.io"}
+	registryLabels  = []string{"registry", "reg", "cr", "mcr", "docker", "harbor", "quay", "oci", "xpkg", "container-registry"}
+	// These have a registry's look, and serve no images.
+	otherRegistries = []string{"registry.npmjs.org", "registry.yarnpkg.com", "registry.npmmirror.com", "registry.terraform.io", "registry.opentofu.org"}
+	fileTypes       = []string{
+		".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".html", ".json", ".yaml", ".yml",
+		".iso", ".img", ".qcow2", ".raw", ".gz", ".tgz", ".xz", ".tar", ".zip", ".git",
+	}
+)
+
+// isRegistry reports a host that needs no name beside it to be taken for a registry.
+func isRegistry(host string) bool {
+	first, _, hasDomain := strings.Cut(host, ".")
+	if strings.Contains(host, ".svc") {
+		return false
+	}
+	return slices.ContainsFunc(registryDomains, func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) }) ||
+		hasDomain && slices.Contains(registryLabels, first) && !slices.Contains(otherRegistries, host) ||
+		strings.HasSuffix(host, "docker.pkg.dev") || strings.Contains(host, ".dkr.ecr.")
+}
+
+func isFile(text string) bool { return slices.Contains(fileTypes, path.Ext(text)) }
+
+// hostOf returns the host of a repository or a prefix, or "" if text is neither or has none.
+func hostOf(text string) string {
+	if !imageref.HasHost(text+"/a") || isFile(text) {
+		return ""
+	}
+	host, _ := imageref.SplitHost(text + "/a")
+	if !looksLikeHost(host) || !imageref.IsRepository(text+"/a") {
+		return ""
+	}
+	return host
+}
+
+// Head returns how much of a reference is fixed, given its text up to the first
+// parameter. It is a repository if only the tag is left open. length is 0 if nothing is.
+func Head(fixed string) (length int, form Form) {
+	repository := imageref.Parse(fixed).Repository
+	isOpenPort := !strings.Contains(repository, "/") && !looksLikeHubName(repository)
+	if repository != fixed && !isOpenPort && imageref.IsRepository(repository) {
+		return len(repository), Repository
+	}
+	prefix := fixed[:max(strings.LastIndexByte(fixed, '/'), 0)]
+	if hostOf(prefix) == "" {
+		return 0, Prefix
+	}
+	return len(prefix), Prefix
+}

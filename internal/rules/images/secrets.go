@@ -1,0 +1,101 @@
+package images
+
+import (
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/base/grouping"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/rules/locate"
+	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// pull is an image, and a list of secrets that it is pulled with.
+type pull struct {
+	list locate.SecretList
+	// mirrors are those with a pullSecret that may serve the image. Any one's will do.
+	mirrors []*mirror
+}
+
+// writePullSecrets adds each mirror's secret to the lists that its images are pulled with.
+func (p *Plan) writePullSecrets(decisions []decision) {
+	var pulls []pull
+	isReported := false
+	for i := range decisions {
+		d := &decisions[i]
+		if d.result == "" {
+			continue
+		}
+		serving := p.mirrorsWithSecrets(d)
+		for _, list := range d.site.PullSecrets {
+			pulls = append(pulls, pull{list, serving})
+		}
+		if serving != nil && len(d.site.PullSecrets) == 0 && !isReported {
+			isReported = true
+			p.Report(report.PullSecret, d.site.At,
+				"the image at %s comes from the mirror at %s, and this object has no known field for the secrets of the pods that pull it; "+
+					"give %s to their ServiceAccount, or add a pullSecrets location", p.Path(d.site.Node), serving[0].Origin, serving[0].PullSecret)
+		}
+	}
+	for _, sharing := range grouping.By(pulls, func(each *pull) (string, bool) { return each.list.Node.PathFrom(nil), true }) {
+		p.fillList(sharing)
+	}
+}
+
+func (p *Plan) mirrorsWithSecrets(d *decision) (serving []*mirror) {
+	if r := d.routes[0]; r.moves() && r.mirror.PullSecret != "" {
+		return []*mirror{r.mirror}
+	}
+	// This is all that a second pass can know.
+	for _, r := range p.mirrors.routes(asRepository(d.site, d.result).Name()) {
+		if r.arrived && r.mirror.PullSecret != "" {
+			serving = append(serving, r.mirror)
+		}
+	}
+	return serving
+}
+
+// fillList takes the pulls of one list.
+func (p *Plan) fillList(pulls []*pull) {
+	list := pulls[0].list
+	names := list.Names()
+	add := func(name string, cause policy.Origin) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+			list.Add(p.Review, name, cause)
+			p.addsSecret = true
+		}
+	}
+	for _, each := range pulls {
+		if each.mirrors == nil || hasSecretOf(each.mirrors, names) {
+			continue
+		}
+		first := each.mirrors[0]
+		if names == nil {
+			for _, name := range p.inheritedSecrets(list, pulls) {
+				add(name, first.Origin)
+			}
+		}
+		add(first.PullSecret, first.Origin)
+	}
+}
+
+func hasSecretOf(mirrors []*mirror, names []string) bool {
+	return slices.ContainsFunc(mirrors, func(m *mirror) bool { return slices.Contains(names, m.PullSecret) })
+}
+
+// inheritedSecrets returns those of the ServiceAccount, which a pod loses once it has a list of its own.
+func (p *Plan) inheritedSecrets(list locate.SecretList, pulls []*pull) []string {
+	account, isKnown := p.accounts.Find(list.Account(), p.Namespace)
+	if account.IsHook && p.leavesHooks {
+		account, isKnown = manifest.Account{}, false
+	}
+	needsOthers := slices.ContainsFunc(pulls, func(each *pull) bool { return each.mirrors == nil })
+	if !isKnown && needsOthers {
+		p.Report(report.PullSecret, review.At{Node: list.Node},
+			"the new %s replaces the secrets of the pod's ServiceAccount, which is not in the input, and the pod also pulls from elsewhere; "+
+				"if it needs one of those secrets, list that in the chart's values", p.Path(list.Node))
+	}
+	return account.PullSecrets
+}

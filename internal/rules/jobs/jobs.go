@@ -1,0 +1,183 @@
+// Package jobs fills in the defaults of batch Jobs and CronJobs, and guards a
+// plain Job against running again and against an upgrade that cannot apply.
+package jobs
+
+import (
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// DefaultTTL is seven days, in seconds.
+const DefaultTTL = 7 * 24 * 60 * 60
+
+const ttlKey = "ttlSecondsAfterFinished"
+
+// shortestSafeTTL leaves Helm and Flux time to see that a Job has finished.
+const shortestSafeTTL = 60
+
+// Job is the Job spec of a Job or a CronJob.
+type Job struct {
+	*review.Review
+	spec *yamledit.Node
+	// IsPlain is set for a Job with a fixed name that is no hook.
+	IsPlain bool
+	// isLeft is set by Leave, and unmet then lists the keys that the policy states in vain.
+	isLeft bool
+	unmet  []string
+}
+
+// Of returns nil for an object that holds no Job spec.
+func Of(r *review.Review) *Job {
+	var job *Job
+	switch {
+	case r.Is("batch", "Job"):
+		job = &Job{Review: r, spec: r.Node.Get("spec"), IsPlain: r.HasFixedName()}
+	case r.Is("batch", "CronJob"):
+		job = &Job{Review: r, spec: r.Node.Get("spec", "jobTemplate", "spec")}
+	}
+	if job == nil || !job.spec.IsMap() {
+		return nil
+	}
+	return job
+}
+
+// entry returns the first entry that sets something and selects the Job. Where
+// an earlier run cut the name, an entry that may have selected it counts if the
+// Job shows its effect.
+func (j *Job) entry(sets, showsEffect func(*policy.JobRule) bool) *policy.JobRule {
+	for i := range j.Policy.Jobs {
+		rule := &j.Policy.Jobs[i]
+		if sets(rule) && (j.SelectsObject(&rule.Scope) || j.MaySelectObject(&rule.Scope) && showsEffect(rule)) {
+			return rule
+		}
+	}
+	return nil
+}
+
+func (j *Job) onChange() (policy.OnChange, policy.Origin) {
+	if !j.IsPlain {
+		return policy.WarnOnChange, policy.Origin{}
+	}
+	rule := j.entry(func(rule *policy.JobRule) bool { return rule.OnChange != "" }, renames)
+	if rule == nil || j.IsObjectExempt(policy.FromJobs) {
+		return policy.WarnOnChange, policy.Origin{}
+	}
+	return rule.OnChange, rule.Origin
+}
+
+// KeepsImages reports whether image rules must leave the Job alone.
+func (j *Job) KeepsImages() bool {
+	onChange, _ := j.onChange()
+	return onChange == policy.KeepOnChange
+}
+
+// Surroundings is what a Job's fate depends on, beside itself and the policy.
+type Surroundings struct {
+	// UnderGitOps says that Argo CD or Flux will apply it.
+	UnderGitOps bool
+	// IsMirrored says that a mirror moved one of its images.
+	IsMirrored bool
+	// Generated is empty unless pinfloat runs as a kustomize function.
+	Generated manifest.Generated
+}
+
+// Finish runs after the image rules.
+func (j *Job) Finish(around Surroundings) {
+	j.CheckSpec()
+	if !j.IsObjectExempt(policy.FromJobs) {
+		j.addCounts()
+		j.addTTL(around.UnderGitOps || j.HasGitOpsMark())
+	}
+	switch onChange, origin := j.onChange(); {
+	case onChange == policy.RenameOnChange:
+		j.rename(origin)
+		j.checkGenerated(around.Generated)
+	case j.IsPlain:
+		j.checkImmutable(onChange == policy.KeepOnChange, around.IsMirrored)
+	}
+}
+
+// Leave is Finish for a hook that the filter will never get.
+func (j *Job) Leave() {
+	j.CheckSpec()
+	if j.IsObjectExempt(policy.FromJobs) {
+		return
+	}
+	j.isLeft = true
+	j.addCounts()
+	j.addTTL(false)
+	if at := (review.At{Node: j.spec}); j.unmet != nil && j.WouldNote(report.HookNotRewritten, at) {
+		message := "this hook does not get the policy's " + strings.Join(j.unmet, " and ") + ", since Helm 3 does not pass it to pinfloat; set that in the chart's values, or use Helm 4"
+		j.Log.Findings = append(j.Log.Findings, report.Finding{Check: report.HookNotRewritten, Severity: report.Note, Message: message, Place: j.Place(at)})
+	}
+}
+
+// fill adds key if it is absent, from the policy or else from builtIn. It
+// returns whether it did, and the entry that decided.
+func (j *Job) fill(key string, setting func(*policy.JobRule) policy.Setting, builtIn policy.Setting) (bool, *policy.JobRule) {
+	field := j.spec.Get(key)
+	if !field.IsNull() {
+		return false, nil
+	}
+	var causes []policy.Origin
+	rule := j.entry(
+		func(rule *policy.JobRule) bool { return setting(rule).Stated },
+		func(rule *policy.JobRule) bool { return setting(rule).Off })
+	chosen := builtIn
+	if rule != nil {
+		chosen, causes = setting(rule), []policy.Origin{rule.Origin}
+	}
+	if !chosen.Stated || chosen.Off {
+		return false, rule
+	}
+	if j.isLeft {
+		if rule != nil {
+			j.unmet = append(j.unmet, key)
+		}
+		return false, rule
+	}
+	j.Set(review.At{Node: field}, yamledit.Int(chosen.Value), causes...)
+	return true, rule
+}
+
+func (j *Job) addCounts() {
+	hasCompletions := !j.spec.Get("completions").IsNull()
+	// With parallelism alone the Job is a work queue, and completions is immutable.
+	if !hasCompletions && j.spec.Get("parallelism").IsNull() {
+		hasCompletions, _ = j.fill("completions", func(r *policy.JobRule) policy.Setting { return r.Completions }, policy.Setting{Stated: true, Value: 1})
+	}
+	j.fill("parallelism", func(r *policy.JobRule) policy.Setting { return r.Parallelism }, policy.Setting{Stated: hasCompletions, Value: 1})
+	// With a limit for each index, Kubernetes lifts the one for the whole Job.
+	if j.spec.Get("backoffLimitPerIndex").IsNull() {
+		j.fill("backoffLimit", func(r *policy.JobRule) policy.Setting { return r.BackoffLimit }, policy.Setting{})
+	}
+	j.fill("activeDeadlineSeconds", func(r *policy.JobRule) policy.Setting { return r.ActiveDeadline }, policy.Setting{})
+}
+
+func (j *Job) addTTL(underGitOps bool) {
+	isCron := j.Kind == "CronJob"
+	added, rule := j.fill(ttlKey, func(r *policy.JobRule) policy.Setting {
+		// A TTL overrides a CronJob's history limits, so it must be asked for by kind.
+		if isCron && !r.TTL.Off && !r.Select.Kind.Names(strings.ToLower(j.Kind)) {
+			return policy.Setting{}
+		}
+		return r.TTL
+	}, policy.Setting{Stated: !isCron && (!j.IsPlain || !underGitOps), Value: DefaultTTL})
+	at := review.At{Node: j.spec.Get(ttlKey)}
+	if added && rule != nil && rule.TTL.Value < shortestSafeTTL {
+		j.Report(report.JobTTLShort, at, "got a TTL of %d s from %s; Helm, Argo CD or Flux may wait for a Job that is gone already, and fail; set %s to %d or more",
+			rule.TTL.Value, rule.Origin, ttlKey, shortestSafeTTL)
+	}
+	switch {
+	case !added || !j.IsPlain:
+	case rule == nil:
+		j.Report(report.JobTTLRerun, at, "got the default TTL of 7 days; once that deletes the Job, the next upgrade runs it again; if it must run only once, set %s: off under jobs", ttlKey)
+	case underGitOps:
+		j.Report(report.JobTTLRerun, at, "got a TTL from %s; once that deletes the Job, Argo CD or Flux runs it again, for ever; set %s: off for it, or make it a hook", rule.Origin, ttlKey)
+	}
+}

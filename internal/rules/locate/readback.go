@@ -1,0 +1,51 @@
+package locate
+
+import "github.com/pinfloat/pinfloat/internal/kube/yamledit"
+
+// Rereader reads the sites of one object as its recorded edits leave them. Its
+// zero value is ready once every edit is recorded.
+type Rereader struct {
+	// variables holds those of each edited env by name, so that many groups stay linear.
+	variables map[string]map[string]*yamledit.Node
+}
+
+// Reference is what the site's reference will be in the output.
+func (r *Rereader) Reference(s *Site) string {
+	switch {
+	case s.group != nil:
+		after := *s.group
+		for part, slot := range after.slots {
+			if slot != nil {
+				after.slots[part] = r.partAfter(*slot)
+			}
+		}
+		return after.reference()
+	case s.whole.end > 0:
+		return s.whole.Node.ResultRange(s.whole.start, s.whole.end) + s.rest
+	}
+	return s.whole.Node.Result().Text()
+}
+
+func (r *Rereader) partAfter(slot Slot) *Slot {
+	if slot.variable == "" {
+		slot.Node = slot.Node.Result()
+		return &slot
+	}
+	if added := r.variablesOf(slot.Node)[slot.variable]; added != nil {
+		return &Slot{Node: added.Get("value"), fallback: slot.fallback, isVariable: true}
+	}
+	return &slot
+}
+
+func (r *Rereader) variablesOf(env *yamledit.Node) map[string]*yamledit.Node {
+	path := env.PathFrom(nil)
+	if known, ok := r.variables[path]; ok {
+		return known
+	}
+	values := variablesByName(env.Result())
+	if r.variables == nil {
+		r.variables = map[string]map[string]*yamledit.Node{}
+	}
+	r.variables[path] = values
+	return values
+}

@@ -1,0 +1,134 @@
+package locate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gobwas/glob"
+
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+)
+
+// Suspicion says how a policy can reach a site that no location covers.
+type Suspicion struct {
+	// Discovery is the value of discover that covers it, or empty if none does.
+	Discovery policy.Discovery
+	// Location is nil if no entry of locations can cover it.
+	Location Entry
+}
+
+// Entry is an entry of locations, as one "key: value" of YAML for each key.
+type Entry []string
+
+// String writes the entry on one line.
+func (e Entry) String() string {
+	if e == nil {
+		return ""
+	}
+	return "{" + strings.Join(e, ", ") + "}"
+}
+
+// UnknownRepository stands in an entry for what only the user can know.
+const UnknownRepository = "registry.example/the-repository"
+
+// Literal is a glob, as YAML, that matches only text.
+func Literal(text string) string { return yamledit.Quote(glob.QuoteMeta(text)) }
+
+// entry selects by container where a location finds the container, since object names differ between releases.
+func (f *finder) entry(container string, fields ...string) Entry {
+	chosen := "name: " + Literal(f.Name)
+	if container != "" {
+		chosen = "container: " + Literal(container)
+	}
+	return append(Entry{fmt.Sprintf("select: {kind: %s, %s}", Literal(f.Kind), chosen)}, fields...)
+}
+
+// valueEntry covers a whole reference in v. A loose one is not found by the text form.
+func (f *finder) valueEntry(s scope, v value, isAllOfValue, isLoose bool) Entry {
+	path := yamledit.Quote(f.stablePath(v.node))
+	// A short flag may have a value stuck to it, as in -pPASSWORD.
+	isFlag := v.start > 0 || strings.HasPrefix(v.name, "--") || strings.HasSuffix(strings.ToLower(v.name), "image")
+	isField := v.node.Key() != "" && v.start == 0
+	switch {
+	case s.kind == policy.InEnv && isAllOfValue && v.name != "":
+		return f.entry(s.site.Container, "env: "+Literal(v.name))
+	case s.kind == policy.InArgs && isAllOfValue && isFlag:
+		return f.entry(s.site.Container, "arg: "+Literal(v.name))
+	case isAllOfValue && isField && s.isMap && pullPolicyBeside(v.node) != nil:
+		pullPolicy := yamledit.Quote(f.stablePath(pullPolicyBeside(v.node).Node))
+		return f.entry("", fmt.Sprintf("path: {image: %s, pullPolicy: %s}", path, pullPolicy), "optional: true")
+	case isAllOfValue && isField && (isLoose || s.kind == policy.InCustomResources):
+		return f.entry("", "path: "+path, "optional: true")
+	case isLoose:
+		return nil
+	case s.kind == policy.InCustomResources:
+		return f.entry("", "text: "+path)
+	}
+	return f.entry(s.site.Container, "text: "+path)
+}
+
+// partsEntry covers an image whose parts are each a value of their own.
+func (f *finder) partsEntry(s scope, parts policy.Parts[*value]) Entry {
+	var names, paths policy.Parts[string]
+	for part, v := range parts {
+		if v != nil {
+			names[part] = v.name
+			paths[part] = f.stablePath(v.node)
+		}
+	}
+	if s.kind == policy.InEnv {
+		return f.variablesEntry(s.site, names)
+	}
+	return f.entry("", "path: "+spellParts(paths), "optional: true")
+}
+
+// variablesEntry is nil for variables that a location cannot name.
+func (f *finder) variablesEntry(site Site, names policy.Parts[string]) Entry {
+	if strings.ContainsAny(strings.Join(names[:], ""), policy.NotInPartVariables) {
+		return nil
+	}
+	entry := f.entry(site.Container, "env: "+spellParts(names))
+	if names[policy.RepositoryPart]+names[policy.ImagePart] == "" {
+		entry = append(entry, "defaults: {repository: "+UnknownRepository+", tag: its-tag}")
+	}
+	return entry
+}
+
+func spellParts(parts policy.Parts[string]) string {
+	var fields []string
+	for part, text := range parts {
+		if text != "" {
+			fields = append(fields, fmt.Sprintf("%s: %s", policy.Part(part), yamledit.Quote(text)))
+		}
+	}
+	return "{" + strings.Join(fields, ", ") + "}"
+}
+
+// stablePath names list items by their name where they have one, since indexes shift.
+func (f *finder) stablePath(n *yamledit.Node) string {
+	if n == f.Node {
+		return ""
+	}
+	parent, step := f.stablePath(n.Parent()), n.PathFrom(n.Parent())
+	switch {
+	case n.Parent().IsList():
+		step = itemStep(n, step)
+	case parent != "" && !strings.HasPrefix(step, "["):
+		step = "." + step
+	}
+	return parent + step
+}
+
+// itemStep stands for every item where the name may not be shown, unless the name is what tells an image from other values.
+func itemStep(item *yamledit.Node, index string) string {
+	name := item.Get("name")
+	switch {
+	case name.Text() != "" && manifest.CanShow(name):
+		return fmt.Sprintf("[name=%q]", name.Text())
+	case item.Get("value").IsScalar():
+		return index
+	}
+	return "[]"
+}

@@ -1,0 +1,156 @@
+package locate
+
+import (
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+const variableNameKey = "name"
+
+// findInContainers applies the env and arg forms.
+func (f *finder) findInContainers(l *policy.Location, containers []container) {
+	if !l.IsInContainers() {
+		return
+	}
+	for _, c := range containers {
+		if l.Env.Parts != nil {
+			f.addVariableGroup(c.site(), c, l)
+		}
+		if l.Env.Whole != nil {
+			f.findInVariables(c, l)
+		}
+		if l.Arg != nil {
+			f.findInArguments(c, l)
+		}
+	}
+}
+
+func (f *finder) findInVariables(c container, l *policy.Location) {
+	for _, variable := range c.node.Get("env").Items() {
+		name := variable.TextOf(variableNameKey)
+		if l.Env.Whole.Match(name) && f.Selects(&l.Scope, c.name) && !f.isIndirect(c, variable, true) {
+			f.addValue(c.site(), variable.Get("value"), 0, name)
+		}
+	}
+}
+
+func (f *finder) findInArguments(c container, l *policy.Location) {
+	for _, arg := range c.arguments() {
+		if arg.flag != "" && l.Arg.Match(arg.flag) && f.Selects(&l.Scope, c.name) {
+			f.addValue(c.site(), arg.node, arg.valueStart, arg.flag)
+		}
+	}
+}
+
+// addValue adds the reference that is a variable's value, or an argument from start on.
+func (f *finder) addValue(site Site, n *yamledit.Node, start int, name string) {
+	text := n.Text()[start:]
+	trimmed := strings.TrimSpace(text)
+	if strings.Contains(text, "$(") {
+		site.LeftTo = LeftToVariable
+	}
+	switch {
+	case strings.Contains(trimmed, "\n"):
+		f.addText(site, n, name)
+	case trimmed == "" && start > 0:
+		if f.claim(n) {
+			site.Node, site.Fault = n, "gives "+name+" no value; a chart value is probably unset"
+			f.add(site)
+		}
+	case trimmed == "" || trimmed == n.Text():
+		f.addWhole(site, Slot{Node: n, after: variableNameKey})
+	default:
+		start += strings.Index(text, trimmed)
+		f.addWhole(site, Slot{Node: n, start: start, end: start + len(trimmed)})
+	}
+}
+
+func (f *finder) isIndirect(c container, variable *yamledit.Node, warn bool) bool {
+	source := variable.Get("valueFrom")
+	if warn && !source.IsNull() {
+		f.Report(report.IndirectImage, review.At{Node: source, Container: c.name},
+			"variable %s takes its value from valueFrom, so its image is left as it is; give it a value, or add a location for its source",
+			variable.TextOf(variableNameKey))
+	}
+	return !source.IsNull()
+}
+
+// variable returns the container's last variable called name, which is the one that counts.
+func (f *finder) variable(c container, name string) *yamledit.Node {
+	byName, isIndexed := f.variables[c.node]
+	if !isIndexed {
+		byName = variablesByName(c.node.Get("env"))
+		if f.variables == nil {
+			f.variables = map[*yamledit.Node]map[string]*yamledit.Node{}
+		}
+		f.variables[c.node] = byName
+	}
+	return byName[name]
+}
+
+func variablesByName(env *yamledit.Node) map[string]*yamledit.Node {
+	byName := map[string]*yamledit.Node{}
+	for _, variable := range env.Items() {
+		byName[variable.TextOf(variableNameKey)] = variable
+	}
+	return byName
+}
+
+func (f *finder) addVariableGroup(site Site, c container, l *policy.Location) {
+	var slots policy.Parts[*Slot]
+	var present []*yamledit.Node
+	for part, name := range l.Env.Parts {
+		if name == "" {
+			continue
+		}
+		slots[part] = &Slot{Node: c.node.Get("env"), variable: name}
+		if variable := f.variable(c, name); variable != nil {
+			slots[part], present = &Slot{Node: variable.Get("value"), after: variableNameKey, isVariable: true}, append(present, variable)
+		}
+	}
+	if present == nil || !f.Selects(&l.Scope, c.name) {
+		return
+	}
+	for _, variable := range present {
+		if f.isIndirect(c, variable, site.Suspicion == nil && !f.isClaimed(variable.Get("value"))) {
+			site.LeftTo = LeftToValueFrom
+		} else if strings.Contains(variable.TextOf("value"), "$(") {
+			site.LeftTo = LeftToVariable
+		}
+	}
+	f.addGroup(site, slots, l)
+}
+
+// argument is an item of command or args, and the flag that it is the value of, if any.
+type argument struct {
+	node       *yamledit.Node
+	flag       string
+	valueStart int
+}
+
+func (c container) arguments() []argument {
+	return argumentsIn(append(c.node.Get("command").Items(), c.node.Get("args").Items()...))
+}
+
+func argumentsIn(items []*yamledit.Node) []argument {
+	var arguments []argument
+	previous := ""
+	for _, n := range items {
+		text := n.Text()
+		flag, _, hasValue := strings.Cut(text, "=")
+		isFlag := strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, " \n")
+		switch {
+		case isFlag && hasValue:
+			arguments, previous = append(arguments, argument{n, flag, len(flag) + 1}), ""
+		case isFlag:
+			previous = flag
+		default:
+			arguments, previous = append(arguments, argument{n, previous, 0}), ""
+		}
+	}
+	return arguments
+}
