@@ -34,11 +34,14 @@ A file from --enforce or $PINFLOAT_ENFORCE goes under both, and no app can weake
 	cobra.CheckErr(generate.Flags().MarkHidden("relock"))
 	generate.RunE = func(command *cobra.Command, _ []string) error {
 		if entries, err := relock.chosen(); entries != "" || err != nil {
-			return errors.New("--relock and $" + relockVariable + " are refused under Argo CD, which would deploy digests that no commit holds; run pinfloat lock in CI")
+			return errors.New("--relock and $" + relockVariable +
+				" are refused under Argo CD, which would deploy digests that no commit holds; run pinfloat lock in CI")
 		}
-		return s.generate(command.Context(), strings.Fields(cmp.Or(kustomizeOptions, os.Getenv(kustomizeOptionsVariable))))
+		return s.generate(command.Context(),
+			strings.Fields(cmp.Or(kustomizeOptions, os.Getenv(kustomizeOptionsVariable))))
 	}
-	generate.Flags().StringVar(&kustomizeOptions, "kustomize-options", "", "`OPTIONS` for kustomize build, separated by spaces (default $"+kustomizeOptionsVariable+")")
+	generate.Flags().StringVar(&kustomizeOptions, "kustomize-options", "",
+		"`OPTIONS` for kustomize build, separated by spaces (default $"+kustomizeOptionsVariable+")")
 	parameters := &cobra.Command{
 		Use:     "parameters",
 		Short:   "Announce the plugin's parameters to Argo CD",
@@ -46,7 +49,9 @@ A file from --enforce or $PINFLOAT_ENFORCE goes under both, and no app can weake
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return written(output.JSON(s.stdout, argocd.Announcements)) },
 	}
-	group := needsSubcommand(&cobra.Command{Use: "argocd", Short: "Run as an Argo CD config management plugin", Example: generate.Example})
+	group := needsSubcommand(&cobra.Command{
+		Use: "argocd", Short: "Run as an Argo CD config management plugin", Example: generate.Example,
+	})
 	group.AddCommand(generate, parameters)
 	return group
 }
@@ -55,7 +60,9 @@ func (s *session) generate(ctx context.Context, kustomizeOptions []string) error
 	if host := render.Host(s.host.value); host != "" && host != render.ArgoCD {
 		return fmt.Errorf("--host is %s, and this command runs under %s", host, render.ArgoCD)
 	}
-	app, err := argocd.Open(argocd.Sidecar{HasPolicy: s.namedPolicies() != nil, KustomizeOptions: kustomizeOptions, Offline: s.offline, Timeout: s.timeout})
+	app, err := argocd.Open(argocd.Sidecar{
+		HasPolicy: s.namedPolicies() != nil, KustomizeOptions: kustomizeOptions, Offline: s.offline, Timeout: s.timeout,
+	})
 	if err != nil {
 		return err
 	}
@@ -68,7 +75,7 @@ func (s *session) generate(ctx context.Context, kustomizeOptions []string) error
 	if err := interruptibly(ctx, func(ctx context.Context) error { return app.Render(ctx, &manifests) }); err != nil {
 		return err
 	}
-	tuneCollector(manifests.Size())
+	tuneCollector(s.expectedHeap(&manifests))
 	// Zero would be no deadline.
 	options.Timeout = max(options.Timeout-app.FetchTime, time.Nanosecond)
 	return s.deliver(render.Apply(ctx, &manifests, options))
@@ -87,7 +94,8 @@ func (s *session) optionsFor(app *argocd.App) (options render.Options, err error
 		return options, err
 	}
 	stated, statedIn := options.Policy.LockFile()
-	isAppsLock := slices.Contains(app.PolicyFiles, statedIn) || stated == "" && (app.PolicyFiles != nil || s.namedPolicies() == nil)
+	isAppsLock := slices.Contains(app.PolicyFiles, statedIn) ||
+		stated == "" && (app.PolicyFiles != nil || s.namedPolicies() == nil)
 	if isAppsLock && s.lockFile == "" {
 		options.LockFile = cmp.Or(stated, render.DefaultLockFile(app.PolicyFiles...))
 		err = app.Confine(options.LockFile)

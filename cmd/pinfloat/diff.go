@@ -20,7 +20,7 @@ func diffCommand(s *session) *cobra.Command {
   helm template web ./chart | pinfloat diff -p pinfloat.yaml --base-lock <(git show main:pinfloat.lock)`,
 		RunE: s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 			difference, err := s.diff(ctx, manifests, string(baseLock))
-			if err := s.conclude(difference.Report, err); err != nil {
+			if err := s.reportResult(difference.Report, err); err != nil {
 				return err
 			}
 			if err := output.Diff(s.stdout, difference.Files); err != nil {

@@ -11,7 +11,8 @@ import (
 
 // takesEnforce adds --enforce.
 func (f *flags) takesEnforce(command *cobra.Command) *cobra.Command {
-	command.Flags().Var(&f.enforce, "enforce", "the first layer, whose checks no other can weaken (default $PINFLOAT_ENFORCE)")
+	command.Flags().Var(&f.enforce, "enforce",
+		"the first layer, whose checks no other can weaken (default $PINFLOAT_ENFORCE)")
 	return command
 }
 

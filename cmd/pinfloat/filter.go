@@ -38,7 +38,7 @@ Exit codes: 0 done, 1 the manifests fail, 2 wrong usage, policy or lock file,
 
 // deliver writes the manifests, or nothing if the run failed.
 func (s *session) deliver(applied render.Output, runErr error) error {
-	if err := s.conclude(applied.Report, runErr); err != nil {
+	if err := s.reportResult(applied.Report, runErr); err != nil {
 		return err
 	}
 	return s.writeManifests(applied)

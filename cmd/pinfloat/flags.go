@@ -33,12 +33,15 @@ func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra
 	f, set := &s.flags, command.Flags()
 	f.takesHost(command)
 	f.takesEnforce(command)
-	set.StringArrayVarP(&f.policies, "policy", "p", nil, "policy `FILE`; repeat it for layers (default $PINFLOAT_POLICY, else ./pinfloat.yaml if present)")
-	set.StringVar(&f.lockFile, "lock", "", "lock `FILE` (default the policy's lockFile, else pinfloat.lock beside the first policy file)")
+	set.StringArrayVarP(&f.policies, "policy", "p", nil,
+		"policy `FILE`; repeat it for layers (default $PINFLOAT_POLICY, else ./pinfloat.yaml if present)")
+	set.StringVar(&f.lockFile, "lock", "",
+		"lock `FILE` (default the policy's lockFile, else pinfloat.lock beside the first policy file)")
 	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of objects that state none, for selectors")
 	set.BoolVar(&f.strict, "strict", false, "fail on warnings too")
 	set.StringVar(&f.reportFile, "report", "", "write findings and changes to `FILE` as JSON, on failure too")
-	set.StringVar(&f.logFile, "log", "", "append errors, warnings and notes to `FILE` as text; /dev/tty shows them under Helm 3")
+	set.StringVar(&f.logFile, "log", "",
+		"append errors, warnings and notes to `FILE` as text; /dev/tty shows them under Helm 3")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print only errors")
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change and exemption, and every warning and note")
 	set.BoolVar(&f.offline, "offline", false, "fail instead of asking a registry")
@@ -63,7 +66,8 @@ func (f *flags) takesHost(command *cobra.Command) *cobra.Command {
 
 // printsFindings adds the flags of a command whose output is its findings.
 func (f *flags) printsFindings(command *cobra.Command) *format[report.Report] {
-	command.Flags().StringVar(&f.sourceRoot, "source-root", "", "the chart's folder `DIR`, so that findings name its templates by their paths")
+	command.Flags().StringVar(&f.sourceRoot, "source-root", "",
+		"the chart's folder `DIR`, so that findings name its templates by their paths")
 	return formatFlag(command, findingsPrinters)
 }
 

@@ -23,8 +23,10 @@ type printer[R any] struct {
 }
 
 var findingsPrinters = []printer[report.Report]{
-	{name: "text", isForPeople: true, print: func(s *session, r report.Report) error { return output.Text(s.stdout, s.shown(r), s.verbose) }},
-	{name: "json", showsChanges: true, print: func(s *session, r report.Report) error { return output.Report(s.stdout, r) }},
+	{name: "text", isForPeople: true,
+		print: func(s *session, r report.Report) error { return output.Text(s.stdout, s.shown(r), s.verbose) }},
+	{name: "json", showsChanges: true,
+		print: func(s *session, r report.Report) error { return output.Report(s.stdout, r) }},
 	{name: "sarif", print: func(s *session, r report.Report) error {
 		return output.SARIF(s.stdout, slices.Concat(r.Findings, r.Notes), version())
 	}},
@@ -34,11 +36,14 @@ var findingsPrinters = []printer[report.Report]{
 const pairsFormat = "pairs"
 
 var listingPrinters = []printer[render.Listing]{
-	{name: "table", print: func(s *session, l render.Listing) error { return output.ImageTable(s.stdout, l.Images, s.verbose) }},
+	{name: "table", print: func(s *session, l render.Listing) error {
+		return output.ImageTable(s.stdout, l.Images, s.verbose)
+	}},
 	{name: "json", print: func(s *session, l render.Listing) error { return output.ImageJSON(s.stdout, l.Images) }},
 	{name: "list", print: func(s *session, l render.Listing) error {
 		if !s.quiet && slices.ContainsFunc(l.Images, func(image report.Image) bool { return image.Suspected }) {
-			fmt.Fprintln(s.stderr, "note: suspected images are not in this list; -o table shows them, and discover in the policy includes them")
+			fmt.Fprintln(s.stderr, "note: suspected images are not in this list; -o table shows them, "+
+				"and discover in the policy includes them")
 		}
 		return output.References(s.stdout, l.References)
 	}},
@@ -51,7 +56,8 @@ var listingPrinters = []printer[render.Listing]{
 }
 
 var lockPrinters = []printer[output.LockOutcome]{
-	{name: "text", isForPeople: true, print: func(s *session, o output.LockOutcome) error { return output.LockChanges(s.stdout, o) }},
+	{name: "text", isForPeople: true,
+		print: func(s *session, o output.LockOutcome) error { return output.LockChanges(s.stdout, o) }},
 	{name: "markdown", print: func(s *session, o output.LockOutcome) error { return output.LockMarkdown(s.stdout, o) }},
 	{name: "json", print: func(s *session, o output.LockOutcome) error { return output.LockJSON(s.stdout, o) }},
 }
@@ -60,7 +66,9 @@ var statusPrinters = []printer[render.Running]{
 	{name: "table", isForPeople: true, print: func(s *session, r render.Running) error {
 		return output.StatusTable(s.stdout, r.Containers, time.Now(), s.verbose)
 	}},
-	{name: "json", print: func(s *session, r render.Running) error { return output.StatusJSON(s.stdout, r.Containers) }},
+	{name: "json", print: func(s *session, r render.Running) error {
+		return output.StatusJSON(s.stdout, r.Containers)
+	}},
 }
 
 // format is the value of -o.

@@ -21,7 +21,8 @@ func helmPluginCommand(s *session) *cobra.Command {
 				return err
 			}
 			_, err = fmt.Fprintf(s.stdout, "Installed the plugin in %s. Use it with:\n"+
-				"  helm install RELEASE CHART --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml\n", folder)
+				"  helm install RELEASE CHART --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml\n",
+				folder)
 			return written(err)
 		},
 	}
@@ -43,7 +44,9 @@ func helmPluginCommand(s *session) *cobra.Command {
 			return written(err)
 		},
 	}
-	group := needsSubcommand(&cobra.Command{Use: "helm-plugin", Short: "Install or remove the Helm 4 plugin", Example: install.Example})
+	group := needsSubcommand(&cobra.Command{
+		Use: "helm-plugin", Short: "Install or remove the Helm 4 plugin", Example: install.Example,
+	})
 	group.PersistentPreRun = func(*cobra.Command, []string) { catchClosedPipe() }
 	group.AddCommand(install, uninstall)
 	return group

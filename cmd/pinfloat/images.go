@@ -22,7 +22,7 @@ func imagesCommand(s *session) *cobra.Command {
 			list = render.Pairs
 		}
 		listing, err := list(ctx, manifests, s.options())
-		if err := s.conclude(listing.Report, err); err != nil {
+		if err := s.reportResult(listing.Report, err); err != nil {
 			return err
 		}
 		return written(format.chosen().print(s, listing))

@@ -29,26 +29,34 @@ const module = "github.com/pinfloat/pinfloat/"
 // levels lists the packages from the top down. Each may import only those on a later line.
 var levels = []string{
 	"cmd/pinfloat pkg/kiofilter",
-	"pkg/render pkg/registry internal/host/output internal/host/argocd",
-	"internal/engine/pipeline internal/engine/audit internal/engine/status internal/engine/starter internal/engine/diff internal/engine/krm internal/host/helm",
-	"internal/rules/images internal/rules/jobs internal/rules/checks internal/rules/guard internal/engine/source",
-	"internal/rules/locate",
-	"internal/rules/review internal/config/lock",
-	"internal/config/policy",
-	"internal/oci/registry internal/oci/resolve",
-	"internal/oci/signature",
-	"internal/kube/manifest internal/rules/guess pkg/lookup internal/config/checkid",
-	"internal/oci/imageref internal/kube/yamledit internal/config/expr internal/base/suggest internal/oci/version pkg/report",
-	"internal/base/anchored internal/base/globtext internal/base/grouping internal/base/memo internal/base/parallel",
+	"pkg/render pkg/registry",
+	"host/output host/argocd",
+	"host/helm",
+	"engine/pipeline engine/audit engine/status engine/starter engine/diff engine/krm",
+	"engine/source",
+	"rules/images rules/jobs rules/checks rules/guard",
+	"rules/locate rules/mirror rules/builds",
+	"rules/object rules/guess",
+	"config/lock",
+	"config/policy",
+	"config/checkid config/expr",
+	"kube/manifest",
+	"kube/yamledit",
+	"oci/registry oci/lookups",
+	"oci/signature",
+	"oci/imageref oci/tags pkg/lookup",
+	"base/textmatch base/grouping base/parallel pkg/report",
 }
 
 func levelOf(name string) int {
-	return slices.IndexFunc(levels, func(line string) bool { return slices.Contains(strings.Fields(line), name) })
+	return slices.IndexFunc(levels, func(line string) bool {
+		return slices.Contains(strings.Fields(line), strings.TrimPrefix(name, "internal/"))
+	})
 }
 
 // isForCommands reports what a command may call: the library, printers and hosts.
 func isForCommands(name string) bool {
-	return strings.HasPrefix(name, "pkg/") || strings.HasPrefix(name, "internal/host/") || name == "internal/host/output" || name == "internal/base/suggest"
+	return strings.HasPrefix(name, "pkg/") || strings.HasPrefix(name, "internal/host/") || name == "internal/base/textmatch"
 }
 
 func TestImportsPointDown(t *testing.T) {

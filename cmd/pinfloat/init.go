@@ -18,7 +18,7 @@ func initCommand(s *session) *cobra.Command {
 			text, found, err := render.StarterFor(ctx, manifests, render.Host(s.host.value), s.layers()...)
 			// Warnings are about a policy that the user is about to replace.
 			s.quiet = true
-			if err := s.conclude(found, err); err != nil {
+			if err := s.reportResult(found, err); err != nil {
 				return err
 			}
 			_, err = io.WriteString(s.stdout, text)

@@ -13,7 +13,9 @@ import (
 )
 
 // withManifests makes a command's action of work, which gets the files and folders named, or stdin for none or for "-".
-func (s *session) withManifests(work func(context.Context, *render.Manifests) error) func(*cobra.Command, []string) error {
+func (s *session) withManifests(
+	work func(context.Context, *render.Manifests) error,
+) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, files []string) error {
 		if len(files) == 0 && output.IsTerminal(s.stdin) {
 			fmt.Fprint(s.stderr, command.UsageString())
@@ -28,7 +30,7 @@ func (s *session) withManifests(work func(context.Context, *render.Manifests) er
 				return orMisspeltCommand(err, command, name)
 			}
 		}
-		tuneCollector(manifests.Size())
+		tuneCollector(s.expectedHeap(&manifests))
 		return work(command.Context(), &manifests)
 	}
 }

@@ -25,11 +25,13 @@ func lockCommand(s *session) *cobra.Command {
 	format := formatFlag(command, lockPrinters)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		update, err := render.Lock(ctx, manifests, s.options(), which)
-		if err := s.conclude(update.Report, err); err != nil {
+		if err := s.reportResult(update.Report, err); err != nil {
 			return err
 		}
 		if onlyChecks {
-			return s.printLock(output.LockOutcome{Path: update.File, Changes: update.Pending(), Used: update.Used, IsPending: true}, format.chosen())
+			return s.printLock(output.LockOutcome{
+				Path: update.File, Changes: update.Pending(), Used: update.Used, IsPending: true,
+			}, format.chosen())
 		}
 		outcome, err := writeLock(ctx, update)
 		if err != nil {
@@ -39,10 +41,14 @@ func lockCommand(s *session) *cobra.Command {
 	})
 	set := command.Flags()
 	set.BoolVar(&which.Update, "update", false, "refresh the entries that this input uses, and follow tracked tags")
-	set.Var((*fileName)(&which.From), "from", "take the entries from this other lock file, and ask no registry for them")
-	set.StringArrayVar(&which.Only, "only", nil, "refresh or take only the entries that match `GLOB`, as in a rule's match; repeats")
-	set.BoolVar(&which.Prune, "prune", false, "drop the entries that this input does not use; give it every input that shares the lock file")
-	set.BoolVar(&which.Describe, "describe", false, "keep each image's version, revision and build time beside its entry; this takes GETs")
+	set.Var((*fileName)(&which.From), "from",
+		"take the entries from this other lock file, and ask no registry for them")
+	set.StringArrayVar(&which.Only, "only", nil,
+		"refresh or take only the entries that match `GLOB`, as in a rule's match; repeats")
+	set.BoolVar(&which.Prune, "prune", false,
+		"drop the entries that this input does not use; give it every input that shares the lock file")
+	set.BoolVar(&which.Describe, "describe", false,
+		"keep each image's version, revision and build time beside its entry; this takes GETs")
 	set.BoolVar(&onlyChecks, "check", false, "write nothing, and exit 1 if the file would change")
 	return s.needsObjects(s.register(command, auditTimeout))
 }

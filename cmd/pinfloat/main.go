@@ -17,6 +17,7 @@ import (
 )
 
 func main() {
+	widenPipes()
 	tuneCollector(0)
 	// A closed pipe then fails the write with a message, instead of killing the process.
 	// Catching the signal would do too, but starts a thread that a small run feels.
@@ -71,7 +72,8 @@ func (s *session) execute(command *cobra.Command, args []string) int {
 	}
 	if !errors.Is(err, errReported) {
 		s.tell(err)
-		if reportErr := s.writeReport(report.Report{Findings: output.Failure(err)}); reportErr != nil && reportErr.Error() != err.Error() {
+		reportErr := s.writeReport(report.Report{Findings: output.Failure(err)})
+		if reportErr != nil && reportErr.Error() != err.Error() {
 			s.tell(reportErr)
 		}
 	}

@@ -1,17 +1,52 @@
 package main
 
 import (
+	"cmp"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
+
+	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
-// tuneCollector lets garbage grow by a fixed room plus a share of the input.
-// Parse trees die young, so a small input runs with few collections, and a
-// large one without doubling in memory.
-func tuneCollector(inputBytes int64) {
-	if os.Getenv("GOGC") != "" {
-		return
+// room is the heap's size for a run without input. Parse trees die young, so a small input needs few collections.
+const room = 16 << 20
+
+// heapGoal is the size that the collector aims for.
+var heapGoal atomic.Uint64
+
+// expectedHeap estimates what a run keeps of its manifests and its lock file. The lock file weighs more, because it is
+// parsed whole. One that only the policy names is not counted, which costs a large run some collections.
+func (s *session) expectedHeap(manifests *render.Manifests) int64 {
+	const heapPerLockByte = 20
+	size := 5 * manifests.Size() / 2
+	if info, err := os.Stat(cmp.Or(s.lockFile, render.DefaultLockFile(s.namedPolicies()...))); err == nil {
+		size += heapPerLockByte * info.Size()
 	}
-	const room, baseline = 13 << 20, 10 << 20
-	debug.SetGCPercent(int(20 + 100*room/(baseline+3*inputBytes)))
+	return size
+}
+
+// tuneCollector lets the heap grow to the room plus what the run is expected to keep.
+func tuneCollector(expectedBytes int64) {
+	if os.Getenv("GOGC") == "" {
+		isFirst := heapGoal.Swap(uint64(room+expectedBytes)) == 0
+		aimAtGoal(isFirst)
+	}
+}
+
+// aimAtGoal sets how much garbage is allowed beside what the last collection kept.
+// A run that keeps more than the goal still gets a fifth of that, where a memory
+// limit would have it collect without end.
+func aimAtGoal(repeats bool) {
+	const leastPercent = 20
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	kept := max(live[0].Value.Uint64(), room/2)
+	debug.SetGCPercent(max(int(100*heapGoal.Load()/kept)-100, leastPercent))
+	if repeats {
+		// The next collection frees this value, and so calls again.
+		runtime.AddCleanup(new([64]byte), aimAtGoal, true)
+	}
 }

@@ -23,7 +23,8 @@ func runAsHelmPlugin(args []string) int {
 	s.host.value = string(render.Helm4)
 	filter.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			return fmt.Errorf("unexpected argument %q; the post-renderer takes only flags, such as --policy=FILE", args[0])
+			return fmt.Errorf("unexpected argument %q; the post-renderer takes only flags, such as --policy=FILE",
+				args[0])
 		}
 		return nil
 	}

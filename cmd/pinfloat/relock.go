@@ -21,7 +21,8 @@ type relockFlag struct{ choice }
 
 func addRelock(command *cobra.Command) *relockFlag {
 	f := &relockFlag{choice{words: []string{"missing", relockAll}, label: "ENTRIES"}}
-	f.addTo(command, "relock", "", "update these entries of the lock file while rendering (default $"+relockVariable+")")
+	f.addTo(command, "relock", "", "update these entries of the lock file while rendering (default $"+relockVariable+
+		")")
 	return f
 }
 
@@ -40,7 +41,7 @@ func (f *relockFlag) chosen() (string, error) {
 // relock is the filter that also writes its lock file.
 func (s *session) relock(ctx context.Context, manifests *render.Manifests, entries string) error {
 	applied, update, err := render.Relock(ctx, manifests, s.options(), render.LockOptions{Update: entries == relockAll})
-	if err := s.conclude(applied.Report, err); err != nil {
+	if err := s.reportResult(applied.Report, err); err != nil {
 		return err
 	}
 	outcome, err := writeLock(ctx, update)

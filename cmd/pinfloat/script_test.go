@@ -23,4 +23,8 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "scripts")) }
 
 // TestCorrections holds the right result for each wrong one of the last release.
-func TestCorrections(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "corrections")) }
+func TestCorrections(t *testing.T) {
+	for _, release := range testkit.Releases {
+		t.Run(release, func(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "corrections/"+release)) })
+	}
+}

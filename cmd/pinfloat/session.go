@@ -69,7 +69,9 @@ func (s *session) connect(hosts []lookup.Host) (lookup.Registry, error) {
 // interruptibleRegistry lets Ctrl-C end look-ups cleanly.
 type interruptibleRegistry struct{ lookup.Registry }
 
-func (r interruptibleRegistry) Answer(ctx context.Context, requests []lookup.Request) (answers []lookup.Answer, err error) {
+func (r interruptibleRegistry) Answer(
+	ctx context.Context, requests []lookup.Request,
+) (answers []lookup.Answer, err error) {
 	err = interruptibly(ctx, func(ctx context.Context) error {
 		answers, err = r.Registry.Answer(ctx, requests)
 		return err

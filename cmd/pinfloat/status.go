@@ -29,10 +29,11 @@ Exit codes: 1 a container is stale, 3 a registry gave no answer. The rest is sti
 				return written(err)
 			}
 			if !s.quiet && format.chosen().isForPeople {
-				fmt.Fprintf(s.stderr, "containers: %d stale, %d unknown, %d current\n", running.Count(report.Stale), running.Count(report.Unknown), running.Count(report.Current))
+				fmt.Fprintf(s.stderr, "containers: %d stale, %d unknown, %d current\n", running.Count(report.Stale),
+					running.Count(report.Unknown), running.Count(report.Current))
 			}
 		}
-		if err := s.conclude(running.Report, runErr); err != nil || running.Count(report.Stale) == 0 {
+		if err := s.reportResult(running.Report, runErr); err != nil || running.Count(report.Stale) == 0 {
 			return err
 		}
 		return exitError{exitManifests, errReported}

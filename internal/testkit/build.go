@@ -9,24 +9,31 @@ import (
 	"testing"
 )
 
-// Release is the commit whose behaviour later ones must keep.
-const Release = "0132aa6"
+// The released commits, whose behaviour later ones must keep.
+const (
+	FirstRelease = "0132aa6"
+	LastRelease  = "234d291"
+)
+
+// Releases lists them, oldest first.
+var Releases = []string{FirstRelease, LastRelease}
 
 // Build compiles the source tree at root into folder, and returns the binary's path.
 func Build(ctx context.Context, root, folder string) (string, error) {
 	binary := filepath.Join(folder, "pinfloat")
-	return binary, runIn(ctx, root, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags", "-s -w", "-o", binary, "./cmd/pinfloat")
+	return binary, runIn(ctx, root, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags", "-s -w", "-o", binary,
+		"./cmd/pinfloat")
 }
 
-// BuildRelease is Build for the Release commit of the repository at root.
-func BuildRelease(ctx context.Context, root, folder string) (string, error) {
+// BuildRelease is Build for a released commit of the repository at root.
+func BuildRelease(ctx context.Context, release, root, folder string) (string, error) {
 	source := filepath.Join(folder, "source")
 	archive := filepath.Join(folder, "source.tar")
 	if err := os.MkdirAll(source, 0o755); err != nil {
 		return "", err
 	}
-	if err := runIn(ctx, root, "git", "archive", "--output", archive, Release); err != nil {
-		return "", fmt.Errorf("the clone must have the commit %s: %w", Release, err)
+	if err := runIn(ctx, root, "git", "archive", "--output", archive, release); err != nil {
+		return "", fmt.Errorf("the clone must have the commit %s: %w", release, err)
 	}
 	if err := runIn(ctx, source, "tar", "-xf", archive); err != nil {
 		return "", err

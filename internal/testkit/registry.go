@@ -39,7 +39,9 @@ type Middleware func(w http.ResponseWriter, r *http.Request, next http.Handler)
 func NewRegistry(t testing.TB, useTLS bool, middleware Middleware) *Registry {
 	t.Helper()
 	quiet := log.New(io.Discard, "", 0)
-	r := &Registry{store: withReferrersIn("oci11", registry.New(registry.Logger(quiet), registry.WithReferrersSupport(true)))}
+	r := &Registry{
+		store: withReferrersIn("oci11", registry.New(registry.Logger(quiet), registry.WithReferrersSupport(true))),
+	}
 	r.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.mutex.Lock()
 		r.requests = append(r.requests, request.Method+" "+request.URL.Path)
@@ -135,7 +137,9 @@ func (r *Registry) PushMarked(t testing.TB, reference string, marks Marks) strin
 	image, _ = mutate.Annotations(image, marks.Manifest).(v1.Image)
 	var built artifact = image
 	if marks.Index != nil {
-		attestation := mutate.IndexAddendum{Add: empty.Image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "unknown", Architecture: "unknown"}}}
+		attestation := mutate.IndexAddendum{
+			Add: empty.Image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "unknown", Architecture: "unknown"}},
+		}
 		index := mutate.AppendManifests(empty.Index, attestation, mutate.IndexAddendum{Add: image})
 		built, _ = mutate.Annotations(index, marks.Index).(v1.ImageIndex)
 	}
@@ -176,7 +180,8 @@ func Push(t testing.TB, reference string, platforms []string, options ...remote.
 		config.OS, config.Architecture, config.Variant = platform.OS, platform.Architecture, platform.Variant
 		image, err = mutate.ConfigFile(image, config)
 		Must(t, err)
-		built, index = image, mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
+		built, index = image, mutate.AppendManifests(index,
+			mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
 	}
 	if len(platforms) > 1 {
 		built = index

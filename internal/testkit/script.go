@@ -61,11 +61,13 @@ func Scripts(t testing.TB, root, folder string) testscript.Params {
 			env.Values[registryKey{}] = registry
 			env.Values[testKey{}] = test
 			env.Values[signersKey{}] = signers{}
-			env.Vars = append(env.Vars, "REGISTRY="+registry.Host, "EXAMPLES="+examples, "A="+Digest("a"), "B="+Digest("b"))
+			env.Vars = append(env.Vars, "REGISTRY="+registry.Host, "EXAMPLES="+examples, "A="+Digest("a"),
+				"B="+Digest("b"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "push": push, "parts": parts, "tags": tags, "unlist": unlist, "label": label, "expand": expand, "requests": requests,
+			"exits": exits, "push": push, "parts": parts, "tags": tags, "unlist": unlist, "label": label,
+			"expand": expand, "requests": requests,
 			"keys": keys, "authority": authority, "sign": sign,
 		},
 	}
@@ -84,7 +86,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
-	printsFindings := len(args) > 1 && slices.Contains([]string{"check", "verify", "diff", "status"}, args[1]) || slices.Contains(args, "--check")
+	printsFindings := len(args) > 1 && slices.Contains([]string{"check", "verify", "diff", "status"}, args[1]) ||
+		slices.Contains(args, "--check")
 	if code != 0 && !printsFindings && ts.ReadFile("stdout") != "" {
 		ts.Fatalf("it failed, and stdout is not empty")
 	}

@@ -19,7 +19,9 @@ import (
 
 func withLayer(t testing.TB, holder v1.Image, layer signing.Layer) v1.Image {
 	t.Helper()
-	addition := mutate.Addendum{Layer: static.NewLayer(layer.Content, types.MediaType(layer.MediaType)), Annotations: layer.Annotations}
+	addition := mutate.Addendum{
+		Layer: static.NewLayer(layer.Content, types.MediaType(layer.MediaType)), Annotations: layer.Annotations,
+	}
 	holder, err := mutate.Append(mutate.MediaType(holder, types.OCIManifestSchema1), addition)
 	Must(t, err)
 	return holder
@@ -43,7 +45,8 @@ func (r *Registry) AddReferrer(t testing.TB, repository, digest string, layer si
 	t.Helper()
 	subject, err := v1.NewHash(digest)
 	Must(t, err)
-	holder, _ := mutate.Subject(withLayer(t, empty.Image, layer), v1.Descriptor{MediaType: types.OCIManifestSchema1, Digest: subject}).(v1.Image)
+	holder, _ := mutate.Subject(withLayer(t, empty.Image, layer),
+		v1.Descriptor{MediaType: types.OCIManifestSchema1, Digest: subject}).(v1.Image)
 	own, err := holder.Digest()
 	Must(t, err)
 	write(t, r.Host+"/"+repository+"@"+own.String(), holder, remote.WithTransport(r))
@@ -77,7 +80,8 @@ func authority(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// sign FORMAT SIGNER REPOSITORY DIGEST [OTHER] attaches a signature to the digest. With OTHER it is one that was made for that digest.
+// sign FORMAT SIGNER REPOSITORY DIGEST [OTHER] attaches a signature to the digest.
+// With OTHER it is one that was made for that digest.
 func sign(ts *testscript.TestScript, _ bool, args []string) {
 	registry, test := registryOf(ts)
 	signer, repository, digest := signersOf(ts)[args[1]], args[2], args[3]
@@ -86,14 +90,17 @@ func sign(ts *testscript.TestScript, _ bool, args []string) {
 	case "sig":
 		registry.AddToTag(test, repository, digest, ".sig", signer.Payload(signed))
 	case "att":
-		registry.AddToTag(test, repository, digest, ".att", signing.Layer{MediaType: "application/vnd.dsse.envelope.v1+json", Content: []byte("{}")})
+		registry.AddToTag(test, repository, digest, ".att",
+			signing.Layer{MediaType: "application/vnd.dsse.envelope.v1+json", Content: []byte("{}")})
 	case "bundle":
 		registry.AddReferrer(test, repository, digest, signer.Bundle(signed, signing.SignPredicate))
 	case "attestation":
 		registry.AddReferrer(test, repository, digest, signer.Bundle(signed, signing.OtherPredicate))
 	case "garbage":
-		registry.AddToTag(test, repository, digest, ".sig", signing.Layer{MediaType: signer.Payload(signed).MediaType, Content: []byte("?")})
-		registry.AddReferrer(test, repository, digest, signing.Layer{MediaType: signer.Bundle(signed, "").MediaType, Content: []byte("[")})
+		registry.AddToTag(test, repository, digest, ".sig",
+			signing.Layer{MediaType: signer.Payload(signed).MediaType, Content: []byte("?")})
+		registry.AddReferrer(test, repository, digest,
+			signing.Layer{MediaType: signer.Bundle(signed, "").MediaType, Content: []byte("[")})
 	default:
 		ts.Fatalf("unknown format %s", args[0])
 	}

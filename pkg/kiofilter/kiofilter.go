@@ -152,7 +152,10 @@ func explain(err error, findings []report.Finding) error {
 }
 
 func resultOf(f report.Finding) *framework.Result {
-	result := &framework.Result{Message: krm.Message(f), Severity: framework.Severity(krm.Severity(f)), Tags: map[string]string{"check": f.Check}}
+	result := &framework.Result{
+		Message: krm.Message(f), Severity: framework.Severity(krm.Severity(f)),
+		Tags: map[string]string{"check": f.Check},
+	}
 	if f.Kind != "" {
 		result.ResourceRef = &yaml.ResourceIdentifier{
 			TypeMeta: yaml.TypeMeta{APIVersion: f.APIVersion, Kind: f.Kind},

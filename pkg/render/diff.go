@@ -6,7 +6,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/engine/diff"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
-	"github.com/pinfloat/pinfloat/internal/rules/images"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -50,7 +50,7 @@ func DiffLocks(ctx context.Context, manifests *Manifests, options Options, baseP
 	// The copy shares the registries' answers, so a live digest is the same in both.
 	base := *r
 	work := diffWork(options)
-	work.Lock = images.Lock{Entries: baseEntries, IsRecord: true}
+	work.Builds = builds.ForBase(baseEntries)
 	if err := base.apply(ctx, options, work); err != nil {
 		return Difference{}, err
 	}

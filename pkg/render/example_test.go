@@ -189,7 +189,7 @@ func ExamplePairs() {
 
 func ExampleStarter() {
 	manifests, _ := input("")
-	policy, _, err := render.Starter(context.Background(), manifests)
+	policy, _, err := render.StarterFor(context.Background(), manifests, "")
 	if err != nil {
 		log.Fatal(err)
 	}

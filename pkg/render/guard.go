@@ -3,7 +3,7 @@ package render
 import (
 	"fmt"
 
-	"github.com/pinfloat/pinfloat/internal/base/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 	"github.com/pinfloat/pinfloat/internal/rules/guard"
 )
 
@@ -20,11 +20,13 @@ const (
 // GuardActions lists the actions.
 func GuardActions() []string { return []string{string(Deny), string(Warn), string(Audit)} }
 
-// Guard returns the ValidatingAdmissionPolicy and binding, as YAML, for workloads that a policy with guard: true labels.
+// Guard returns the ValidatingAdmissionPolicy and binding, as YAML, for
+// workloads that a policy with guard: true labels.
 func Guard(action GuardAction) (string, error) {
 	inKubernetes, isKnown := map[GuardAction]string{Deny: "Deny", Warn: "Warn", Audit: "Audit"}[action]
 	if !isKnown {
-		return "", mark(fmt.Errorf("unknown action %q; %s", action, suggest.Nearest(string(action), GuardActions())), ErrPolicy)
+		return "", mark(fmt.Errorf("unknown action %q; %s", action, textmatch.Nearest(string(action), GuardActions())),
+			ErrPolicy)
 	}
 	return guard.Admission(inKubernetes), nil
 }

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/base/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 )
 
 // Host is the program that will deploy the manifests. Its zero value is an unknown one.
@@ -28,10 +29,23 @@ func (h Host) check() error {
 	if h == "" || slices.Contains(HostNames(), string(h)) {
 		return nil
 	}
-	return fmt.Errorf("unknown host %q; %s", h, suggest.Nearest(string(h), HostNames()))
+	return fmt.Errorf("unknown host %q; %s", h, textmatch.Nearest(string(h), HostNames()))
 }
 
 func (o Options) isUnderGitOps() bool { return o.UnderGitOps || o.Host == ArgoCD || o.Host == Flux }
 
-// leavesHooks is for the calls that judge a release. Apply and Lock serve whatever they are given.
+// replaces tells which objects the host creates anew, so that their immutable fields may change.
+func (o Options) replaces() func(*manifest.Object) bool {
+	switch {
+	case o.Host == ArgoCD:
+		return (*manifest.Object).IsReplacedByArgoCD
+	case o.Host == Flux:
+		return (*manifest.Object).IsReplacedByFlux
+	case o.Host == "" && o.UnderGitOps:
+		return func(object *manifest.Object) bool { return object.IsReplacedByArgoCD() || object.IsReplacedByFlux() }
+	}
+	return nil
+}
+
+// leavesHooks is for the calls that check a release. Apply and Lock serve whatever they are given.
 func (o Options) leavesHooks() bool { return o.Host == Helm3 }

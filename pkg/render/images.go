@@ -5,7 +5,6 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/starter"
-	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -26,16 +25,19 @@ func (r *run) listing() (Listing, error) {
 
 // Images lists every image, the rule that decides it and what it becomes.
 func Images(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := startTrusted(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks()})
+	r, err := startTrusted(ctx, manifests, options,
+		pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks()})
 	if err != nil {
 		return Listing{}, err
 	}
 	return r.listing()
 }
 
-// Pairs is Images for filling a mirror. It asks no registry, and an image that the lock file lacks goes by its tag.
+// Pairs lists the images for filling a mirror.
+// It asks no registry, and an image that the lock file lacks goes by its tag.
 func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks(), Lock: images.Lock{IsOptional: true}})
+	r, err := start(ctx, manifests, options,
+		pipeline.Options{KeepImages: true, FillsMirror: true, LeavesHooks: options.leavesHooks()}, true)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -45,7 +47,8 @@ func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing,
 // Verify is Images, and also asks the registries whether every final image
 // exists, has its rule's platforms and its signatures, and is still its tag's build.
 func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := start(ctx, manifests, options, pipeline.Options{NeedObjects: true, KeepImages: true, LeavesHooks: options.leavesHooks()})
+	r, err := start(ctx, manifests, options,
+		pipeline.Options{NeedObjects: true, KeepImages: true, LeavesHooks: options.leavesHooks()}, false)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -56,23 +59,27 @@ func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing
 	return r.listing()
 }
 
-// Starter returns a commented policy that fits the manifests, and their report
-// under the default policy. Only input that is no manifests fails it, since the
-// policy may be what mends a failed check.
+// Starter returns a policy for manifests whose host is unknown.
+//
+// Deprecated: Use StarterFor with an empty host.
 func Starter(ctx context.Context, manifests *Manifests) (string, report.Report, error) {
 	return StarterFor(ctx, manifests, "")
 }
 
-// StarterFor is Starter for manifests that a certain host will deploy.
-// It proposes no location for what the layers under it reach already.
+// StarterFor returns a commented policy that fits the manifests and their host, and their report under the layers.
+// It proposes no location for what those layers reach already. Only input that is no manifests
+// fails it, since the policy may be what mends a failed check.
 func StarterFor(ctx context.Context, manifests *Manifests, host Host, under ...Layer) (string, report.Report, error) {
 	options := Options{Layers: under, Host: host, PlainLists: true, SkipChanges: true}
-	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks(), Lock: images.Lock{IsOptional: true}})
+	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks()},
+		true)
 	if err != nil {
 		return "", report.Report{}, err
 	}
 	if r.Has(report.Syntax, report.Limit, report.ObjectIdentity) {
 		return "", r.Report, ErrFindings
 	}
-	return starter.Policy(&r.Images, starter.Jobs{Plain: r.PlainJobs, BesideWorkload: r.RunsAlways, UnderGitOps: options.isUnderGitOps()}), r.Report, nil
+	return starter.Policy(&r.Images, starter.Jobs{
+		Plain: r.PlainJobs, BesideWorkload: r.RunsAlways, UnderGitOps: options.isUnderGitOps(),
+	}), r.Report, nil
 }

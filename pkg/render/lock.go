@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/audit"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -54,7 +56,9 @@ func Relock(ctx context.Context, manifests *Manifests, options Options, which Lo
 }
 
 // lockRun returns no run if it fails.
-func lockRun(ctx context.Context, manifests *Manifests, options Options, which LockOptions, work pipeline.Options) (*run, LockUpdate, error) {
+func lockRun(
+	ctx context.Context, manifests *Manifests, options Options, which LockOptions, work pipeline.Options,
+) (*run, LockUpdate, error) {
 	refresh, err := which.refresh()
 	if err != nil {
 		return nil, LockUpdate{}, mark(err, ErrPolicy)
@@ -67,8 +71,7 @@ func lockRun(ctx context.Context, manifests *Manifests, options Options, which L
 		return nil, LockUpdate{}, mark(errors.New("there is no lock file to write; set LockFile"), ErrPolicy)
 	}
 	work.KeepImages = true
-	work.Lock = images.Lock{Entries: maps.Clone(r.locked), Refresh: &refresh}
-	err = r.settle(ctx, options, work)
+	err = r.settle(ctx, options, work, refresh)
 	if err == nil {
 		err = r.audit(ctx, audit.ForLock(r.Images.Final))
 	}
@@ -81,16 +84,20 @@ func lockRun(ctx context.Context, manifests *Manifests, options Options, which L
 	if err := r.verdict(); err != nil {
 		return nil, LockUpdate{Report: r.Report}, err
 	}
-	if refresh.Only != nil && !slices.ContainsFunc(r.Images.Locked, func(l images.Locked) bool { return r.isChosen(l.Entry, refresh) }) {
-		return nil, LockUpdate{}, mark(errors.New("--only matches none of the lock entries that this input uses"), ErrPolicy)
+	if refresh.Only != nil && !slices.ContainsFunc(r.Images.Locked,
+		func(l images.Locked) bool { return r.isChosen(l.Entry, refresh) }) {
+		return nil, LockUpdate{}, mark(errors.New("--only matches none of the lock entries that this input uses"),
+			ErrPolicy)
 	}
 	plan := lock.Plan{Seen: r.locked, Used: r.Images.Uses(), Prune: which.Prune, MayGoDown: refresh.From != nil}
 	return r, LockUpdate{Report: r.Report, File: r.lockFile, Used: len(plan.Used), plan: plan}, nil
 }
 
 // settle applies the policy until all images of a series agree on its tag, as they will when rendered from the file.
-func (r *run) settle(ctx context.Context, options Options, work pipeline.Options) error {
+func (r *run) settle(ctx context.Context, options Options, work pipeline.Options, refresh lock.Refresh) error {
+	entries := maps.Clone(r.locked)
 	for {
+		work.Builds = builds.ForLock(entries, refresh)
 		if err := r.apply(ctx, options, work); err != nil {
 			return err
 		}
@@ -99,14 +106,14 @@ func (r *run) settle(ctx context.Context, options Options, work pipeline.Options
 			return nil
 		}
 		for _, entry := range raised {
-			work.Lock.Entries.Add(entry)
+			entries.Add(entry)
 		}
 	}
 }
 
 // isChosen reports whether --only matches the entry as it is, or as it was.
 func (r *run) isChosen(entry lock.Entry, refresh lock.Refresh) bool {
-	return refresh.Only == nil || refresh.Covers(entry) || refresh.Covers(r.locked.Lookup(entry))
+	return refresh.Only == nil || refresh.Covers(entry) || refresh.Covers(cmp.Or(r.locked[entry.Key()], entry))
 }
 
 // describe asks about no digest that has its description.

@@ -41,6 +41,8 @@ type Options struct {
 	// Timeout bounds all registry work of a call. Zero leaves that to the context.
 	Timeout time.Duration
 	// Resolver is a simpler client than Connect gives, for digests alone. Connect wins.
+	//
+	// Deprecated: Use Connect, whose client answers every kind of look-up.
 	Resolver Resolver
 }
 
@@ -91,7 +93,8 @@ func (r resolverRegistry) Answer(ctx context.Context, requests []lookup.Request)
 	references := make([]string, len(requests))
 	for i, request := range requests {
 		if request.Kind != lookup.Digest {
-			return nil, mark(fmt.Errorf("a Resolver cannot be asked for the %s of %s; set Connect", request.Kind, request.Reference), ErrPolicy)
+			return nil, mark(fmt.Errorf("a Resolver cannot be asked for the %s of %s; set Connect", request.Kind,
+				request.Reference), ErrPolicy)
 		}
 		references[i] = request.Reference
 	}

@@ -16,7 +16,8 @@ type Layer struct {
 	Name string
 	Text []byte
 	// Enforced makes this the first layer, wherever it stands. Its checks, require, allowedRegistries, signatures and
-	// mustMatch then also judge the output alone, so no other layer can weaken them. Only one layer can be enforced.
+	// mustMatch are then also checked on the output alone, so no other layer can weaken them.
+	// Only one layer can be enforced.
 	Enforced bool
 }
 

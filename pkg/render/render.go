@@ -97,7 +97,8 @@ func (o Output) Write(w io.Writer) error {
 
 // Check runs the policy for its findings. Unlike Apply, it also parses every CustomResourceDefinition.
 func Check(ctx context.Context, manifests *Manifests, options Options) (report.Report, error) {
-	r, err := startTrusted(ctx, manifests, options, pipeline.Options{NeedObjects: true, ParseAll: true, LeavesHooks: options.leavesHooks()})
+	r, err := startTrusted(ctx, manifests, options,
+		pipeline.Options{NeedObjects: true, ParseAll: true, LeavesHooks: options.leavesHooks()})
 	if err != nil {
 		return report.Report{}, err
 	}

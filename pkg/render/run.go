@@ -15,7 +15,8 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -30,7 +31,7 @@ type run struct {
 	config         krm.Config
 	lockFile       string
 	locked         lock.Entries
-	resolver       *resolve.Resolver
+	resolver       *lookups.Resolver
 }
 
 // prepare loads the policy and the lock file.
@@ -45,23 +46,32 @@ func prepare(manifests *Manifests, options Options) (*run, error) {
 	if err := r.loadLock(options); err != nil {
 		return nil, mark(err, ErrPolicy)
 	}
-	r.resolver = &resolve.Resolver{Connect: options.connect(), Hosts: r.policy.Hosts(), Timeout: options.Timeout}
+	r.resolver = &lookups.Resolver{Connect: options.connect(), Hosts: r.policy.Hosts(), Timeout: options.Timeout}
 	return r, nil
 }
 
 // start prepares a run, and applies the policy with the lock file.
-func start(ctx context.Context, manifests *Manifests, options Options, work pipeline.Options) (*run, error) {
+// With isListing it asks no registry, and the file may lack entries.
+func start(
+	ctx context.Context, manifests *Manifests, options Options, work pipeline.Options, isListing bool,
+) (*run, error) {
 	r, err := prepare(manifests, options)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case isListing:
+		work.Builds = builds.ForListing(r.locked)
+	case r.lockFile == "":
+		work.Builds = builds.ForRender(nil, "and no lock file is given")
+	default:
+		work.Builds = builds.ForRender(r.locked, lock.Advice(r.lockFile, r.policy, options.Namespace))
 	}
-	work.Lock.Entries = r.locked
 	return r, r.apply(ctx, options, work)
 }
 
-// startTrusted is start for a call that trusts the lock file. A digest that is resolved live must be signed.
+// startTrusted starts a call that trusts the lock file, and checks the signatures of live digests only.
 func startTrusted(ctx context.Context, manifests *Manifests, options Options, work pipeline.Options) (*run, error) {
-	r, err := start(ctx, manifests, options, work)
+	r, err := start(ctx, manifests, options, work, false)
 	if err != nil {
 		return nil, err
 	}
@@ -73,16 +83,14 @@ func (r *run) apply(ctx context.Context, options Options, work pipeline.Options)
 	work.Policy = r.policy
 	work.Namespace = options.Namespace
 	work.UnderGitOps = options.isUnderGitOps()
+	work.Replaces = options.replaces()
 	work.AsFunction = options.AsFunction || r.isResourceList
-	work.MayLackHooks = (options.Host == "" || options.Host == Helm3) && !work.LeavesHooks && !work.UnderGitOps && !work.AsFunction
+	work.MayLackHooks = (options.Host == "" || options.Host == Helm3) && !work.LeavesHooks && !work.UnderGitOps &&
+		!work.AsFunction
 	work.Resolver = r.resolver
 	work.NeedObjects = options.Empty == RefuseEmpty || work.NeedObjects && options.Empty != AllowEmpty
 	work.KeepChanges = work.KeepChanges || !options.SkipChanges
 	work.KeepImages = work.KeepImages || r.policy.ChecksSignaturesLive()
-	work.Lock.Advice = "and no lock file is given"
-	if r.lockFile != "" {
-		work.Lock.Advice = lock.Advice(r.lockFile, r.policy, options.Namespace)
-	}
 	r.Result, err = pipeline.Run(ctx, r.inputs, work)
 	if err == nil {
 		r.addUnread()
@@ -154,7 +162,7 @@ func (r *run) verdict() error { return verdictOn(r.Report, r.isStrict) }
 
 func verdictOn(r report.Report, isStrict bool) error {
 	switch {
-	case slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return checkid.IsRegistrySilence(f.Check) }):
+	case slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return lookups.IsRegistryFailure(f.Check) }):
 		return ErrRegistry
 	case r.Failed(isStrict):
 		return ErrFindings

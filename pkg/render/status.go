@@ -33,7 +33,8 @@ func Status(ctx context.Context, pods *Manifests, options Options) (Running, err
 		return Running{}, err
 	}
 	result, err := status.Of(ctx, r.inputs, status.Options{
-		Policy: r.policy, Locked: r.locked, Namespace: options.Namespace, Resolver: r.resolver, AllowEmpty: options.Empty == AllowEmpty,
+		Policy: r.policy, Locked: r.locked, Namespace: options.Namespace, Resolver: r.resolver,
+		AllowEmpty: options.Empty == AllowEmpty,
 	})
 	if err != nil {
 		return Running{}, err

@@ -31,6 +31,10 @@ const (
 	Unpinned           = "unpinned"
 	ImageUnsigned      = "image-unsigned"
 	TagPassedOver      = "tag-passed-over"
+	ImagePossible      = "image-possible"
+	ImageCollision     = "image-collision"
+	PartialRewrite     = "partial-rewrite"
+	JobAwaited         = "job-awaited"
 )
 
 // The ids of the faults that no policy can turn off.

@@ -51,10 +51,10 @@ type Change struct {
 	Rule string `json:"rule"`
 }
 
-// Exemption is an entry of exempt that spared an object, or a container of it.
+// Exemption is an entry of exempt that applied to an object, or a container of it.
 type Exemption struct {
 	Place
-	// From is what it was spared: images, jobs, discover, or the id of a check or require entry.
+	// From is what it was exempt from: images, jobs, discover, or the id of a check or require entry.
 	From   string `json:"from"`
 	Reason string `json:"reason"`
 	// Rule is the entry's file and line.

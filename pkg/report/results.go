@@ -15,6 +15,10 @@ type Image struct {
 	Rule   string `json:"rule,omitempty"`
 	Mode   string `json:"mode,omitempty"`
 	Mirror string `json:"mirror,omitempty"`
+	// LockEntry is the key of the lock file's entry that the rule uses. Digest and Build are that entry's.
+	LockEntry string `json:"-"`
+	Digest    string `json:"-"`
+	Build     Build  `json:"-"`
 	// Note says why no rule applies, where one might be expected to.
 	Note string `json:"note,omitempty"`
 }

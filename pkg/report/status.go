@@ -19,7 +19,8 @@ type Container struct {
 	Name      string `json:"container"`
 	// Image is the one in the pod's spec.
 	Image string `json:"image"`
-	// Running is the digest in the container's status, and Wanted the one that it should have. Either is empty if unknown.
+	// Running is the digest in the container's status, and Wanted the one that it should have.
+	// Either is empty if unknown.
 	Running string `json:"running"`
 	Wanted  string `json:"wanted"`
 	State   State  `json:"state"`

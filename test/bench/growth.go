@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 )
 
@@ -16,24 +17,26 @@ const (
 
 func (b *bench) policy(name, text string) string { return b.repeat(name, text, "", 0) }
 
+// growth prints a row that compares a job with one of ten times the size.
+func growth(name string, count int, jobFor func(count int) job) {
+	m := measure(2*slowRounds+1, jobFor(count), jobFor(10*count))
+	fmt.Printf("| %s | %d | %.0f ms | %.0f ms | %.1f |\n", name, count, m[0].milliseconds, m[1].milliseconds, m[1].milliseconds/m[0].milliseconds)
+}
+
 func (b *bench) scaling() {
 	fmt.Println("\n| Ten times the | From | Small | Large | Factor |\n|---|--:|--:|--:|--:|")
-	row := func(name string, count int, jobFor func(count int) job) {
-		m := measure(2*slowRounds+1, jobFor(count), jobFor(10*count))
-		fmt.Printf("| %s | %d | %.0f ms | %.0f ms | %.1f |\n", name, count, m[0].milliseconds, m[1].milliseconds, m[1].milliseconds/m[0].milliseconds)
-	}
 	discover := b.policy("discover", "images: [{match: '*', digest: sha256:"+strings.Repeat("a", 64)+"}]\ndiscover: [env]")
 	lookup := b.policy("lookup", `require: [{select: {kind: Deployment}, expr: "lookup('PodDisruptionBudget', object.metadata.name).hasValue()"}]`)
-	row("documents", 2000, func(count int) job { return b.pinfloat(b.deployments(count), b.floatAll) })
-	row("items of one List", 2000, func(count int) job { return b.pinfloat(b.list(count), b.floatAll) })
-	row("rules, on 2,000 documents", 200, func(count int) job { return b.pinfloat(b.deployments(2000), b.rules(count)) })
-	row("groups of variables in a container", 300, func(count int) job {
+	growth("documents", 2000, func(count int) job { return b.pinfloat(b.deployments(count), b.floatAll) })
+	growth("items of one List", 2000, func(count int) job { return b.pinfloat(b.list(count), b.floatAll) })
+	growth("rules, on 2,000 documents", 200, func(count int) job { return b.pinfloat(b.deployments(2000), b.rules(count)) })
+	growth("groups of variables in a container", 300, func(count int) job {
 		return b.pinfloat(b.repeat("groups", podHead, variableGroup, count), discover)
 	})
-	row("JSON objects on one line, in diff", 200, func(count int) job {
+	growth("JSON objects on one line, in diff", 200, func(count int) job {
 		return job{b.repeat("line", "", jsonPod, count), []string{b.binary, "diff", "-p", b.floatAll}}
 	})
-	row("objects that look up a partner", 300, func(count int) job { return b.pinfloat(b.repeat("partners", "", partners, count), lookup) })
+	growth("objects that look up a partner", 300, func(count int) job { return b.pinfloat(b.repeat("partners", "", partners, count), lookup) })
 }
 
 // lists compares the forms of one List with the same objects as documents.
@@ -72,6 +75,13 @@ func (b *bench) memory() {
 		input := b.deployments(count)
 		m := measure(slowRounds, b.pinfloat(input, b.floatAll))
 		fmt.Printf("| %d Deployments (%.1f MiB) | %.0f MiB | %.0f MiB |\n", count, sizeMiB(input), m[0].peakMiB, budgetMiB(input))
+	}
+	for _, input := range []string{
+		b.repeat("small", "", "---\n"+smallDeployment, 20000),
+		b.repeat("small-list", "apiVersion: v1\nkind: List\nitems:\n", asItem(smallDeployment), 20000),
+	} {
+		m := measure(2*slowRounds+1, b.pinfloat(input, b.floatAll))
+		fmt.Printf("| %s (%.1f MiB) | %.0f MiB | %.0f MiB |\n", filepath.Base(input), sizeMiB(input), m[0].peakMiB, budgetMiB(input))
 	}
 	m := measure(slowRounds, b.pinfloat(b.aliases(), b.policy("objects", "require: [{expr: 'objects.size() > 0'}]")))
 	fmt.Printf("| 95 KB full of aliases, with an objects rule | %.0f MiB | 200 MiB |\n", m[0].peakMiB)

@@ -49,6 +49,25 @@ spec:
               memory: 128Mi
 `
 
+// smallDeployment has so few bytes that what is kept of each object counts most.
+const smallDeployment = `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: app-%[1]d
+spec:
+  selector:
+    matchLabels:
+      app: app-%[1]d
+  template:
+    metadata:
+      labels:
+        app: app-%[1]d
+    spec:
+      containers:
+        - name: app
+          image: ghcr.io/acme/app-%[1]d:1.2.3@sha256:%064[1]d
+`
+
 // write streams a file to disk. This process must stay small: a child's peak memory starts at its parent's.
 func (b *bench) write(name string, fill func(io.Writer) error) string {
 	path := filepath.Join(b.folder, name)

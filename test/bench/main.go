@@ -52,7 +52,9 @@ func main() {
 	defer os.RemoveAll(folder)
 	b := &bench{folder: folder}
 	b.binary = b.install("current", testkit.Build)
-	b.released = b.install("released", testkit.BuildRelease)
+	b.released = b.install("released", func(ctx context.Context, root, folder string) (string, error) {
+		return testkit.BuildRelease(ctx, testkit.FirstRelease, root, folder)
+	})
 	b.floatAll = b.policy("float", `images: [{match: "*"}]`)
 	inputs := append(b.charts("bitnami--redis.yaml", "prometheus-community--kube-prometheus-stack.yaml"), b.deployments(2000))
 	for _, table := range []struct {
@@ -61,9 +63,11 @@ func main() {
 		goal  string
 	}{
 		{"peers", func() { b.peers(inputs) }, "1.5, 15 and 2 times faster than yq"},
+		{"release", func() { b.release(inputs) }, "at most 1.05 times as long"},
 		{"search", func() { b.search(inputs) }, "at most 1.15 times as long"},
 		{"enforce", func() { b.enforce(inputs) }, ""},
 		{"scaling", b.scaling, "at most 13 times as long"},
+		{"locks", b.locks, "at most 13 times as long"},
 		{"lists", b.lists, "at most 1.25 times as long as documents, in 40 MiB + 4 x input"},
 		{"memory", b.memory, ""},
 		{"status", b.status, "5 s, in 40 MiB + 4 x input"},
@@ -136,37 +140,47 @@ func sizeMiB(path string) float64 {
 
 func (b *bench) peers(inputs []string) {
 	yq, kustomize := tool("yq"), tool("kustomize")
-	fmt.Println("| Input | pinfloat | yq | kustomize | cat | Times faster than yq | Time against the release |\n|---|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Input | pinfloat | yq | kustomize | cat | Times faster than yq |\n|---|--:|--:|--:|--:|--:|")
 	for _, input := range inputs {
 		b.write("kustomization.yaml", func(w io.Writer) error {
 			_, err := fmt.Fprintf(w, "resources: [%s]\n", filepath.Base(input))
 			return err
 		})
 		m := measure(rounds, b.pinfloat(input, b.floatAll), job{input, []string{yq, yqProgram}}, job{input, []string{"cat"}})
-		versions := measure(closeRounds, b.pinfloat(input, b.floatAll), job{input, []string{b.released, "-p", b.floatAll}})
 		slow := measure(slowRounds, job{os.DevNull, []string{kustomize, "build", b.folder}})
-		fmt.Printf("| %s (%.2f MiB) | %.1f ms | %.1f ms | %.0f ms | %.1f ms | %.1f | %.2f |\n", strings.TrimSuffix(filepath.Base(input), ".yaml"), sizeMiB(input),
-			m[0].milliseconds, m[1].milliseconds, slow[0].milliseconds, m[2].milliseconds, m[1].milliseconds/m[0].milliseconds,
-			versions[0].milliseconds/versions[1].milliseconds)
+		fmt.Printf("| %s (%.2f MiB) | %.1f ms | %.1f ms | %.0f ms | %.1f ms | %.1f |\n", strings.TrimSuffix(filepath.Base(input), ".yaml"), sizeMiB(input),
+			m[0].milliseconds, m[1].milliseconds, slow[0].milliseconds, m[2].milliseconds, m[1].milliseconds/m[0].milliseconds)
 	}
+}
+
+// release compares today's binary with the first release, which did less.
+func (b *bench) release(inputs []string) {
+	fmt.Printf("\n| Input | Today | %s | Times as long |\n|---|--:|--:|--:|\n", testkit.FirstRelease)
+	for _, input := range inputs {
+		compare(closeRounds, b.pinfloat(input, b.floatAll), job{input, []string{b.released, "-p", b.floatAll}})
+	}
+}
+
+// compare prints a row for two jobs on one input.
+func compare(count int, one, other job) {
+	m := measure(count, one, other)
+	fmt.Printf("| %s | %.1f ms | %.1f ms | %.2f |\n", filepath.Base(one.input), m[0].milliseconds, m[1].milliseconds, m[0].milliseconds/m[1].milliseconds)
 }
 
 // search times the search for suspects, which a policy without its note does not need.
 func (b *bench) search(inputs []string) {
-	unsearched := b.policy("unsearched", "images: [{match: '*'}]\nchecks: {image-unreached: off}")
+	unsearched := b.policy("unsearched", "images: [{match: '*'}]\nchecks: {image-unreached: off, image-possible: off}")
 	fmt.Println("\n| Input | With the search | Without | Times as long |\n|---|--:|--:|--:|")
 	for _, input := range inputs {
-		m := measure(closeRounds, b.pinfloat(input, b.floatAll), b.pinfloat(input, unsearched))
-		fmt.Printf("| %s | %.1f ms | %.1f ms | %.2f |\n", filepath.Base(input), m[0].milliseconds, m[1].milliseconds, m[0].milliseconds/m[1].milliseconds)
+		compare(closeRounds, b.pinfloat(input, b.floatAll), b.pinfloat(input, unsearched))
 	}
 }
 
-// enforce times the second look at each object.
+// enforce times the second pass over each object.
 func (b *bench) enforce(inputs []string) {
 	platform := b.policy("platform", "images: [{match: '*'}]\nchecks: {unpinned: note}")
 	fmt.Println("\n| Input | Enforced | As a layer | Times as long |\n|---|--:|--:|--:|")
 	for _, input := range inputs {
-		m := measure(rounds, job{input, []string{b.binary, "--enforce", platform}}, b.pinfloat(input, platform))
-		fmt.Printf("| %s | %.1f ms | %.1f ms | %.2f |\n", filepath.Base(input), m[0].milliseconds, m[1].milliseconds, m[0].milliseconds/m[1].milliseconds)
+		compare(rounds, job{input, []string{b.binary, "--enforce", platform}}, b.pinfloat(input, platform))
 	}
 }

@@ -3,9 +3,7 @@
 package compat
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -44,57 +42,8 @@ func run(t *testing.T, binary, folder, args string) outcome {
 	return outcome{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 
-// allowances are the corrections that show on the corpus. Each brings the
-// release's messages, and today's, to a form that leaves out only that difference.
-var allowances = []struct {
-	correction string
-	level      func(messages string) string
-}{
-	{"job-advice", strings.NewReplacer(
-		"mirrors apply under onChange: keep too, so set onChange: rename under jobs, or delete the Job before the upgrade",
-		"set onChange: keep or rename under jobs").Replace},
-	{"errors-first", func(messages string) string {
-		lines := slices.Collect(strings.Lines(messages))
-		slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:1], b[:1]) })
-		return strings.Join(lines, "")
-	}},
-}
-
-// correctedObjects are those of the corpus whose images a correction changes. They are taken out before the comparison.
-var correctedObjects = map[string]*regexp.Regexp{
-	"built-in-kinds":      regexp.MustCompile(`(?m)^kind: (OperatorConfiguration|Image)$`),
-	"operator-tags":       regexp.MustCompile(`(?m)^apiVersion: nvidia.com/v1$`),
-	"embedded-references": regexp.MustCompile(`(?m)^  RELATED_IMAGE_\w+: `),
-}
-
-func (c *tally) withoutCorrectedObjects(stream string) string {
-	documents := strings.SplitAfter(stream, "\n---\n")
-	for correction, mark := range correctedObjects {
-		for i, document := range documents {
-			if mark.MatchString(document) {
-				c.add(correction)
-				documents[i] = ""
-			}
-		}
-	}
-	return strings.Join(documents, "")
-}
-
-// withoutSuspects takes them out of the JSON of images, which lists more kinds of them than the release did.
-func withoutSuspects(t *testing.T, listing string) string {
-	t.Helper()
-	var rows []json.RawMessage
-	testkit.Must(t, json.Unmarshal([]byte(listing), &rows))
-	var kept strings.Builder
-	for _, row := range rows {
-		if !bytes.Contains(row, []byte(`"suspected": true`)) {
-			kept.Write(row)
-		}
-	}
-	return kept.String()
-}
-
-var noteLine = regexp.MustCompile(`(?m)^note: .* \[[a-z-]+\]\n`)
+// newNote matches the notes of the checks that the release lacks.
+var newNote = regexp.MustCompile(`(?m)^note: .* \[(image-possible|image-collision|partial-rewrite|job-awaited)\]\n`)
 
 // tally counts runs, and how each differed.
 type tally struct {
@@ -110,24 +59,15 @@ func (c *tally) add(what string) {
 
 func (c *tally) compare(t *testing.T, folder, args string) {
 	t.Helper()
-	want, got := run(t, released, folder, args), run(t, current, folder, args)
+	want, got := run(t, released[testkit.LastRelease], folder, args), run(t, current, folder, args)
 	c.add(fmt.Sprint("exit ", want.code))
-	wantMessages, gotMessages := &want.stderr, &got.stderr
+	messages := &got.stderr
 	if strings.HasPrefix(args, "check") {
-		wantMessages, gotMessages = &want.stdout, &got.stdout
+		messages = &got.stdout
 	}
-	if strings.HasPrefix(args, "images") && want.code == 0 && got.code == 0 {
-		want.stdout, got.stdout = withoutSuspects(t, want.stdout), withoutSuspects(t, got.stdout)
-	}
-	if noteLine.MatchString(*gotMessages) {
-		c.add("with notes")
-		*gotMessages = noteLine.ReplaceAllString(*gotMessages, "")
-	}
-	for _, allowed := range allowances {
-		if allowed.level(*wantMessages) != *wantMessages || allowed.level(*gotMessages) != *gotMessages {
-			c.add(allowed.correction)
-			*wantMessages, *gotMessages = allowed.level(*wantMessages), allowed.level(*gotMessages)
-		}
+	if newNote.MatchString(*messages) {
+		c.add("with new notes")
+		*messages = newNote.ReplaceAllString(*messages, "")
 	}
 	if got != want {
 		t.Errorf("pinfloat %s:\n%.2000s", args, udiff.Unified("released", "today", want.String(), got.String()))
@@ -137,10 +77,10 @@ func (c *tally) compare(t *testing.T, folder, args string) {
 // writePolicies gives the chart a lock file and mirrors for all the images that the release finds in it.
 func writePolicies(t *testing.T, folder string) (names []string) {
 	t.Helper()
-	const discover = "discover: [env, args, configMaps]\n"
+	const discover = "discover: all\n"
 	testkit.WriteFile(t, folder, "discover", discover)
 	lock, mirrors := map[string]bool{}, map[string]bool{}
-	for reference := range strings.FieldsSeq(run(t, released, folder, "images -o list -p discover").stdout) {
+	for reference := range strings.FieldsSeq(run(t, released[testkit.LastRelease], folder, "images -o list -p discover").stdout) {
 		ref := imageref.Parse(reference).WithDigest("")
 		key := ref.Name() + ":" + ref.EffectiveTag()
 		host, _ := imageref.SplitHost(ref.Repository)
@@ -188,7 +128,7 @@ func TestTheCorpusGivesWhatTheReleaseGave(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			folder := t.TempDir()
-			stream := runs.withoutCorrectedObjects(string(text))
+			stream := string(text)
 			testkit.WriteFile(t, folder, "chart.yaml", stream)
 			for _, policy := range writePolicies(t, folder) {
 				runs.compare(t, folder, "-p "+policy)

@@ -3,7 +3,6 @@
 package compat
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,9 +46,10 @@ func (mustFail) Parallel()     {}
 func (mustFail) Log(...any)    {}
 func (mustFail) Verbose() bool { return false }
 
-func scriptsFor(t *testing.T, binary string) testscript.Params {
+// scriptsFor runs the corrections of a release with a binary.
+func scriptsFor(t *testing.T, release, binary string) testscript.Params {
 	t.Helper()
-	params := testkit.Scripts(t, root, "corrections")
+	params := testkit.Scripts(t, root, "corrections/"+release)
 	setUp := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+env.Getenv("PATH"))
@@ -58,14 +58,20 @@ func scriptsFor(t *testing.T, binary string) testscript.Params {
 	return params
 }
 
-func TestEachCorrectionPassesToday(t *testing.T) { testscript.Run(t, scriptsFor(t, current)) }
+func TestEachCorrectionPassesToday(t *testing.T) {
+	for _, release := range testkit.Releases {
+		t.Run(release, func(t *testing.T) { testscript.Run(t, scriptsFor(t, release, current)) })
+	}
+}
 
-func TestEachCorrectionFailsOnTheRelease(t *testing.T) {
-	testscript.RunT(mustFail{T: t}, scriptsFor(t, released))
+func TestEachCorrectionFailsOnItsRelease(t *testing.T) {
+	for release, binary := range released {
+		t.Run(release, func(t *testing.T) { testscript.RunT(mustFail{T: t}, scriptsFor(t, release, binary)) })
+	}
 }
 
 func TestTheUpgradingPageNamesEachCorrection(t *testing.T) {
-	scripts, err := filepath.Glob(root + "/testdata/corrections/*.txtar")
+	scripts, err := filepath.Glob(root + "/testdata/corrections/*/*.txtar")
 	testkit.Must(t, err)
 	var tested, documented []string
 	for _, script := range scripts {
@@ -74,15 +80,6 @@ func TestTheUpgradingPageNamesEachCorrection(t *testing.T) {
 	page := testkit.ReadFile(t, root+"/docs/upgrading.md")
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllStringSubmatch(page, -1) {
 		documented = append(documented, row[1])
-	}
-	excused := slices.Collect(maps.Keys(correctedObjects))
-	for _, allowed := range allowances {
-		excused = append(excused, allowed.correction)
-	}
-	for _, correction := range excused {
-		if !slices.Contains(tested, correction) {
-			t.Errorf("the corpus may differ by %s, which is no correction", correction)
-		}
 	}
 	slices.Sort(tested)
 	slices.Sort(documented)

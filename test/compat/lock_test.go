@@ -10,7 +10,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
-func TestTheReleaseReadsADescribedLockFile(t *testing.T) {
+func TestEachReleaseReadsADescribedLockFile(t *testing.T) {
 	registry, folder := testkit.NewRegistry(t, false, nil), t.TempDir()
 	const revision = "9f2c1e7: \"#\n"
 	digest := registry.PushMarked(t, "web:1", testkit.Marks{Labels: map[string]string{"org.opencontainers.image.revision": revision}})
@@ -23,7 +23,9 @@ func TestTheReleaseReadsADescribedLockFile(t *testing.T) {
 	if err != nil || !strings.Contains(testkit.ReadFile(t, folder+"/pinfloat.lock"), "9f2c1e7") {
 		t.Fatalf("nothing was described: %s", locked)
 	}
-	if got := run(t, released, folder, ""); !strings.Contains(got.stdout, "web:1@"+digest) {
-		t.Errorf("the release gave %s", got)
+	for release, binary := range released {
+		if got := run(t, binary, folder, ""); !strings.Contains(got.stdout, "web:1@"+digest) {
+			t.Errorf("%s gave %s", release, got)
+		}
 	}
 }

@@ -1,6 +1,6 @@
 //go:build compat
 
-// Package compat compares today's binary with the last release.
+// Package compat compares today's binary with the releases.
 package compat
 
 import (
@@ -13,15 +13,21 @@ import (
 
 const root = "../.."
 
-// The paths of the two binaries.
-var released, current string
+var (
+	// current is the path of today's binary.
+	current string
+	// released holds the path of each release's binary, by its commit.
+	released = map[string]string{}
+)
 
-func TestMain(m *testing.M) { testkit.Main(m, buildBoth) }
+func TestMain(m *testing.M) { testkit.Main(m, buildAll) }
 
-func buildBoth(ctx context.Context, folder string) (err error) {
-	released, err = testkit.BuildRelease(ctx, root, filepath.Join(folder, "released"))
-	if err != nil {
-		return err
+func buildAll(ctx context.Context, folder string) (err error) {
+	for _, release := range testkit.Releases {
+		released[release], err = testkit.BuildRelease(ctx, release, root, filepath.Join(folder, release))
+		if err != nil {
+			return err
+		}
 	}
 	current, err = testkit.Build(ctx, root, filepath.Join(folder, "current"))
 	return err

@@ -35,4 +35,7 @@ func TestTheEditsBetweenTwoRunsLeadFromOneOutputToTheOther(t *testing.T) {
 		}
 	}
 	t.Logf("%d hunks", total)
+	if total == 0 {
+		t.Error("the two runs differ on no chart")
+	}
 }

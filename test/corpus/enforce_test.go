@@ -15,7 +15,7 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
-// The second look reads edited objects by another way than the first, and must see the same.
+// The enforced pass reads edited objects by another way than the first, and must see the same.
 func TestAFileThatIsAloneGivesTheSameWhenEnforced(t *testing.T) {
 	const platform = `
 discover: all
@@ -46,6 +46,9 @@ require: [{select: {kind: Deployment}, path: metadata.labels.team, severity: war
 		findings += len(foundPlain)
 	}
 	t.Logf("%d findings agree", findings)
+	if findings == 0 {
+		t.Error("there was no finding to compare")
+	}
 }
 
 func TestTheGuardAddsOnlyItsLabel(t *testing.T) {

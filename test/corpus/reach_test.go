@@ -134,3 +134,28 @@ func TestStarterPolicyLoadsAndPasses(t *testing.T) {
 		}
 	}
 }
+
+func TestPossibleImagesAreFewAndTheirEntriesWork(t *testing.T) {
+	entry := regexp.MustCompile(`add (locations: \[.*\]); if not`)
+	notes, all := 0, charts(t)
+	for _, c := range all {
+		_, result := c.run(t, airGap, c.text, pipeline.Options{})
+		for _, note := range result.Notes {
+			if note.Check != report.ImagePossible {
+				continue
+			}
+			notes++
+			cure := entry.FindStringSubmatch(note.Message)
+			if cure == nil {
+				continue
+			}
+			_, cured := c.run(t, airGap+cure[1], c.text, pipeline.Options{})
+			if slices.Contains(cured.Notes, note) {
+				t.Errorf("%s: the entry does not end the note %q", c.name, note.Message)
+			}
+		}
+	}
+	if t.Logf("%d notes on %d charts", notes, len(all)); notes == 0 || notes > len(all)/10 {
+		t.Error("the corpus should have some possible images, and under one for ten charts")
+	}
+}

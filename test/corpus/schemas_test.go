@@ -73,7 +73,11 @@ func TestBuiltInPathsAreInTheSchemas(t *testing.T) {
 
 func checkLocation(t *testing.T, kind string, root *yamledit.Node, l *policy.Location) (checked int) {
 	t.Helper()
-	for _, path := range slices.DeleteFunc(append(l.Path[:len(l.Path):len(l.Path)], l.PodSpec, l.Containers, l.PullSecrets, l.PullSecretNames), manifest.Path.IsZero) {
+	paths := append(slices.Clone(l.Path[:]), l.PodSpec, l.Containers, l.PullSecrets, l.PullSecretNames)
+	if l.Version != nil {
+		paths = append(paths, l.Version.Path)
+	}
+	for _, path := range slices.DeleteFunc(paths, manifest.Path.IsZero) {
 		found, deadEnds := path.Follow(root)
 		isOpaque := slices.ContainsFunc(deadEnds, func(n *yamledit.Node) bool {
 			return !strings.Contains(path.String(), "**") && n.Parent().Text() == "opaque"

@@ -1,4 +1,4 @@
-// Package parallel spreads work on the items of a list over the cores.
+// Package parallel spreads work over the cores, and does shared work only once.
 package parallel
 
 import (

@@ -4,6 +4,7 @@ package checkid
 import (
 	"slices"
 
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -40,29 +41,38 @@ var reserved = []Check{
 
 // unreserved is where a new check goes: a released policy may have given its id to a require entry.
 var unreserved = []Check{
-	{report.UnusedRule, report.Note, "An image rule or a signatures entry without effect, or an entry that can never match"},
+	{report.UnusedRule, report.Note,
+		"An image rule or a signatures entry without effect, or an entry that can never match"},
 	{report.TagDowngrade, report.Note, "A rule whose tag is a lower version than the manifest's"},
 	{report.ObjectImmutable, report.Note, "A change to what cannot be updated in a cluster"},
 	{report.JobTTLShort, report.Note, "A TTL of under a minute from the policy"},
 	{report.LabelValid, report.Note, "A label that the API server would refuse"},
-	{report.ImageUnreached, report.Note, "An image that a rule, a mirror or a signatures entry is for, and cannot reach"},
+	{report.ImageUnreached, report.Note,
+		"An image that a rule, a mirror or a signatures entry is for, and cannot reach"},
 	{report.PullSecret, report.Note, "A pull secret that cannot be added, or that may hide a ServiceAccount's"},
 	{report.RegistryNotAllowed, report.Error, "A final image outside allowedRegistries"},
-	{report.HookNotRewritten, report.Error, "An image that the policy would change, in a hook that Helm 3 does not pass on"},
+	{report.HookNotRewritten, report.Error,
+		"An image that the policy would change, in a hook that Helm 3 does not pass on"},
 	{report.GeneratedName, report.Note, "A renamed Job that uses a name which kustomize has yet to complete"},
 	{report.FunctionConfig, report.Note, "A key of a ConfigMap functionConfig that is not read"},
 	{report.ChartDigest, report.Note, "A pin that replaces the digest which the chart ships beside its tag"},
 	{report.Unpinned, Off, "A final image without a digest"},
 	{report.ImageUnsigned, report.Error, "An image without the signature that a signatures entry asks for"},
 	{report.TagPassedOver, report.Note, "A newer tag that track did not take, since it is not signed"},
+	{report.ImagePossible, report.Note, "A value that may be an image, and that the policy would concern if it is"},
+	{report.ImageCollision, report.Note, "Two repositories that the policy gives one name"},
+	{report.PartialRewrite, report.Note, "A rewrite whose effect depends on something that stays as it is"},
+	{report.JobAwaited, report.Error, "A Job that a container waits for by name, and that is renamed or has a TTL"},
 }
 
-// IsOfOutput reports a check that the output alone decides. The others judge what a run did.
+// IsOfOutput reports a check that the output alone decides. The others are about what a run did.
 func IsOfOutput(id string) bool {
 	return slices.Contains([]string{
-		report.ImageValid, report.PullPolicy, report.ObjectIdentity, report.JobSpec, report.UnrenderedValue, report.StaleLatest,
-		report.MutableTag, report.IndirectImage, report.LabelValid, report.ImageUnreached, report.RegistryNotAllowed, report.Unpinned,
-		report.ImageUnsigned,
+		report.ImageValid, report.PullPolicy, report.ObjectIdentity, report.JobSpec, report.UnrenderedValue,
+		report.StaleLatest,
+		report.MutableTag, report.IndirectImage, report.LabelValid, report.ImageUnreached, report.RegistryNotAllowed,
+		report.Unpinned,
+		report.ImageUnsigned, report.ImagePossible,
 	}, id)
 }
 
@@ -109,17 +119,14 @@ func Find(checks []Check, id string) (Check, bool) {
 	return Check{}, false
 }
 
-// IsRegistrySilence reports whether id means that a registry gave no answer about an image.
-func IsRegistrySilence(id string) bool {
-	return slices.Contains([]string{report.RegistryAuth, report.CredentialHelper, report.RegistryRateLimit, report.RegistryCertificate, report.RegistryTimeout, report.RegistryUnreachable}, id)
-}
-
 // IsAboutAnImage reports whether a check's messages speak of an image or its pull policy, and not of a field.
 func IsAboutAnImage(id string) bool {
-	return IsRegistrySilence(id) || slices.Contains([]string{
-		report.ImageValid, report.PullPolicy, report.FloatNoRollout, report.StaleLatest, report.MutableTag, report.DigestMoved,
-		report.TagDowngrade, report.ImageRule, report.LockMissing, report.ImageNotFound, report.PlatformMissing, report.Offline,
+	return lookups.IsRegistryFailure(id) || slices.Contains([]string{
+		report.ImageValid, report.PullPolicy, report.FloatNoRollout, report.StaleLatest, report.MutableTag,
+		report.DigestMoved,
+		report.TagDowngrade, report.ImageRule, report.LockMissing, report.ImageNotFound, report.PlatformMissing,
+		report.Offline,
 		report.ImageUnreached, report.RegistryNotAllowed, report.HookNotRewritten, report.Unpinned, report.ChartDigest,
-		report.ImageUnsigned, report.TagPassedOver,
+		report.ImageUnsigned, report.TagPassedOver, report.ImagePossible, report.ImageCollision, report.PartialRewrite,
 	}, id)
 }

@@ -38,10 +38,17 @@ var fixes = []struct{ id, text string }{
 	{report.HookNotRewritten, "Set the image in the chart's values, or deploy with Helm 4."},
 	{report.GeneratedName, "Pipe kustomize build into pinfloat, in place of the function."},
 	{report.FunctionConfig, "Remove the key. Only data.policy is read."},
-	{report.ChartDigest, "Give the rule chartDigest: keep for a vendor's pin, or chartDigest: replace for a stale default."},
+	{report.ChartDigest, "Give the rule chartDigest: keep for a vendor's pin, " +
+		"or chartDigest: replace for a stale default."},
 	{report.Unpinned, "Add an image rule with mode: pin, or set a digest in the chart's values."},
 	{report.ImageUnsigned, "Sign the build, copy its signatures to the mirror, or correct the signer in the policy."},
 	{report.TagPassedOver, "Sign that build, and run pinfloat lock --update again."},
+	{report.ImagePossible, "If it is an image, paste the locations entry from the message, " +
+		"or set it in the chart's values. If not, exempt it."},
+	{report.ImageCollision, "Use a mirror that keeps the rest of each name, with {registry} if the hosts differ."},
+	{report.PartialRewrite, "Set what the message names in the chart's values, " +
+		"or exempt the object once you have checked it."},
+	{report.JobAwaited, "Set ttlSecondsAfterFinished to off and onChange to keep for this Job."},
 
 	{report.Require, "Change the chart's values so that the entry holds, or exempt the object from it."},
 	{report.Syntax, "Mend the template. The line in the message is that of the rendered stream."},

@@ -65,14 +65,16 @@ func Compile(text string) (*Expression, error) {
 	checked, issues := env.Compile(text)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
-		return nil, fmt.Errorf("does not compile, at its line %d, column %d: %s", first.Location.Line(), first.Location.Column()+1, first.Message)
+		return nil, fmt.Errorf("does not compile, at its line %d, column %d: %s", first.Location.Line(),
+			first.Location.Column()+1, first.Message)
 	}
 	if result := checked.OutputType(); !result.IsAssignableType(cel.BoolType) {
 		return nil, fmt.Errorf("gives a value of type %s, not true or false", result)
 	}
 	e := &Expression{Text: text}
 	for _, reference := range checked.NativeRep().ReferenceMap() {
-		e.ReadsAll = e.ReadsAll || strings.TrimPrefix(reference.Name, ".") == "objects" || reference.Name == neighboursVariable
+		e.ReadsAll = e.ReadsAll || strings.TrimPrefix(reference.Name, ".") == "objects" ||
+			reference.Name == neighboursVariable
 	}
 	if e.program, err = env.Program(checked, cel.CostLimit(CostLimit), cel.EvalOptions(cel.OptOptimize)); err != nil {
 		return nil, fmt.Errorf("does not compile: %w", err)
@@ -83,7 +85,9 @@ func Compile(text string) (*Expression, error) {
 // Holds evaluates the expression. Its errors quote nothing but
 // the expression's own words, since any value may be a credential.
 func (e *Expression) Holds(scope Scope) (bool, error) {
-	value, _, err := e.program.Eval(map[string]any{"object": scope.Object, "objects": scope.Objects, neighboursVariable: scope.Neighbours})
+	value, _, err := e.program.Eval(map[string]any{
+		"object": scope.Object, "objects": scope.Objects, neighboursVariable: scope.Neighbours,
+	})
 	if err != nil {
 		return false, e.withoutValues(err.Error())
 	}
@@ -104,7 +108,10 @@ func (e *Expression) withoutValues(message string) error {
 	if strings.Contains(message, "optional.none()") {
 		return errors.New("an optional has no value; guard it with hasValue(), or use orValue()")
 	}
-	for _, kind := range []string{"no such key", "no such overload", "index out of bounds", "index out of range", "type conversion error", "division by zero", "error parsing regexp"} {
+	for _, kind := range []string{
+		"no such key", "no such overload", "index out of bounds", "index out of range", "type conversion error",
+		"division by zero", "error parsing regexp",
+	} {
 		if strings.Contains(message, kind) {
 			return errors.New(kind)
 		}

@@ -40,26 +40,7 @@ type Entries map[string]Entry
 // Add puts an entry in, in place of any with its key.
 func (e Entries) Add(entry Entry) { e[entry.Key()] = entry }
 
-// Lookup returns the entry with the key of wanted, or else wanted.
-func (e Entries) Lookup(wanted Entry) Entry {
-	if found, ok := e[wanted.Key()]; ok {
-		return found
-	}
-	return wanted
-}
-
 // Digest returns that of a tag that is not tracked, or "".
 func (e Entries) Digest(repository, tag string) string {
 	return e[Entry{Repository: repository, Tag: tag}.Key()].Digest
-}
-
-// Tracked returns an entry whose series is at the tag. It is empty if there is none.
-func (e Entries) Tracked(repository, tag string) (found Entry) {
-	for _, entry := range e {
-		// The lowest name, so that the map's order decides nothing.
-		if entry.Series != "" && entry.Tag == tag && entry.Repository == repository && (found.Series == "" || entry.Series < found.Series) {
-			found = entry
-		}
-	}
-	return found
 }

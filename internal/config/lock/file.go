@@ -13,7 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/version"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 )
 
 const kind = "Lock"
@@ -27,7 +27,7 @@ func Read(path string) (Entries, error) {
 	return entries, err
 }
 
-// ReadExisting is Read for a file that must exist.
+// ReadExisting reads a lock file, and fails if there is none.
 func ReadExisting(path string) (Entries, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -88,8 +88,10 @@ func parseImage(field *yamledit.Node) (Entry, error) {
 
 func parseTrack(field *yamledit.Node) (Entry, error) {
 	repository, series, _ := strings.Cut(field.Key(), " ")
-	if !imageref.IsRepository(repository) || repository != imageref.Normalize(repository) || !version.IsSeriesName(series) {
-		return Entry{}, damaged(field, "the key for %q is not a normalised repository, a space and a series of tags", shown(repository))
+	if !imageref.IsRepository(repository) || repository != imageref.Normalize(repository) ||
+		!tags.IsSeriesName(series) {
+		return Entry{}, damaged(field, "the key for %q is not a normalised repository, a space and a series of tags",
+			shown(repository))
 	}
 	tag, digest, _ := strings.Cut(strings.TrimSpace(field.Text()), "@")
 	if !imageref.IsTag(tag) {
@@ -109,7 +111,8 @@ func checkHeader(root *yamledit.Node) error {
 		return damaged(root.Get("kind"), "this is not a lock file: it lacks kind: %s", kind)
 	}
 	if stated := root.Get("apiVersion"); stated.Text() != policy.APIVersion {
-		return damaged(stated, "apiVersion is %q, and this release reads %s (a newer release may have written it)", stated.Text(), policy.APIVersion)
+		return damaged(stated, "apiVersion is %q, and this release reads %s (a newer release may have written it)",
+			stated.Text(), policy.APIVersion)
 	}
 	if repeats := root.Duplicates(); repeats != nil {
 		return damaged(repeats[0], "%q is given twice", repeats[0].Key())
@@ -139,7 +142,8 @@ func (e Entries) format() []byte {
 			fmt.Fprintf(&tracks, "  %s: %s@%s%s\n", yamledit.Quote(key), entry.Tag, entry.Digest, entry.comment())
 		}
 	}
-	text := fmt.Appendf(nil, "# Written by `pinfloat lock`. Commit this file.\napiVersion: %s\nkind: %s\nimages:\n%s", policy.APIVersion, kind, &images)
+	text := fmt.Appendf(nil, "# Written by `pinfloat lock`. Commit this file.\napiVersion: %s\nkind: %s\nimages:\n%s",
+		policy.APIVersion, kind, &images)
 	if tracks.Len() > 0 {
 		text = fmt.Appendf(text, "tracks:\n%s", &tracks)
 	}

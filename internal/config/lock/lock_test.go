@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/version"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -74,7 +74,7 @@ func TestADescriptionIsVoidBesideAnotherDigest(t *testing.T) {
 }
 
 func TestAnOverlappingRunDoesNotLowerATrackedTag(t *testing.T) {
-	track, err := version.ParseTrack("patch")
+	track, err := tags.ParseTrack("patch")
 	testkit.Must(t, err)
 	series, err := track.From("1.4.0")
 	testkit.Must(t, err)
@@ -174,7 +174,7 @@ func FuzzTrackedEntry(f *testing.F) {
 	f.Add(`/a: #"'\d(.)/`, "1.0", "x\" revision \"y", "a\n<<<<<<< b\r\u2028\x00\xff", " # `")
 	f.Add(strings.Repeat(`\`, 400), "true", "", strings.Repeat("é", 5000), "")
 	f.Fuzz(func(t *testing.T, series, tag, first, second, third string) {
-		if !version.IsSeriesName(series) || !imageref.IsTag(tag) {
+		if !tags.IsSeriesName(series) || !imageref.IsTag(tag) {
 			return
 		}
 		entries := Entries{}

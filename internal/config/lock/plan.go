@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/oci/version"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -12,7 +12,7 @@ import (
 type Use struct {
 	Entry
 	// Order is set for a tracked entry.
-	Order     *version.Series
+	Order     *tags.Series
 	Workloads []report.Workload
 }
 
@@ -43,7 +43,10 @@ func (p Plan) applyTo(current Entries) (changes []report.LockChange) {
 		switch {
 		case use == nil && p.Prune && old.Digest != "":
 			delete(current, key)
-			changes = append(changes, report.LockChange{Image: old.Image(), Track: old.Series, Old: old.Digest, OldBuild: old.Build, Workloads: []report.Workload{}})
+			changes = append(changes, report.LockChange{
+				Image: old.Image(), Track: old.Series, Old: old.Digest, OldBuild: old.Build,
+				Workloads: []report.Workload{},
+			})
 		case use != nil && p.replaces(use, old):
 			current.Add(use.Entry)
 			changes = append(changes, use.changeFrom(old))
@@ -67,7 +70,10 @@ func (p Plan) replaces(u *Use, old Entry) bool {
 }
 
 func (u *Use) changeFrom(old Entry) report.LockChange {
-	change := report.LockChange{Image: u.Image(), Track: u.Series, Old: old.Digest, New: u.Digest, OldBuild: old.Build, NewBuild: u.Build, Workloads: u.Workloads}
+	change := report.LockChange{
+		Image: u.Image(), Track: u.Series, Old: old.Digest, New: u.Digest, OldBuild: old.Build, NewBuild: u.Build,
+		Workloads: u.Workloads,
+	}
 	if old.Tag != u.Tag {
 		change.OldTag = old.Tag
 	}

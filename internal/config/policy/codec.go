@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/base/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
@@ -97,7 +97,7 @@ func object[T any](origin func(*T) *Origin, finish func(*reader, *yamledit.Node,
 		before := len(r.faults)
 		for _, child := range n.Fields() {
 			if i := slices.Index(names, child.Key()); i < 0 {
-				r.fail(child, "unknown key %q; %s", child.Key(), suggest.Nearest(child.Key(), names))
+				r.fail(child, "unknown key %q; %s", child.Key(), textmatch.Nearest(child.Key(), names))
 			} else if !child.IsNull() {
 				fields[i].read(r, child, &value)
 			}
@@ -130,15 +130,16 @@ func (r *reader) exactlyOne(n *yamledit.Node, keys ...string) {
 }
 
 func listOf[V any](item codec[V]) codec[[]V] {
-	return codec[[]V]{Schema{Type: []string{"array"}, Items: &item.schema}, func(r *reader, n *yamledit.Node) (values []V) {
-		if !n.IsList() {
-			r.wrongShape(n, "a list, each entry starting with a dash")
-		}
-		for _, child := range n.Items() {
-			values = append(values, item.read(r, child))
-		}
-		return values
-	}}
+	return codec[[]V]{Schema{Type: []string{"array"}, Items: &item.schema},
+		func(r *reader, n *yamledit.Node) (values []V) {
+			if !n.IsList() {
+				r.wrongShape(n, "a list, each entry starting with a dash")
+			}
+			for _, child := range n.Items() {
+				values = append(values, item.read(r, child))
+			}
+			return values
+		}}
 }
 
 // The least number of items for oneOrMore.

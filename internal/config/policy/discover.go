@@ -33,16 +33,19 @@ func (p *Policy) Discovers(kind Discovery) bool {
 	if slices.Contains(p.Discover, kind) || slices.Contains(p.Discover, Everywhere) {
 		return true
 	}
-	return kind == Everywhere && !slices.ContainsFunc(Discoveries, func(each Discovery) bool { return !slices.Contains(p.Discover, each) })
+	return kind == Everywhere && !slices.ContainsFunc(Discoveries,
+		func(each Discovery) bool { return !slices.Contains(p.Discover, each) })
 }
 
-// JudgesSuspects reports whether a suspected image could give a finding.
-func (p *Policy) JudgesSuspects() bool {
+// ChecksSuspects reports whether a suspected image could give a finding.
+func (p *Policy) ChecksSuspects() bool {
 	isAboutImages := len(p.Images)+len(p.Mirrors)+len(p.Signatures) > 0
-	return isAboutImages && p.Severity(report.ImageUnreached) != checkid.Off || p.Allowed != nil
+	isNoted := p.Severity(report.ImageUnreached) != checkid.Off || p.Severity(report.ImagePossible) != checkid.Off
+	return isAboutImages && isNoted || p.Allowed != nil
 }
 
 // CanExemptFromDiscover is false where a require entry has that word as its id, and so keeps it.
 func (p *Policy) CanExemptFromDiscover() bool {
-	return !slices.ContainsFunc(p.Require, func(entry Requirement) bool { return strings.EqualFold(entry.ID, FromDiscover) })
+	return !slices.ContainsFunc(p.Require,
+		func(entry Requirement) bool { return strings.EqualFold(entry.ID, FromDiscover) })
 }

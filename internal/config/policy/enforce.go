@@ -11,7 +11,7 @@ import (
 
 // Enforced is the layer that no other can weaken.
 //
-// Alone judges the output. A check of what the run did cannot be judged there,
+// The output is checked against Alone. Some checks are about the run, and do not show in the output,
 // so the merged policy is held to the layer's severity and exemptions for it.
 type Enforced struct {
 	Name string
@@ -24,7 +24,9 @@ type Enforced struct {
 func buildEnforced(enforced Layer, others []Layer) (*Policy, error) {
 	for _, layer := range others {
 		if layer.IsEnforced {
-			return nil, Errors{{Origin{layer.Name, 1}, "only one file can be enforced, and " + enforced.Name + " is already"}}
+			return nil, Errors{
+				{Origin{layer.Name, 1}, "only one file can be enforced, and " + enforced.Name + " is already"},
+			}
 		}
 	}
 	alone, err := merge(enforced)
@@ -38,7 +40,7 @@ func buildEnforced(enforced Layer, others []Layer) (*Policy, error) {
 	merged.Enforced = &Enforced{Name: enforced.Name, Alone: alone}
 	merged.Require = withoutLast(merged.Require, len(alone.Require))
 	if merged.LockFile == alone.LockFile {
-		// Each app keeps its own.
+		// Each app keeps its own lock file, so the enforced layer's is not used.
 		merged.LockFile = nil
 	}
 	merged.holdChecks(alone)
@@ -71,7 +73,8 @@ func (p *Policy) holdChecks(enforced *Policy) {
 			p.Checks[id] = least
 		}
 		for i := range later {
-			later[i].From = slices.DeleteFunc(slices.Clone(later[i].From), func(what string) bool { return strings.EqualFold(what, id) })
+			later[i].From = slices.DeleteFunc(slices.Clone(later[i].From),
+				func(what string) bool { return strings.EqualFold(what, id) })
 		}
 	}
 }
@@ -116,8 +119,8 @@ func (p *Policy) namedHosts() []string {
 	return hosts
 }
 
-// Claim returns a finding of Alone, saying where it comes from.
-func (e *Enforced) Claim(f report.Finding) report.Finding {
+// Attribute returns a finding of Alone, saying where it comes from.
+func (e *Enforced) Attribute(f report.Finding) report.Finding {
 	f.EnforcedBy = e.Name
 	f.Message += " (enforced by " + e.Name + "; no other layer can lift it)"
 	return f

@@ -7,5 +7,7 @@ type Guard struct {
 }
 
 func guardFormat() codec[*Guard] {
-	return placed(boolean(), func(isEnabled bool, origin Origin) *Guard { return &Guard{Origin: origin, IsEnabled: isEnabled} })
+	return placed(boolean(), func(isEnabled bool, origin Origin) *Guard {
+		return &Guard{Origin: origin, IsEnabled: isEnabled}
+	})
 }

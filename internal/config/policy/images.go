@@ -9,7 +9,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/version"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 )
 
 // Mode is what a rule does to an image.
@@ -58,7 +58,7 @@ type ImageRule struct {
 	RollOnChange, MustMatch bool
 	ChartDigest             ChartDigest
 	// Track is nil unless the lock file chooses the tag.
-	Track *version.Track
+	Track *tags.Track
 
 	mode Mode
 	// stated holds the place of each key that is given, which may be in an earlier layer.
@@ -97,18 +97,31 @@ func imageRuleFields() []field[ImageRule] {
 		return matched
 	}, "a platform such as linux/amd64")
 	return []field[rule]{
-		required(key("match", "Globs on the repository, each optionally with :tag. * stays inside a path segment and ** crosses them.", patterns(), func(r *rule) *imageref.Patterns { return &r.Match })),
+		required(key("match", "Globs on the repository, each optionally with :tag. "+
+			"* stays inside a path segment and ** crosses them.", patterns(),
+			func(r *rule) *imageref.Patterns { return &r.Match })),
 		selectKey(func(r *rule) *Scope { return &r.Scope }),
-		key("mode", "float drops the digest and pulls Always; pin adds a digest and pulls IfNotPresent; keep applies only tag and repository.", enum(Float, Pin, Keep), func(r *rule) *Mode { return &r.mode }),
-		key("tag", "Replaces the tag.", textThat(imageref.IsTag, "a valid tag"), func(r *rule) *string { return &r.Tag }),
-		key("track", "Lets pinfloat lock choose the tag: patch, minor, major, a range, a pattern, or off.", trackFormat(), func(r *rule) **version.Track { return &r.Track }),
-		key("repository", "Replaces the repository.", textThat(imageref.IsRepository, "a repository without tag or digest"), func(r *rule) *string { return &r.Repository }),
-		key("digest", "The digest to pin. Empty is the same as absent.", digest, func(r *rule) *string { return &r.Digest }),
-		key("chartDigest", "With pin: whether a digest that the chart ships beside its tag is replaced or kept.", enum(ReplaceDigest, KeepDigest), func(r *rule) *ChartDigest { return &r.ChartDigest }),
-		key("pullPolicy", "Overrides the mode's pull policy.", enum(Always, IfNotPresent, Never), func(r *rule) *string { return &r.PullPolicy }),
-		key("resolve", "Where digests come from: the lock file, or the registry while rendering.", enum(FromLock, Live), func(r *rule) *Resolve { return &r.Resolve }),
-		key("rollOnChange", "With float: write the tag's digest into a pod-template annotation, so that the workload rolls when the tag moves.", boolean(), func(r *rule) *bool { return &r.RollOnChange }),
-		key("platforms", "Platforms that the image must offer. Enforced by lock and verify.", oneOrMore(convert(platform, strings.ToLower), mayBeEmpty), func(r *rule) *[]string { return &r.Platforms }),
+		key("mode", "float drops the digest and pulls Always; pin adds a digest and pulls IfNotPresent; "+
+			"keep applies only tag and repository.", enum(Float, Pin, Keep), func(r *rule) *Mode { return &r.mode }),
+		key("tag", "Replaces the tag.", textThat(imageref.IsTag, "a valid tag"),
+			func(r *rule) *string { return &r.Tag }),
+		key("track", "Lets pinfloat lock choose the tag: patch, minor, major, a range, a pattern, or off.",
+			trackFormat(), func(r *rule) **tags.Track { return &r.Track }),
+		key("repository", "Replaces the repository.", textThat(imageref.IsRepository,
+			"a repository without tag or digest"), func(r *rule) *string { return &r.Repository }),
+		key("digest", "The digest to pin. Empty is the same as absent.", digest,
+			func(r *rule) *string { return &r.Digest }),
+		key("chartDigest", "With pin: whether a digest that the chart ships beside its tag is replaced or kept.",
+			enum(ReplaceDigest, KeepDigest), func(r *rule) *ChartDigest { return &r.ChartDigest }),
+		key("pullPolicy", "Overrides the mode's pull policy.", enum(Always, IfNotPresent, Never),
+			func(r *rule) *string { return &r.PullPolicy }),
+		key("resolve", "Where digests come from: the lock file, or the registry while rendering.", enum(FromLock, Live),
+			func(r *rule) *Resolve { return &r.Resolve }),
+		key("rollOnChange", "With float: write the tag's digest into a pod-template annotation, "+
+			"so that the workload rolls when the tag moves.", boolean(),
+			func(r *rule) *bool { return &r.RollOnChange }),
+		key("platforms", "Platforms that the image must offer. Enforced by lock and verify.",
+			oneOrMore(convert(platform, strings.ToLower), mayBeEmpty), func(r *rule) *[]string { return &r.Platforms }),
 		key("mustMatch", "Fail if the rule matches no image.", boolean(), func(r *rule) *bool { return &r.MustMatch }),
 	}
 }
@@ -163,23 +176,44 @@ func (r *ImageRule) states(keys ...string) bool {
 	return slices.ContainsFunc(keys, func(name string) bool { return r.stated[name] != Origin{} })
 }
 
-// contradictions is judged on the merged rule, since a layer may state only a part.
+// contradictions looks at the merged rule, since a layer may state only a part.
 func (r *ImageRule) contradictions() Errors {
 	switch mode := r.Mode(); {
 	case r.Digest != "" && mode != Pin:
-		return Errors{{r.stated["mode"], fmt.Sprintf("mode: %s contradicts the digest at %s; remove one of them", mode, r.stated["digest"])}}
+		return Errors{
+			{r.stated["mode"], fmt.Sprintf("mode: %s contradicts the digest at %s; remove one of them", mode,
+				r.stated["digest"])},
+		}
 	case r.Track != nil && r.Digest != "":
-		return Errors{{r.stated["track"], fmt.Sprintf("track contradicts the digest at %s; remove one of them", r.stated["digest"])}}
+		return Errors{
+			{r.stated["track"], fmt.Sprintf("track contradicts the digest at %s; remove one of them",
+				r.stated["digest"])},
+		}
 	case r.Track != nil && r.Resolve == Live:
-		return Errors{{r.stated["track"], fmt.Sprintf("track needs the lock file, and contradicts resolve: live at %s; remove one of them", r.stated["resolve"])}}
+		return Errors{
+			{r.stated["track"], fmt.Sprintf("track needs the lock file, and contradicts resolve: live at %s; "+
+				"remove one of them", r.stated["resolve"])},
+		}
 	case r.ChartDigest == KeepDigest && r.Digest != "":
-		return Errors{{r.stated["chartDigest"], fmt.Sprintf("chartDigest: keep contradicts the digest at %s; remove one of them", r.stated["digest"])}}
+		return Errors{
+			{r.stated["chartDigest"],
+				fmt.Sprintf("chartDigest: keep contradicts the digest at %s; remove one of them", r.stated["digest"])},
+		}
 	case r.ChartDigest != "" && mode != Pin:
-		return Errors{{r.stated["chartDigest"], fmt.Sprintf("chartDigest needs mode: pin, but the rule at %s has mode %s", r.Origin, mode)}}
+		return Errors{
+			{r.stated["chartDigest"],
+				fmt.Sprintf("chartDigest needs mode: pin, but the rule at %s has mode %s", r.Origin, mode)},
+		}
 	case r.RollOnChange && mode != Float:
-		return Errors{{r.stated["rollOnChange"], fmt.Sprintf("rollOnChange needs mode: float, but the rule at %s has mode %s", r.Origin, mode)}}
-	case !r.states("mode", "tag", "digest", "track") && !r.RollOnChange && r.states("repository", "pullPolicy", "platforms", "resolve"):
-		return Errors{{r.Origin, "this rule must state its mode (float, pin or keep), so that nothing floats by accident"}}
+		return Errors{
+			{r.stated["rollOnChange"],
+				fmt.Sprintf("rollOnChange needs mode: float, but the rule at %s has mode %s", r.Origin, mode)},
+		}
+	case !r.states("mode", "tag", "digest", "track") && !r.RollOnChange &&
+		r.states("repository", "pullPolicy", "platforms", "resolve"):
+		return Errors{
+			{r.Origin, "this rule must state its mode (float, pin or keep), so that nothing floats by accident"},
+		}
 	case r.states("resolve") && mode != Pin && !r.RollOnChange && r.Track == nil:
 		return Errors{{r.stated["resolve"], "resolve has no effect without mode: pin or rollOnChange"}}
 	}

@@ -34,16 +34,24 @@ func jobRuleFormat() codec[JobRule] {
 	type rule = JobRule
 	count := setting(0, parseCount, "a whole number", `\d+`)
 	seconds := func(least int) codec[Setting] {
-		return setting(least, parseSeconds, "a number of seconds or a duration such as 7d or 12h", `\d+|(\d+[dhmsDHMS])+`)
+		return setting(least, parseSeconds, "a number of seconds or a duration such as 7d or 12h",
+			`\d+|(\d+[dhmsDHMS])+`)
 	}
 	return object(func(r *rule) *Origin { return &r.Origin }, nil,
 		selectKey(func(r *rule) *Scope { return &r.Scope }),
-		key("ttlSecondsAfterFinished", "How long a finished Job stays: seconds, a duration such as 7d, or off. The default is 7d.", seconds(0), func(r *rule) *Setting { return &r.TTL }),
-		key("completions", "Added only when the Job has no parallelism either. The default is 1.", count, func(r *rule) *Setting { return &r.Completions }),
-		key("parallelism", "The default is 1, where completions is present or being added.", count, func(r *rule) *Setting { return &r.Parallelism }),
-		key("backoffLimit", "Retries before the Job fails. No default.", count, func(r *rule) *Setting { return &r.BackoffLimit }),
-		key("activeDeadlineSeconds", "How long the Job may run. No default.", seconds(1), func(r *rule) *Setting { return &r.ActiveDeadline }),
-		key("onChange", "For a plain Job, whose pod template is immutable: warn, keep its images, or rename it by a hash of the template.", enum(WarnOnChange, KeepOnChange, RenameOnChange), func(r *rule) *OnChange { return &r.OnChange }),
+		key("ttlSecondsAfterFinished", "How long a finished Job stays: seconds, a duration such as 7d, or off. "+
+			"The default is 7d.", seconds(0), func(r *rule) *Setting { return &r.TTL }),
+		key("completions", "Added only when the Job has no parallelism either. The default is 1.", count,
+			func(r *rule) *Setting { return &r.Completions }),
+		key("parallelism", "The default is 1, where completions is present or being added.", count,
+			func(r *rule) *Setting { return &r.Parallelism }),
+		key("backoffLimit", "Retries before the Job fails. No default.", count,
+			func(r *rule) *Setting { return &r.BackoffLimit }),
+		key("activeDeadlineSeconds", "How long the Job may run. No default.", seconds(1),
+			func(r *rule) *Setting { return &r.ActiveDeadline }),
+		key("onChange", "For a plain Job, whose pod template is immutable: warn, keep its images, "+
+			"or rename it by a hash of the template.", enum(WarnOnChange, KeepOnChange, RenameOnChange),
+			func(r *rule) *OnChange { return &r.OnChange }),
 	)
 }
 

@@ -36,7 +36,7 @@ type Layer struct {
 	// Name stands in messages. For a file it is the path.
 	Name   string
 	IsFile bool
-	// IsEnforced makes it the first layer, and the judge of the output.
+	// IsEnforced makes it the first layer, and has the output checked against it alone.
 	IsEnforced bool
 	Entries    Entries
 }
@@ -78,7 +78,9 @@ func readFile(path string) ([]byte, error) {
 // ParseLayer parses the text of a policy.
 func ParseLayer(name string, data []byte) (Layer, error) {
 	if len(data) > MaxBytes {
-		return Layer{}, Errors{{Origin{name, 1}, fmt.Sprintf("the file is past the limit of %d MiB of policy", MaxBytes>>20)}}
+		return Layer{}, Errors{
+			{Origin{name, 1}, fmt.Sprintf("the file is past the limit of %d MiB of policy", MaxBytes>>20)},
+		}
 	}
 	root, err := yamledit.ParseFile(data)
 	if fault, ok := errors.AsType[*yamledit.Error](err); ok {
@@ -106,7 +108,8 @@ func LayerAt(name string, root *yamledit.Node) (Layer, error) {
 	firstAt := map[string]Origin{}
 	for _, mirror := range entries.Mirrors {
 		if first, repeated := firstAt[mirror.From]; repeated && mirror.From != "" {
-			r.faults = append(r.faults, Error{mirror.Origin, fmt.Sprintf("%s already has a mirror, at %s", mirror.From, first)})
+			r.faults = append(r.faults,
+				Error{mirror.Origin, fmt.Sprintf("%s already has a mirror, at %s", mirror.From, first)})
 		}
 		firstAt[mirror.From] = mirror.Origin
 	}

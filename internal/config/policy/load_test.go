@@ -14,11 +14,12 @@ import (
 
 // Together these hold every key.
 const (
-	firstKeys  = "../../../testdata/formats/v1/pinfloat.yaml"
-	airGapKeys = "../../../testdata/formats/v1/air-gap.yaml"
-	guardKeys  = "../../../testdata/formats/v1/guard.yaml"
-	trackKeys  = "../../../testdata/formats/v1/tracked.yaml"
-	signedKeys = "../../../testdata/formats/v1/signed.yaml"
+	firstKeys   = "../../../testdata/formats/v1/pinfloat.yaml"
+	airGapKeys  = "../../../testdata/formats/v1/air-gap.yaml"
+	guardKeys   = "../../../testdata/formats/v1/guard.yaml"
+	trackKeys   = "../../../testdata/formats/v1/tracked.yaml"
+	signedKeys  = "../../../testdata/formats/v1/signed.yaml"
+	versionKeys = "../../../testdata/formats/v1/versions.yaml"
 )
 
 // build names its layers 1, 2 and so on.

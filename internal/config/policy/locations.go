@@ -48,7 +48,11 @@ type Location struct {
 	PodSpec, Containers, Text manifest.Path
 	// PullSecrets leads to a list of maps with a name, and PullSecretNames to one of names.
 	PullSecrets, PullSecretNames manifest.Path
+	// Version is nil unless the entry has that form.
+	Version *VersionField
 
+	// Holds lists repositories that are images wherever Text leads to them.
+	Holds                              []string
 	Defaults                           Parts[string]
 	Optional, BareDigest, NeedsVersion bool
 	ChangesTag, NeedsHost              bool
@@ -57,6 +61,22 @@ type Location struct {
 
 	// Trunk leads to each group of Path's parts.
 	Trunk manifest.Path
+}
+
+// VersionField is a field that tells an operator which version an image holds.
+type VersionField struct {
+	Path manifest.Path
+	// Of leads to the fields of that image.
+	Of []manifest.Path
+}
+
+func versionFieldFormat() codec[*VersionField] {
+	format := object(nil, nil,
+		required(key("path", "The field that holds the version.", path(),
+			func(v *VersionField) *manifest.Path { return &v.Path })),
+		required(key("of", "The fields of the image that it describes.", oneOrMore(path(), notEmpty),
+			func(v *VersionField) *[]manifest.Path { return &v.Of })))
+	return convert(format, func(v VersionField) *VersionField { return &v })
 }
 
 // NotInPartVariables holds the characters that would make a part's variable look like a glob.
@@ -79,7 +99,10 @@ func (l *Location) PathParts() int {
 }
 
 func partsOf[V any](value codec[V], what string) codec[Parts[V]] {
-	meanings := Parts[string]{"the registry, or any prefix of the repository", "the repository", "the whole reference, or with repository the last part of its name", "the tag", "the digest", "the pull policy"}
+	meanings := Parts[string]{
+		"the registry, or any prefix of the repository", "the repository",
+		"the whole reference, or with repository the last part of its name", "the tag", "the digest", "the pull policy",
+	}
 	var fields []field[Parts[V]]
 	for part, name := range partNames {
 		fields = append(fields, key(name, what+" "+meanings[part]+".", value, func(p *Parts[V]) *V { return &p[part] }))
@@ -93,7 +116,8 @@ func partsOf[V any](value codec[V], what string) codec[Parts[V]] {
 
 func locationFormat() codec[Location] {
 	type entry = Location
-	variable := textThat(func(name string) bool { return !strings.ContainsAny(name, NotInPartVariables) }, "the name of one variable")
+	variable := textThat(func(name string) bool { return !strings.ContainsAny(name, NotInPartVariables) },
+		"the name of one variable")
 	env := scalarOrMap(
 		convert(globs(asWritten), func(g manifest.Globs) Env { return Env{Whole: g} }),
 		convert(partsOf(variable, "The variable that holds"), func(p Parts[string]) Env { return Env{Parts: &p} }))
@@ -102,28 +126,48 @@ func locationFormat() codec[Location] {
 		partsOf(path(), "The field that holds"))
 	return object(func(l *entry) *Origin { return &l.Origin }, finishLocation,
 		selectKey(func(l *entry) *Scope { return &l.Scope }),
-		key("env", "Variables that hold a whole reference, as globs, or the variables that hold its parts.", env, func(l *entry) *Env { return &l.Env }),
-		key("arg", "Flags that take a reference, as --flag=ref or --flag ref, in args or command.", globs(asWritten), func(l *entry) *manifest.Globs { return &l.Arg }),
-		key("path", "The field that holds a whole reference, or the fields that hold its parts.", paths, func(l *entry) *Parts[manifest.Path] { return &l.Path }),
+		key("env", "Variables that hold a whole reference, as globs, or the variables that hold its parts.", env,
+			func(l *entry) *Env { return &l.Env }),
+		key("arg", "Flags that take a reference, as --flag=ref or --flag ref, in args or command.", globs(asWritten),
+			func(l *entry) *manifest.Globs { return &l.Arg }),
+		key("path", "The field that holds a whole reference, or the fields that hold its parts.", paths,
+			func(l *entry) *Parts[manifest.Path] { return &l.Path }),
 		key("podSpec", "The path of a pod spec.", path(), func(l *entry) *manifest.Path { return &l.PodSpec }),
-		key("containers", "The path of containers outside a pod spec, such as spec.steps[].", path(), func(l *entry) *manifest.Path { return &l.Containers }),
-		key("text", "The path of a string with references inside it.", path(), func(l *entry) *manifest.Path { return &l.Text }),
-		key("pullSecrets", "The path of an operator's list of pull secrets, each a map with a name.", path(), func(l *entry) *manifest.Path { return &l.PullSecrets }),
-		key("pullSecretNames", "The path of an operator's list of the names of pull secrets.", path(), func(l *entry) *manifest.Path { return &l.PullSecretNames }),
-		key("defaults", "Values for the parts that the manifest lacks.", partsOf(someText(), "What stands in for"), func(l *entry) *Parts[string] { return &l.Defaults }),
-		key("optional", "An operator fills in what is absent: no repository is no error, and no tag is not latest.", boolean(), func(l *entry) *bool { return &l.Optional }),
-		key("bareDigest", "The digest part is written without sha256: in front.", boolean(), func(l *entry) *bool { return &l.BareDigest }),
-		key("needsVersion", "The operator refuses latest, and a digest without a tag.", boolean(), func(l *entry) *bool { return &l.NeedsVersion }),
-		key("needsHost", "The operator does not read a name without a host from Docker Hub, so such a name is left alone.", boolean(), func(l *entry) *bool { return &l.NeedsHost }),
-		key("changesTag", "The operator changes the tag after reading it, so no digest is looked up for it.", boolean(), func(l *entry) *bool { return &l.ChangesTag }),
-		key("enabledBy", "A key that turns the image off where it is false, beside the image or above it.", someText(), func(l *entry) *string { return &l.EnabledBy }),
-		key("placeholder", "What starts a parameter that the selected kinds expand, such as $( or {{. Values with one are left alone.", someText(), func(l *entry) *string { return &l.Placeholder }),
-		key("runs", "With podSpec: always for a long-running workload, once for one whose template cannot change.", enum(RunsAlways, RunsOnce), func(l *entry) *Runs { return &l.Runs }),
+		key("containers", "The path of containers outside a pod spec, such as spec.steps[].", path(),
+			func(l *entry) *manifest.Path { return &l.Containers }),
+		key("text", "The path of a string with references inside it.", path(),
+			func(l *entry) *manifest.Path { return &l.Text }),
+		key("pullSecrets", "The path of an operator's list of pull secrets, each a map with a name.", path(),
+			func(l *entry) *manifest.Path { return &l.PullSecrets }),
+		key("pullSecretNames", "The path of an operator's list of the names of pull secrets.", path(),
+			func(l *entry) *manifest.Path { return &l.PullSecretNames }),
+		key("version", "A field that tells an operator an image's version, and so moves with its tag.",
+			versionFieldFormat(), func(l *entry) **VersionField { return &l.Version }),
+		key("holds", "With text: repositories in the string, as written, that are images although they only may be.",
+			oneOrMore(someText(), notEmpty), func(l *entry) *[]string { return &l.Holds }),
+		key("defaults", "Values for the parts that the manifest lacks.", partsOf(someText(), "What stands in for"),
+			func(l *entry) *Parts[string] { return &l.Defaults }),
+		key("optional", "An operator fills in what is absent: no repository is no error, and no tag is not latest.",
+			boolean(), func(l *entry) *bool { return &l.Optional }),
+		key("bareDigest", "The digest part is written without sha256: in front.", boolean(),
+			func(l *entry) *bool { return &l.BareDigest }),
+		key("needsVersion", "The operator refuses latest, and a digest without a tag.", boolean(),
+			func(l *entry) *bool { return &l.NeedsVersion }),
+		key("needsHost", "The operator does not read a name without a host from Docker Hub, "+
+			"so such a name is left alone.", boolean(), func(l *entry) *bool { return &l.NeedsHost }),
+		key("changesTag", "The operator changes the tag after reading it, so no digest is looked up for it.", boolean(),
+			func(l *entry) *bool { return &l.ChangesTag }),
+		key("enabledBy", "A key that turns the image off where it is false, beside the image or above it.", someText(),
+			func(l *entry) *string { return &l.EnabledBy }),
+		key("placeholder", "What starts a parameter that the selected kinds expand, such as $( or {{. "+
+			"Values with one are left alone.", someText(), func(l *entry) *string { return &l.Placeholder }),
+		key("runs", "With podSpec: always for a long-running workload, once for one whose template cannot change.",
+			enum(RunsAlways, RunsOnce), func(l *entry) *Runs { return &l.Runs }),
 	)
 }
 
 func finishLocation(r *reader, n *yamledit.Node, l *Location) {
-	r.exactlyOne(n, "env", "arg", "path", "podSpec", "containers", "text", "pullSecrets", "pullSecretNames")
+	r.exactlyOne(n, "env", "arg", "path", "podSpec", "containers", "text", "pullSecrets", "pullSecretNames", "version")
 	if l.Env.Parts == nil && l.PathParts() == 0 {
 		for _, name := range given(n, "defaults", "optional", "bareDigest", "needsVersion", "needsHost", "enabledBy") {
 			r.fail(n.Get(name), "applies only to path, and to env in parts")
@@ -131,6 +175,9 @@ func finishLocation(r *reader, n *yamledit.Node, l *Location) {
 	}
 	if l.ChangesTag && l.Env.Parts == nil && l.PathParts() == 0 && l.PodSpec.IsZero() && l.Containers.IsZero() {
 		r.fail(n.Get("changesTag"), "applies only to path, podSpec, containers, and to env in parts")
+	}
+	if l.Holds != nil && l.Text.IsZero() {
+		r.fail(n.Get("holds"), "applies only to text")
 	}
 	if l.Runs != "" && l.PodSpec.IsZero() {
 		r.fail(n.Get("runs"), "applies only to podSpec")
@@ -147,7 +194,8 @@ func finishLocation(r *reader, n *yamledit.Node, l *Location) {
 	}
 	for part, p := range l.Path {
 		if !p.IsZero() && !p.BranchesFrom(l.Trunk) {
-			r.fail(n.Get("path", partNames[part]), "fans out differently from the other parts, so they cannot be paired")
+			r.fail(n.Get("path", partNames[part]),
+				"fans out differently from the other parts, so they cannot be paired")
 		}
 	}
 }

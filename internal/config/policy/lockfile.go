@@ -17,7 +17,8 @@ func lockFileFormat() codec[*LockFile] {
 	})
 }
 
-// beside joins a path to the policy file's folder. The result is clean, so that a .. after a link cannot lead elsewhere.
+// beside joins a path to the policy file's folder.
+// The result is clean, so that a .. after a link cannot lead elsewhere.
 func (o Origin) beside(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)

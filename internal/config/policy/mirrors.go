@@ -50,17 +50,24 @@ func prefix() codec[string] {
 
 func isTarget(text string) bool {
 	before, _, hasVariable := strings.Cut(text, RegistryVariable)
-	return (!hasVariable || strings.Contains(before, "/")) && isPrefix(strings.Replace(text, RegistryVariable, "a.b", 1))
+	return (!hasVariable || strings.Contains(before, "/")) &&
+		isPrefix(strings.Replace(text, RegistryVariable, "a.b", 1))
 }
 
 func mirrorFormat() codec[Mirror] {
-	target := convert(textThat(isTarget, "a registry or repository prefix, without scheme, tag or wildcard; its path may hold {registry} once"), trimSlash)
+	target := convert(textThat(isTarget, "a registry or repository prefix, without scheme, tag or wildcard; "+
+		"its path may hold {registry} once"), trimSlash)
 	secret := textThat(manifest.IsSubdomain, "the name of a Secret")
 	return object(func(m *Mirror) *Origin { return &m.Origin }, nil,
-		required(key("from", `The registry or repository prefix to replace, or "*" for any registry. The longest that fits wins.`, prefix(), func(m *Mirror) *string { return &m.From })),
-		required(key("to", "What replaces it. {registry} is the source's host.", target, func(m *Mirror) *string { return &m.To })),
-		key("lookup", "Which side is asked for digests. The default is the mirror.", enum(AskMirror, AskSource), func(m *Mirror) *Lookup { return &m.Lookup }),
-		key("pullSecret", "A Secret to add to the pull secrets of each pod that pulls from this mirror.", secret, func(m *Mirror) *string { return &m.PullSecret }),
+		required(key("from",
+			`The registry or repository prefix to replace, or "*" for any registry. The longest that fits wins.`,
+			prefix(), func(m *Mirror) *string { return &m.From })),
+		required(key("to", "What replaces it. {registry} is the source's host.", target,
+			func(m *Mirror) *string { return &m.To })),
+		key("lookup", "Which side is asked for digests. The default is the mirror.", enum(AskMirror, AskSource),
+			func(m *Mirror) *Lookup { return &m.Lookup }),
+		key("pullSecret", "A Secret to add to the pull secrets of each pod that pulls from this mirror.", secret,
+			func(m *Mirror) *string { return &m.PullSecret }),
 	)
 }
 

@@ -119,7 +119,8 @@ func (p *Policy) ChecksSignaturesLive() bool {
 func (p *Policy) MayRead(group, kind string) bool {
 	return p.ReadsAllObjects() || p.Enforced != nil && p.Enforced.Alone.MayRead(group, kind) ||
 		slices.ContainsFunc(p.Require, func(r Requirement) bool { return r.Select.MatchesType(group, kind) }) ||
-		slices.ContainsFunc(p.Locations, func(l Location) bool { return !l.IsInContainers() && l.Select.MatchesType(group, kind) })
+		slices.ContainsFunc(p.Locations,
+			func(l Location) bool { return !l.IsInContainers() && l.Select.MatchesType(group, kind) })
 }
 
 // SelectsByContainer reports whether an entry that is about whole objects has a container key.
@@ -135,26 +136,41 @@ func policyFormat(isUsed func(key string) bool) codec[Entries] {
 		ignored[Entries]("apiVersion", "The version of this format.", constant(APIVersion)),
 		ignored[Entries]("kind", "The kind of this file.", constant("Policy")),
 		ignored[Entries]("metadata", "A name, labels and annotations, for hosts that need them.", anyMap()),
-		section(isUsed, "images", "Rules for images. The first that matches an image decides it.", listFormat(imageRuleFormat), func(p *Entries) *[]ImageRule { return &p.Images }),
-		section(isUsed, "mirrors", "Registries or repository prefixes to replace, after the rules.", listFormat(mirrorFormat), func(p *Entries) *[]Mirror { return &p.Mirrors }),
-		section(isUsed, "allowedRegistries", "The registries or repository prefixes that final images must be under. The last layer that states it decides.", allowedFormat, func(p *Entries) **Allowed { return &p.Allowed }),
-		section(isUsed, "locations", "More places that hold images.", listFormat(locationFormat), func(p *Entries) *[]Location { return &p.Locations }),
-		section(isUsed, "discover", "Treat these kinds of suspected image as locations.", discoverFormat, func(p *Entries) *[]Discovery { return &p.Discover }),
-		section(isUsed, "jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.", listFormat(jobRuleFormat), func(p *Entries) *[]JobRule { return &p.Jobs }),
-		section(isUsed, "require", "Checks on the objects, after the rewrites.", listFormat(requirementFormat), func(p *Entries) *[]Requirement { return &p.Require }),
-		section(isUsed, "checks", "The severity of built-in checks.", checksFormat, func(p *Entries) *map[string]report.Severity { return &p.Checks }),
-		section(isUsed, "exempt", "Objects that rules or checks leave alone.", listFormat(exemptionFormat), func(p *Entries) *[]Exemption { return &p.Exempt }),
-		section(isUsed, "registries", "Registries with a private CA or plain HTTP.", listFormat(registryFormat), func(p *Entries) *[]Registry { return &p.Registries }),
-		section(isUsed, "signatures", "Who must have signed an image. Every entry that matches it must hold.", listFormat(signatureFormat), func(p *Entries) *[]*Signature { return &p.Signatures }),
-		section(isUsed, "lockFile", "The lock file, relative to this file. The last layer that states it decides, and --lock wins.", lockFileFormat, func(p *Entries) **LockFile { return &p.LockFile }),
-		section(isUsed, "guard", "Label workloads, so that the admission policy from pinfloat guard refuses an upgrade without pinfloat. false lifts that.", guardFormat, func(p *Entries) **Guard { return &p.Guard }),
+		section(isUsed, "images", "Rules for images. The first that matches an image decides it.",
+			listFormat(imageRuleFormat), func(p *Entries) *[]ImageRule { return &p.Images }),
+		section(isUsed, "mirrors", "Registries or repository prefixes to replace, after the rules.",
+			listFormat(mirrorFormat), func(p *Entries) *[]Mirror { return &p.Mirrors }),
+		section(isUsed, "allowedRegistries", "The registries or repository prefixes that final images must be under. "+
+			"The last layer that states it decides.", allowedFormat, func(p *Entries) **Allowed { return &p.Allowed }),
+		section(isUsed, "locations", "More places that hold images.", listFormat(locationFormat),
+			func(p *Entries) *[]Location { return &p.Locations }),
+		section(isUsed, "discover", "Treat these kinds of suspected image as locations.", discoverFormat,
+			func(p *Entries) *[]Discovery { return &p.Discover }),
+		section(isUsed, "jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.",
+			listFormat(jobRuleFormat), func(p *Entries) *[]JobRule { return &p.Jobs }),
+		section(isUsed, "require", "Checks on the objects, after the rewrites.", listFormat(requirementFormat),
+			func(p *Entries) *[]Requirement { return &p.Require }),
+		section(isUsed, "checks", "The severity of built-in checks.", checksFormat,
+			func(p *Entries) *map[string]report.Severity { return &p.Checks }),
+		section(isUsed, "exempt", "Objects that rules or checks leave alone.", listFormat(exemptionFormat),
+			func(p *Entries) *[]Exemption { return &p.Exempt }),
+		section(isUsed, "registries", "Registries with a private CA or plain HTTP.", listFormat(registryFormat),
+			func(p *Entries) *[]Registry { return &p.Registries }),
+		section(isUsed, "signatures", "Who must have signed an image. Every entry that matches it must hold.",
+			listFormat(signatureFormat), func(p *Entries) *[]*Signature { return &p.Signatures }),
+		section(isUsed, "lockFile", "The lock file, relative to this file. The last layer that states it decides, "+
+			"and --lock wins.", lockFileFormat, func(p *Entries) **LockFile { return &p.LockFile }),
+		section(isUsed, "guard", "Label workloads, so that the admission policy from pinfloat guard refuses an "+
+			"upgrade without pinfloat. false lifts that.", guardFormat, func(p *Entries) **Guard { return &p.Guard }),
 	)
 }
 
 func allKeys(string) bool { return true }
 
-// section is key for a format that is built only if it is used.
-func section[V any](isUsed func(string) bool, name, description string, format func() codec[V], in func(*Entries) *V) field[Entries] {
+// section describes a top-level key, and builds its format only if the file uses that key.
+func section[V any](
+	isUsed func(string) bool, name, description string, format func() codec[V], in func(*Entries) *V,
+) field[Entries] {
 	if !isUsed(name) {
 		return field[Entries]{name: name}
 	}

@@ -26,9 +26,12 @@ func registryFormat() codec[Registry] {
 			e.CAFile = e.Origin.beside(e.CAFile)
 		}
 	},
-		required(key("host", "The registry's host, with its port if images name one.", convert(host, imageref.NormalizePrefix), func(e *Registry) *string { return &e.Host })),
-		key("insecure", "Allow plain HTTP. Certificates are still checked where it speaks TLS.", boolean(), func(e *Registry) *bool { return &e.Insecure }),
-		key("caFile", "PEM certificates to trust for this host, relative to the policy file.", someText(), func(e *Registry) *string { return &e.CAFile }),
+		required(key("host", "The registry's host, with its port if images name one.",
+			convert(host, imageref.NormalizePrefix), func(e *Registry) *string { return &e.Host })),
+		key("insecure", "Allow plain HTTP. Certificates are still checked where it speaks TLS.", boolean(),
+			func(e *Registry) *bool { return &e.Insecure }),
+		key("caFile", "PEM certificates to trust for this host, relative to the policy file.", someText(),
+			func(e *Registry) *string { return &e.CAFile }),
 	)
 }
 
@@ -36,7 +39,10 @@ func registryFormat() codec[Registry] {
 func (p *Policy) Hosts() []lookup.Host {
 	hosts := make([]lookup.Host, len(p.Registries))
 	for i, entry := range p.Registries {
-		hosts[i] = lookup.Host{Name: entry.Host, Insecure: entry.Insecure, CAFile: entry.CAFile, PolicyFile: entry.Origin.File, PolicyLine: entry.Origin.Line}
+		hosts[i] = lookup.Host{
+			Name: entry.Host, Insecure: entry.Insecure, CAFile: entry.CAFile, PolicyFile: entry.Origin.File,
+			PolicyLine: entry.Origin.Line,
+		}
 	}
 	return hosts
 }

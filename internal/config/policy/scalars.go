@@ -7,7 +7,7 @@ import (
 
 	"github.com/gobwas/glob"
 
-	"github.com/pinfloat/pinfloat/internal/base/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
@@ -40,7 +40,8 @@ func textThat(valid func(string) bool, want string) codec[string] {
 		switch {
 		case text == "":
 			return "", errEmpty
-		case strings.Contains(text, "@") && strings.Contains(text, ":") && !strings.Contains(text, "@sha") && !valid(text):
+		case strings.Contains(text, "@") && strings.Contains(text, ":") && !strings.Contains(text, "@sha") &&
+			!valid(text):
 			// It may be user:password@host.
 			return "", fmt.Errorf("the value is not %s; credentials never go in the policy", want)
 		case !valid(text):
@@ -63,7 +64,7 @@ func enum[V ~string](values ...V) codec[V] {
 				return value, nil
 			}
 		}
-		return "", fmt.Errorf("unknown value %q; %s", text, suggest.Nearest(text, names))
+		return "", fmt.Errorf("unknown value %q; %s", text, textmatch.Nearest(text, names))
 	})
 	c.schema = Schema{Enum: names}
 	return c
@@ -88,7 +89,8 @@ func boolean() codec[bool] {
 func path() codec[manifest.Path] { return scalar(manifest.ParsePath) }
 
 func patterns() codec[imageref.Patterns] {
-	return convert(oneOrMore(scalar(imageref.ParsePattern), notEmpty), func(list []imageref.Pattern) imageref.Patterns { return list })
+	return convert(oneOrMore(scalar(imageref.ParsePattern), notEmpty),
+		func(list []imageref.Pattern) imageref.Patterns { return list })
 }
 
 func globs(spell func(string) string) codec[manifest.Globs] {
@@ -108,12 +110,17 @@ func asWritten(text string) string { return text }
 func selectKey[T any](scope func(*T) *Scope) field[T] {
 	type selector = manifest.Selector
 	format := object(nil, nil,
-		key("group", `API groups, as globs. The core group is "" or core.`, globs(strings.ToLower), func(s *selector) *manifest.Globs { return &s.Group }),
+		key("group", `API groups, as globs. The core group is "" or core.`, globs(strings.ToLower),
+			func(s *selector) *manifest.Globs { return &s.Group }),
 		key("kind", "Kinds, as globs.", globs(strings.ToLower), func(s *selector) *manifest.Globs { return &s.Kind }),
 		key("name", "Object names, as globs.", globs(asWritten), func(s *selector) *manifest.Globs { return &s.Name }),
-		key("namespace", "Namespaces, as globs. An object without one has that of --namespace.", globs(asWritten), func(s *selector) *manifest.Globs { return &s.Namespace }),
-		key("container", "Container names, as globs.", globs(asWritten), func(s *selector) *manifest.Globs { return &s.Container }),
-		key("labels", "Labels that the object must have.", mapOf(globs(asWritten)), func(s *selector) *map[string]manifest.Globs { return &s.Labels }),
+		key("namespace", "Namespaces, as globs. An object without one has that of --namespace.", globs(asWritten),
+			func(s *selector) *manifest.Globs { return &s.Namespace }),
+		key("container", "Container names, as globs.", globs(asWritten),
+			func(s *selector) *manifest.Globs { return &s.Container }),
+		key("labels", "Labels that the object must have.", mapOf(globs(asWritten)),
+			func(s *selector) *map[string]manifest.Globs { return &s.Labels }),
 	)
-	return key("select", "Narrows the entry to some objects or containers. All keys that are given must hold.", format, func(t *T) *selector { return &scope(t).Select })
+	return key("select", "Narrows the entry to some objects or containers. All keys that are given must hold.", format,
+		func(t *T) *selector { return &scope(t).Select })
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/base/anchored"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
@@ -41,10 +41,15 @@ func signatureFormat() codec[*Signature] {
 		s.Signer.PolicyLine = s.Origin.Line
 	}
 	entry := object(func(s *Signature) *Origin { return &s.Origin }, finish,
-		required(key("match", "The images that must be signed, as in a rule's match.", patterns(), func(s *Signature) *imageref.Patterns { return &s.Match })),
-		key("key", "A public key's file, relative to the policy file. Of a list, one must verify.", oneOrMore(localFile(), notEmpty), func(s *Signature) *[]string { return &s.Signer.Keys }),
-		key("keyless", "The identity that the signature's certificate must have.", identityFormat(), func(s *Signature) *lookup.Identity { return &s.Signer.Keyless }),
-		key("trustedRoot", "A Sigstore trusted root's file, relative to the policy file. The default is cosign's public one.", localFile(), func(s *Signature) *string { return &s.Signer.TrustedRoot }),
+		required(key("match", "The images that must be signed, as in a rule's match.", patterns(),
+			func(s *Signature) *imageref.Patterns { return &s.Match })),
+		key("key", "A public key's file, relative to the policy file. Of a list, one must verify.",
+			oneOrMore(localFile(), notEmpty), func(s *Signature) *[]string { return &s.Signer.Keys }),
+		key("keyless", "The identity that the signature's certificate must have.", identityFormat(),
+			func(s *Signature) *lookup.Identity { return &s.Signer.Keyless }),
+		key("trustedRoot", "A Sigstore trusted root's file, relative to the policy file. "+
+			"The default is cosign's public one.", localFile(),
+			func(s *Signature) *string { return &s.Signer.TrustedRoot }),
 	)
 	return convert(entry, func(s Signature) *Signature { return &s })
 }
@@ -53,8 +58,10 @@ func identityFormat() codec[lookup.Identity] {
 	type identity = lookup.Identity
 	return object(nil, func(r *reader, n *yamledit.Node, _ *identity) { r.exactlyOne(n, "subject", "subjectPattern") },
 		required(key("issuer", "The OIDC issuer's URL.", someText(), func(i *identity) *string { return &i.Issuer })),
-		key("subject", "The signer's email address or URI.", someText(), func(i *identity) *string { return &i.Subject }),
-		key("subjectPattern", "A regular expression for the whole subject.", scalar(anchoredText), func(i *identity) *string { return &i.SubjectPattern }),
+		key("subject", "The signer's email address or URI.", someText(),
+			func(i *identity) *string { return &i.Subject }),
+		key("subjectPattern", "A regular expression for the whole subject.", scalar(anchoredText),
+			func(i *identity) *string { return &i.SubjectPattern }),
 	)
 }
 
@@ -62,7 +69,7 @@ func anchoredText(text string) (string, error) {
 	if text == "" {
 		return "", errEmpty
 	}
-	whole, err := anchored.Compile(text)
+	whole, err := textmatch.CompileWhole(text)
 	if err != nil {
 		return "", err
 	}
@@ -76,7 +83,8 @@ func localFile() codec[string] {
 		case text == "":
 			return "", errEmpty
 		case strings.Contains(text, "://"), strings.Contains(text, "-----BEGIN"):
-			return "", errors.New("the value must be a file's path; for a key that is kept elsewhere, save what cosign public-key prints")
+			return "", errors.New("the value must be a file's path; for a key that is kept elsewhere, " +
+				"save what cosign public-key prints")
 		}
 		return text, nil
 	})

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -18,22 +18,24 @@ import (
 
 // Images returns a finding for each image that does not exist, lacks a
 // platform or a signature, or is held to a digest that its tag has moved from.
-func Images(ctx context.Context, resolver *resolve.Resolver, p *policy.Policy, all []images.Final) ([]report.Finding, error) {
+func Images(
+	ctx context.Context, resolver *lookups.Resolver, p *policy.Policy, all []images.Final,
+) ([]report.Finding, error) {
 	var findings []report.Finding
 	err := resolver.Rounds(ctx, func() []lookup.Request {
 		findings = nil
 		var open []lookup.Request
 		for i := range all {
 			image := &all[i]
-			questions := resolver.Questions()
-			faults, exists := inspect(questions, image)
+			batch := resolver.Lookups()
+			faults, exists := inspect(batch, image)
 			for _, fault := range faults {
 				findings = append(findings, about(image, fault, p.Severity(fault.Check)))
 			}
 			if exists && image.Signing != nil {
-				findings = append(findings, unsigned(questions, p, image)...)
+				findings = append(findings, unsigned(batch, p, image)...)
 			}
-			open = append(open, questions.Open...)
+			open = append(open, batch.Pending...)
 		}
 		return open
 	})
@@ -41,7 +43,10 @@ func Images(ctx context.Context, resolver *resolve.Resolver, p *policy.Policy, a
 }
 
 func about(image *images.Final, fault *report.Fault, severity report.Severity) report.Finding {
-	return report.Finding{Check: fault.Check, Severity: severity, Message: images.Sentence(image.Shown, fault.Message), Place: image.Place}
+	return report.Finding{
+		Check: fault.Check, Severity: severity, Message: images.Sentence(image.Shown, fault.Message),
+		Place: image.Place,
+	}
 }
 
 // ForLock narrows images to those that need platforms or signatures. A moved tag is not reported for them.
@@ -66,17 +71,17 @@ func ForRender(all []images.Final) (some []images.Final) {
 	return some
 }
 
-func inspect(questions *resolve.Questions, image *images.Final) (faults []*report.Fault, exists bool) {
+func inspect(batch *lookups.Lookups, image *images.Final) (faults []*report.Fault, exists bool) {
 	var offered []string
 	var absence, moved *report.Fault
 	if image.Platforms != nil {
-		offered, absence = questions.Platforms(image.Lookup)
+		offered, absence = batch.Platforms(image.Lookup)
 	}
 	if gotByDigest := image.Platforms != nil && image.Lookup.Digest != ""; !gotByDigest {
-		absence = cmp.Or(absence, whyUnpullable(questions, image.Lookup))
+		absence = cmp.Or(absence, whyUnpullable(batch, image.Lookup))
 	}
 	if image.Follows.Digest != "" {
-		current, fault := questions.Digest(image.Follows.WithDigest(""))
+		current, fault := batch.Digest(image.Follows.WithDigest(""))
 		if fault != nil && fault.Check != report.ImageNotFound {
 			return []*report.Fault{unverified(fault)}, false
 		}
@@ -95,20 +100,21 @@ func inspect(questions *resolve.Questions, image *images.Final) (faults []*repor
 }
 
 // whyUnpullable asks as a node does: for the tag, and then for the digest that came in the answer's header.
-func whyUnpullable(questions *resolve.Questions, ref imageref.Ref) *report.Fault {
-	digest, fault := questions.Digest(ref)
+func whyUnpullable(batch *lookups.Lookups, ref imageref.Ref) *report.Fault {
+	digest, fault := batch.Digest(ref)
 	if digest == "" || ref.Digest != "" {
 		return fault
 	}
-	_, fault = questions.Digest(ref.WithDigest(digest))
+	_, fault = batch.Digest(ref.WithDigest(digest))
 	if fault != nil && fault.Check == report.ImageNotFound {
-		message := fmt.Sprintf("the registry gives %s for its tag, and does not serve that digest; push the image again, or check any cache in front of the registry", digest)
+		message := fmt.Sprintf("the registry gives %s for its tag, and does not serve that digest; "+
+			"push the image again, or check any cache in front of the registry", digest)
 		return &report.Fault{Check: fault.Check, Message: message}
 	}
 	return fault
 }
 
-// movedTo judges the digest that the followed tag has now, which is empty if the tag is gone.
+// movedTo reports a tag that has left the image's digest. current is its digest now, or empty if it is gone.
 func movedTo(current string, image *images.Final) *report.Fault {
 	const follow = "; run pinfloat lock --update, or change the digest, to follow it"
 	var message string
@@ -121,7 +127,8 @@ func movedTo(current string, image *images.Final) *report.Fault {
 	case current == "":
 		message = "is pinned, and its tag no longer exists; the digest may be cleaned up next"
 	case image.Lookup.Digest == "":
-		message = "rolls on its lock entry, and its tag has moved to " + current + ", so that build does not deploy; run pinfloat lock --update"
+		message = "rolls on its lock entry, and its tag has moved to " + current +
+			", so that build does not deploy; run pinfloat lock --update"
 	case image.Lookup.Tag == "":
 		message = "is pinned in place of latest, which has moved to " + current + follow
 	default:
@@ -135,7 +142,8 @@ func missingPlatforms(offered, wanted []string) *report.Fault {
 	if len(missing) == 0 {
 		return nil
 	}
-	message := fmt.Sprintf("lacks the platform %s; it offers %s", strings.Join(missing, ", "), cmp.Or(strings.Join(offered, ", "), "none"))
+	message := fmt.Sprintf("lacks the platform %s; it offers %s", strings.Join(missing, ", "),
+		cmp.Or(strings.Join(offered, ", "), "none"))
 	return &report.Fault{Check: report.PlatformMissing, Message: message}
 }
 

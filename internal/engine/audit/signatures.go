@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // unsigned returns a finding for each demand that the image does not meet, or one if that cannot be known.
-func unsigned(questions *resolve.Questions, p *policy.Policy, image *images.Final) (findings []report.Finding) {
+func unsigned(batch *lookups.Lookups, p *policy.Policy, image *images.Final) (findings []report.Finding) {
 	type question struct {
 		entry  *policy.Signature
 		digest string
@@ -22,12 +22,12 @@ func unsigned(questions *resolve.Questions, p *policy.Policy, image *images.Fina
 		var fault *report.Fault
 		if build.Digest == "" {
 			var digest string
-			digest, fault = questions.Digest(build)
+			digest, fault = batch.Digest(build)
 			build = build.WithDigest(digest)
 		}
 		if asked := (question{demand.Entry, build.Digest}); build.Digest != "" && !isAsked[asked] {
 			isAsked[asked] = true
-			_, fault = questions.Signature(build, &demand.Entry.Signer)
+			_, fault = batch.Signature(build, &demand.Entry.Signer)
 		}
 		switch {
 		case fault == nil:
@@ -38,7 +38,8 @@ func unsigned(questions *resolve.Questions, p *policy.Policy, image *images.Fina
 		}
 	}
 	if findings == nil && image.Signing.NotesFloat {
-		const floats = "is signed now, but has no digest, so a later push to its tag would run unchecked; give it a rule with mode: pin"
+		const floats = "is signed now, but has no digest, so a later push to its tag would run unchecked; " +
+			"give it a rule with mode: pin"
 		findings = append(findings, about(image, &report.Fault{Check: report.Unpinned, Message: floats}, report.Note))
 	}
 	return findings
@@ -54,7 +55,7 @@ func refusal(p *policy.Policy, image *images.Final, demand images.Demand, digest
 	}
 	finding := about(image, &report.Fault{Check: report.ImageUnsigned, Message: message}, demand.Severity)
 	if demand.IsEnforced {
-		return p.Enforced.Claim(finding)
+		return p.Enforced.Attribute(finding)
 	}
 	return finding
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -24,8 +24,14 @@ func Between(inputs []source.Input, base, next []source.Edited) (edited []source
 			applied = append(applied, p.base.Splices...)
 			splices := p.splices()
 			if splices != nil {
-				rewritten := &yamledit.Document{Text: p.apply(p.base.Splices, document.Offset, document.Offset+len(document.Text)), Offset: document.Offset + shift}
-				edited = append(edited, source.Edited{Input: output, Document: rewritten, Splices: splices, Changes: p.changes, HasSecret: p.base.HasSecret || p.next.HasSecret})
+				rewritten := &yamledit.Document{
+					Text:   p.apply(p.base.Splices, document.Offset, document.Offset+len(document.Text)),
+					Offset: document.Offset + shift,
+				}
+				edited = append(edited, source.Edited{
+					Input: output, Document: rewritten, Splices: splices, Changes: p.changes,
+					HasSecret: p.base.HasSecret || p.next.HasSecret,
+				})
 			}
 			shift = p.shift
 		}
@@ -60,7 +66,9 @@ func (p *pair) splices() (differing []yamledit.Splice) {
 		before, after := p.apply(base[:inBase], start, end), p.apply(next[:inNext], start, end)
 		if !bytes.Equal(before, after) {
 			marks := p.mark(changesOf(p.base, base[:inBase]), changesOf(p.next, next[:inNext]))
-			differing = append(differing, yamledit.Splice{Start: start + p.shift, End: start + p.shift + len(before), Text: string(after), Marks: marks})
+			differing = append(differing, yamledit.Splice{
+				Start: start + p.shift, End: start + p.shift + len(before), Text: string(after), Marks: marks,
+			})
 		}
 		p.shift += len(before) - (end - start)
 		base, next = base[inBase:], next[inNext:]
@@ -118,7 +126,7 @@ func (p *pair) mark(base, next []report.Change) (marks []int) {
 		c.From = base[twin].To
 		base = slices.Delete(base, twin, twin+1)
 		// A value that is withheld may still differ.
-		if c.From != c.To || c.To == review.Withheld {
+		if c.From != c.To || c.To == object.Withheld {
 			add(c)
 		}
 	}

@@ -59,8 +59,8 @@ func documentHunks(e *source.Edited, at *position) (shown []report.Hunk) {
 	doc := e.Document
 	splices := relativeTo(doc.Offset, e.Splices)
 	changed := changedValues(e.Changes)
-	before := newScreen(doc.Text, changed)
-	after := newScreen(yamledit.Apply(doc.Text, splices), changed)
+	before := newRedactor(doc.Text, changed)
+	after := newRedactor(yamledit.Apply(doc.Text, splices), changed)
 	all := hunks(doc.Text, splices)
 	if !e.HasSecret {
 		addContext(all, before)
@@ -93,7 +93,7 @@ func relativeTo(offset int, splices []yamledit.Splice) []yamledit.Splice {
 }
 
 // shownLines returns nil unless all of the lines can be shown.
-func shownLines(lines []diffLine, before, after *screen) []report.Line {
+func shownLines(lines []diffLine, before, after *redactor) []report.Line {
 	shown := make([]report.Line, len(lines))
 	for i, l := range lines {
 		side := before

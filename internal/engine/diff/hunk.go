@@ -41,7 +41,7 @@ func hunks(text []byte, splices []yamledit.Splice) []hunk {
 func lineStart(text []byte, at int) int { return bytes.LastIndexByte(text[:at], '\n') + 1 }
 
 // addContext widens each hunk over the lines around it that are of use and safe to show.
-func addContext(all []hunk, before *screen) {
+func addContext(all []hunk, before *redactor) {
 	text := before.text
 	isContext := func(start, end int) bool {
 		return isOutline(text[start:end]) && before.isClear(yamledit.Span{Start: start, End: end})
@@ -75,7 +75,8 @@ var outlineKeys = []string{
 func isOutline(line []byte) bool {
 	key, value, isField := strings.Cut(strings.TrimLeft(strings.TrimSpace(string(line)), "- "), ":")
 	key, value = strings.Trim(key, `"`), strings.Trim(value, ` ",{[`)
-	if !isField || strings.ContainsFunc(key, func(r rune) bool { return !yamledit.IsBareKeyRune(r) }) || strings.ContainsAny(value, " ,") {
+	if !isField || strings.ContainsFunc(key, func(r rune) bool { return !yamledit.IsBareKeyRune(r) }) ||
+		strings.ContainsAny(value, " ,") {
 		return false
 	}
 	return value == "" || slices.Contains(outlineKeys, key)
@@ -112,7 +113,8 @@ func (h hunk) lines(before, after []byte, shift int) (lines []diffLine) {
 		}
 	}
 	done := h.start
-	for _, edit := range udiff.Lines(string(before[h.start:h.end]), string(after[h.start+shift:h.end+shift+h.growth()])) {
+	for _, edit := range udiff.Lines(string(before[h.start:h.end]),
+		string(after[h.start+shift:h.end+shift+h.growth()])) {
 		start, end := h.start+edit.Start, h.start+edit.End
 		add(' ', before, done, start)
 		add('-', before, start, end)

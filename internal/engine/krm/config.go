@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/base/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -46,10 +46,15 @@ func readData(name string, data *yamledit.Node) (config Config, err error) {
 				return config, fmt.Errorf("%s: functionConfig.data.%s: %w", origin, fileKey, err)
 			}
 		case isMeantAsPolicy(key):
-			return config, fmt.Errorf("%s: functionConfig.data has the unknown key %q; name the policy's file in data.%s, or use the kind Policy", origin, key, fileKey)
+			return config, fmt.Errorf("%s: functionConfig.data has the unknown key %q; "+
+				"name the policy's file in data.%s, or use the kind Policy", origin, key, fileKey)
 		default:
-			message := fmt.Sprintf("functionConfig.data has the key %q, which is not read; only data.%s is", key, fileKey)
-			config.Unread = append(config.Unread, report.Finding{Check: report.FunctionConfig, Message: message, Place: report.Place{Source: name, File: name, Line: origin.Line}})
+			message := fmt.Sprintf("functionConfig.data has the key %q, which is not read; only data.%s is", key,
+				fileKey)
+			config.Unread = append(config.Unread, report.Finding{
+				Check: report.FunctionConfig, Message: message,
+				Place: report.Place{Source: name, File: name, Line: origin.Line},
+			})
 		}
 	}
 	return config, nil
@@ -67,5 +72,6 @@ func readNamedFile(text string) (*policy.Layer, error) {
 // isMeantAsPolicy reports a key under which a policy would be dropped unseen.
 func isMeantAsPolicy(key string) bool {
 	isFileName := strings.HasSuffix(key, ".yaml") || strings.HasSuffix(key, ".yml")
-	return isFileName || suggest.Closest(key, []string{fileKey, "policies"}) != "" || slices.Contains(policy.Keys(), key)
+	return isFileName || textmatch.Closest(key, []string{fileKey, "policies"}) != "" ||
+		slices.Contains(policy.Keys(), key)
 }

@@ -5,96 +5,95 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/checkid"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
-	"github.com/pinfloat/pinfloat/internal/rules/checks"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/internal/rules/jobs"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// firstLook is what the merged policy made of an object.
-type firstLook struct {
-	manifest.Subject
+// mergedResult is what the merged policy made of an object.
+type mergedResult struct {
+	manifest.SelectorTarget
 	// The object's entries in the attempt's lists start at these indexes.
 	findings, exemptions, images int
-	// unsettled is as for images.Plan.
-	unsettled map[string]bool
+	// plan is nil for a local-config object.
+	plan *images.Plan
 	// isLocalConfig is set for an object that kustomize says it will leave out.
 	isLocalConfig bool
 }
 
-func (a *attempt) startLook(subject manifest.Subject) firstLook {
-	return firstLook{Subject: subject, findings: len(a.log.Findings), exemptions: len(a.log.Exemptions), images: len(a.details.inventory.Final)}
-}
-
-// enforce judges the object as it will be written, by the enforced layer alone.
-func (a *attempt) enforce(first firstLook) {
-	log := review.Log{File: a.log.File, KeepChanges: a.log.KeepChanges}
-	for _, final := range first.Rewritten() {
-		a.judgeOutput(&review.Review{Subject: a.finalSubject(first.Subject, final), Policy: a.Policy.Enforced.Alone, Log: &log}, first)
+// enforce checks the object as it will be written, by the enforced layer alone.
+func (a *attempt) enforce(merged mergedResult) {
+	log := object.Log{File: a.log.File, KeepChanges: a.log.KeepChanges, InText: a.log.InText}
+	for _, final := range merged.Rewritten() {
+		a.checkOutput(&object.Context{
+			SelectorTarget: a.finalTarget(merged.SelectorTarget, final), Policy: a.Policy.Enforced.Alone, Log: &log,
+		}, merged)
 	}
-	// A manifest can call itself local, so that spares it nothing, and lets it stand in for nothing.
-	if !first.isLocalConfig {
+	// Any manifest can set the local-config annotation, so such an object is checked, but meets no mustMatch.
+	if !merged.isLocalConfig {
 		a.log.Matched = append(a.log.Matched, log.Matched...)
 	}
+	unsettled := merged.plan.Unsettled()
 	var enforced []report.Finding
 	for _, f := range log.Findings {
-		if !first.unsettled[f.Path] || !checkid.IsAboutAnImage(f.Check) {
-			enforced = append(enforced, a.Policy.Enforced.Claim(f))
+		if !unsettled[f.Path] || !checkid.IsAboutAnImage(f.Check) {
+			enforced = append(enforced, f)
 		}
 	}
-	a.log.Findings = append(a.log.Findings[:first.findings], strongest(a.log.Findings[first.findings:], enforced)...)
-	a.log.Exemptions = append(a.log.Exemptions[:first.exemptions], inEffect(slices.Concat(a.log.Exemptions[first.exemptions:], log.Exemptions), enforced)...)
+	a.log.Findings = append(a.log.Findings[:merged.findings],
+		a.strongest(a.log.Findings[merged.findings:], enforced)...)
+	a.log.Exemptions = append(a.log.Exemptions[:merged.exemptions],
+		inEffect(slices.Concat(a.log.Exemptions[merged.exemptions:], log.Exemptions), enforced)...)
 }
 
-// finalSubject keeps a renamed Job under the entries that name it, and under that name in findings.
-func (a *attempt) finalSubject(before manifest.Subject, final *manifest.Object) manifest.Subject {
-	subject := manifest.Subject{Object: final, Former: before.Former}
+// finalTarget keeps a renamed Job under the entries that name it, and under that name in findings.
+func (a *attempt) finalTarget(before manifest.SelectorTarget, final *manifest.Object) manifest.SelectorTarget {
+	target := manifest.SelectorTarget{Object: final, Former: before.Former}
 	if final.Name != before.Name && final.Is("batch", "Job") {
-		subject.Former = manifest.FormerName{Text: final.Name}
+		target.Former = manifest.FormerName{Text: final.Name}
 		final.Name = before.Name
 	}
 	if a.enforcedSelectsByContainer {
-		subject.Containers = locate.Containers(subject, a.Policy.Enforced.Alone)
+		target.Containers = locate.Containers(target, a.Policy.Enforced.Alone)
 	}
-	return subject
+	return target
 }
 
-func (a *attempt) judgeOutput(r *review.Review, first firstLook) {
-	before := len(r.Log.Findings)
-	checks.Identity(r)
-	plan := a.enforcedRules.PlanOutput(r, locate.Find(r, r.Policy.JudgesSuspects()))
-	plan.CarryOut()
-	if a.KeepImages && !first.isLocalConfig {
-		// verify must reach what another layer's location hides.
-		var seen images.Inventory
-		plan.TakeInventory(&seen)
-		seen.Final = slices.DeleteFunc(seen.Final, func(image images.Final) bool { return first.unsettled[image.Place.Path] })
-		a.details.inventory.AddOverlooked(&seen, first.images)
-	}
-	if job := jobs.Of(r); job != nil {
-		job.CheckSpec()
-	}
-	checks.Rendering(r, r.Log.Findings[before:])
-	checks.Labels(r)
-	held := checks.Require(r, &a.data)
-	if held != nil {
-		held.IsEnforced = true
-		held.IsHidden = first.isLocalConfig
-		a.details.held = append(a.details.held, held)
+func (a *attempt) checkOutput(r *object.Context, merged mergedResult) {
+	deferred := a.checkObject(r, func() {
+		plan := a.enforcedRules.PlanOutput(r, locate.Find(r, r.Policy.ChecksSuspects()), merged.plan)
+		plan.Check()
+		if a.keepsImages && !merged.isLocalConfig {
+			// A team's location can hide an image from the merged policy, and verify must still check it.
+			var seen images.Inventory
+			plan.TakeInventory(&seen)
+			unsettled := merged.plan.Unsettled()
+			seen.Final = slices.DeleteFunc(seen.Final,
+				func(image images.Final) bool { return unsettled[image.Place.Path] })
+			a.details.inventory.AddOverlooked(&seen, merged.images)
+		}
+		if job := jobs.Of(r); job != nil {
+			job.CheckSpec()
+		}
+	})
+	if deferred != nil {
+		deferred.IsEnforced = true
+		deferred.IsHidden = merged.isLocalConfig
 	}
 }
 
-// strongest keeps one finding where both looks report the same. Between equals, that is the enforced one.
-func strongest(merged, enforced []report.Finding) []report.Finding {
-	type subject struct{ check, path, container string }
-	about := func(f report.Finding) subject { return subject{f.Check, f.Path, f.Container} }
-	severities := func(findings []report.Finding) map[subject]report.Severity {
-		found := map[subject]report.Severity{}
+// strongest keeps one finding where both passes report the same. Between equals, that is the enforced one.
+func (a *attempt) strongest(merged, enforced []report.Finding) []report.Finding {
+	type key struct{ check, path, container, image string }
+	about := func(f report.Finding) key { return key{f.Check, f.Path, f.Container, a.log.InText[f]} }
+	severities := func(findings []report.Finding) map[key]report.Severity {
+		found := map[key]report.Severity{}
 		for _, f := range findings {
 			// Two require entries may share an id and a path.
-			if _, isBuiltIn := checkid.Find(checkid.Configurable, f.Check); isBuiltIn || f.Check == report.NamespaceUnknown {
+			_, isBuiltIn := checkid.Find(checkid.Configurable, f.Check)
+			if isBuiltIn || f.Check == report.NamespaceUnknown {
 				found[about(f)] = f.Severity
 			}
 		}
@@ -109,22 +108,22 @@ func strongest(merged, enforced []report.Finding) []report.Finding {
 	}
 	for _, f := range enforced {
 		if !checkid.IsStronger(byMerged[about(f)], f.Severity) {
-			kept = append(kept, f)
+			kept = append(kept, a.Policy.Enforced.Attribute(f))
 		}
 	}
 	return kept
 }
 
-// inEffect drops the exemptions that both looks logged, and those that an enforced finding overrules.
+// inEffect drops the exemptions that both passes logged, and those that an enforced finding overrules.
 func inEffect(exemptions []report.Exemption, enforced []report.Finding) (kept []report.Exemption) {
-	type subject struct{ check, container string }
-	overruled := map[subject]bool{}
+	type key struct{ check, container string }
+	overruled := map[key]bool{}
 	for _, f := range enforced {
-		overruled[subject{f.Check, f.Container}] = true
+		overruled[key{f.Check, f.Container}] = true
 	}
 	seen := map[report.Exemption]bool{}
 	for _, e := range exemptions {
-		if !seen[e] && !overruled[subject{e.From, e.Container}] {
+		if !seen[e] && !overruled[key{e.From, e.Container}] {
 			kept = append(kept, e)
 		}
 		seen[e] = true

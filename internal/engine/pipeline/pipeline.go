@@ -1,16 +1,17 @@
 // Package pipeline runs a policy over streams of manifests:
 //
-//	objects -> sites -> plan -> resolve -> edits -> splice -> verify -> judge
+//	objects -> image fields -> decisions -> look-ups -> edits -> splice -> verify -> checks
 //
 // The unit of work is a document, or an item of a List. Each goes through on
 // its own, in parallel with others, and leaves only its splices and findings
-// behind. One whose plan has questions for a registry waits, and goes through
+// behind. One that needs a registry's answer waits, and goes through
 // again after each round of answers.
 package pipeline
 
 import (
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
@@ -18,9 +19,11 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
+	"github.com/pinfloat/pinfloat/internal/rules/jobs"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -35,19 +38,24 @@ type Options struct {
 	Namespace string
 	// UnderGitOps says that Argo CD or Flux will apply the result, and re-run a Job after its TTL.
 	UnderGitOps bool
+	// Replaces reports an object that the host creates anew when it changes. It may be nil.
+	Replaces func(*manifest.Object) bool
 	// LeavesHooks takes Helm's hooks as they are written, since Helm 3 never passes them to the filter.
 	LeavesHooks bool
 	// MayLackHooks says that the input may be what Helm 3 does pass.
 	MayLackHooks bool
 	// AsFunction says that kustomize is still at work on the input.
 	AsFunction bool
-	Lock       images.Lock
+	// Builds says where tags and digests come from. Its zero value has none.
+	Builds builds.Sources
 	// Resolver may be nil, which forbids look-ups.
-	Resolver *resolve.Resolver
+	Resolver *lookups.Resolver
 	// NeedObjects makes input without objects a finding.
 	NeedObjects bool
 	// ParseAll also parses the CustomResourceDefinitions that no entry can read.
 	ParseAll bool
+	// FillsMirror says that the pairs will be copied, so that two of them must not share a target.
+	FillsMirror bool
 	// WholeLists parses each List as one document.
 	WholeLists bool
 	// KeepChanges and KeepImages fill those parts of the result, at a cost in memory.
@@ -59,6 +67,7 @@ type run struct {
 	Options
 	rules              *images.Rules
 	generated          manifest.Generated
+	waiters            func() jobs.Waiters
 	skipsCRDs          bool
 	wantsSuspects      bool
 	selectsByContainer bool
@@ -82,15 +91,15 @@ func Run(ctx context.Context, inputs []source.Input, options Options) (*Result, 
 		return result, nil
 	}
 	if options.Resolver == nil {
-		options.Resolver = &resolve.Resolver{}
+		options.Resolver = &lookups.Resolver{}
 	}
 	r := firstPass(ctx, inputs, options)
 	if err := r.resolve(ctx); err != nil {
 		return nil, err
 	}
-	r.judge(ctx, nil)
+	r.evaluateDeferred(ctx, nil)
 	if enforced := options.Policy.Enforced; enforced != nil {
-		r.judge(ctx, enforced)
+		r.evaluateDeferred(ctx, enforced)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -121,7 +130,7 @@ func firstPass(ctx context.Context, inputs []source.Input, options Options) *run
 func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document]bool) *run {
 	r := &run{
 		Options:            options,
-		wantsSuspects:      options.KeepImages || options.Policy.JudgesSuspects(),
+		wantsSuspects:      options.KeepImages || options.Policy.ChecksSuspects(),
 		skipsCRDs:          !options.ParseAll && !options.Policy.MayRead(manifest.CRDGroup, manifest.CRDKind),
 		selectsByContainer: options.Policy.SelectsByContainer(),
 	}
@@ -140,10 +149,14 @@ func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document
 			}
 		}
 	}
-	r.rules = images.NewRules(options.Policy, options.Lock, r.accounts(), options.LeavesHooks)
+	r.rules = images.NewRules(options.Policy, options.Builds)
+	r.rules.Accounts = r.accounts()
+	r.rules.LeavesHooks = options.LeavesHooks
 	r.generated = r.generatedNames()
+	r.waiters = sync.OnceValue(r.findWaiters)
 	if enforced := options.Policy.Enforced; enforced != nil {
-		r.enforcedRules = images.NewRules(enforced.Alone, options.Lock, nil, false)
+		r.enforcedRules = images.NewRules(enforced.Alone, options.Builds)
+		r.enforcedRules.IsEnforced = true
 		r.enforcedSelectsByContainer = enforced.Alone.SelectsByContainer()
 	}
 	return r
@@ -157,57 +170,59 @@ func (r *run) addItems(in *source.Input, list *splitList) {
 	}
 }
 
-// resolve answers all open questions together, and repeats the tasks that asked.
+// resolve answers all pending look-ups together, and repeats the tasks that asked.
 func (r *run) resolve(ctx context.Context) error {
 	isAnswered := false
-	return r.Resolver.Rounds(ctx, func() (open []lookup.Request) {
+	return r.Resolver.Rounds(ctx, func() (pending []lookup.Request) {
 		if isAnswered {
 			parallel.Each(ctx, r.tasks, func(t *task) {
-				if t.open != nil {
+				if t.pending != nil {
 					r.process(t)
 				}
 			})
 		}
 		isAnswered = true
 		for i := range r.tasks {
-			open = append(open, r.tasks[i].open...)
+			pending = append(pending, r.tasks[i].pending...)
 		}
-		return open
+		return pending
 	})
 }
 
-// judge evaluates the expressions that read the whole input: those of the enforced layer, or with nil the others.
-func (r *run) judge(ctx context.Context, enforced *policy.Enforced) {
-	heldBy := func(t *task) []*checks.Held {
-		return slices.DeleteFunc(slices.Clone(t.held), func(h *checks.Held) bool { return h.IsEnforced != (enforced != nil) })
+// evaluateDeferred evaluates the expressions that read the whole input: those of
+// the enforced layer, or with nil the others.
+func (r *run) evaluateDeferred(ctx context.Context, enforced *policy.Enforced) {
+	deferredBy := func(t *task) []*checks.DeferredObject {
+		return slices.DeleteFunc(slices.Clone(t.deferred),
+			func(h *checks.DeferredObject) bool { return h.IsEnforced != (enforced != nil) })
 	}
-	var held, passed []*checks.Held
+	var deferred, passed []*checks.DeferredObject
 	for i := range r.tasks {
 		t := &r.tasks[i]
-		own := heldBy(t)
-		held = append(held, own...)
+		own := deferredBy(t)
+		deferred = append(deferred, own...)
 		if !t.isLeftHook {
 			passed = append(passed, own...)
 		}
 	}
-	if held == nil || r.valuesLeft.Load() < 0 {
+	if deferred == nil || r.valuesLeft.Load() < 0 {
 		return
 	}
-	// What the filter gets is judged as the filter will: without the hooks.
+	// The filter never sees the hooks, so an expression about any other object must not see them either.
 	forPassed := checks.Gather(passed)
 	forHooks := forPassed
-	if len(held) > len(passed) {
-		forHooks = checks.Gather(held)
+	if len(deferred) > len(passed) {
+		forHooks = checks.Gather(deferred)
 	}
 	parallel.Each(ctx, r.tasks, func(t *task) {
 		everything := forPassed
 		if t.isLeftHook {
 			everything = forHooks
 		}
-		for _, object := range heldBy(t) {
-			for _, verdict := range everything.Judge(object) {
+		for _, object := range deferredBy(t) {
+			for _, verdict := range everything.Evaluate(object) {
 				if enforced != nil {
-					verdict = enforced.Claim(verdict)
+					verdict = enforced.Attribute(verdict)
 				}
 				t.verdicts = append(t.verdicts, verdict)
 			}

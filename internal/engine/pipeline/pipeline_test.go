@@ -13,7 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/internal/testkit/styles"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
@@ -82,7 +82,7 @@ func TestHowAListIsRead(t *testing.T) {
 		{"a shared anchor", listHead + "- &a " + pod + "\n- *a\n", 0, 1, ""},
 		{"a dash inside quotes", listHead + "- {apiVersion: v1, kind: X, metadata: {name: x}, a: '\n- " + pod + "\n- '}\n", 0, 0, ""},
 		{"the key inside quotes", "apiVersion: v1\nkind: List\na: '\nitems:\n- " + pod + "\nb: '\n", 0, 0, ""},
-		{"the key twice", listHead + "- " + pod + "\n'items': []\n", 0, 0, ""},
+		{"the key twice", listHead + "- " + pod + "\n'items': []\n", 0, 0, "yaml-syntax:3"},
 		{"in brackets", listHead + "  [" + pod + "]\n", 0, 1, ""},
 		{"no list", "apiVersion: x.example/v1\nkind: Menu\nmetadata: {name: m}\nitems:\n- soup\n", 0, 0, ""},
 		{"a broken item", listHead + "- " + pod + "\n- a: b: c\n", 0, 0, "yaml-syntax:5"},
@@ -122,7 +122,7 @@ func (r *rounds) Answer(_ context.Context, requests []lookup.Request) ([]lookup.
 
 func TestAllTasksAskInOneRound(t *testing.T) {
 	var asked rounds
-	resolver := &resolve.Resolver{Connect: func([]lookup.Host) (lookup.Registry, error) { return &asked, nil }}
+	resolver := &lookups.Resolver{Connect: func([]lookup.Host) (lookup.Registry, error) { return &asked, nil }}
 	other := strings.ReplaceAll(pod, "app", "other")
 	input := pod + "\n---\n" + listHead + "- &a " + other + "\n- *a\n---\n" + listHead + "- " + pod
 	result, out := apply(t, "images: [{match: '*', mode: pin, resolve: live}]", input, Options{Resolver: resolver, KeepChanges: true})

@@ -10,11 +10,12 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/engine/diff"
 	"github.com/pinfloat/pinfloat/internal/testkit/styles"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 type (
-	object = styles.Object
-	list   = styles.List
+	mapping = styles.Object
+	list    = styles.List
 )
 
 const everyKindOfEntry = `
@@ -29,23 +30,23 @@ require:
 func pick[V any](t *rapid.T, values ...V) V { return rapid.SampledFrom(values).Draw(t, "value") }
 
 func drawItem(t *rapid.T) any {
-	container := object{
+	container := mapping{
 		{"name", pick(t, "main", "side")},
 		{"image", pick(t, "app:1", "app:1", "app:1", "other")},
 		{"args", list{pick(t, "plain", "a\n- b\nitems:\n", "- c")}},
-		{"env", list{object{{"name", "REPO"}, {"value", "app"}}}},
+		{"env", list{mapping{{"name", "REPO"}, {"value", "app"}}}},
 	}
-	spec := object{{"template", object{{"spec", object{{"restartPolicy", "Never"}, {"containers", list{container}}}}}}}
+	spec := mapping{{"template", mapping{{"spec", mapping{{"restartPolicy", "Never"}, {"containers", list{container}}}}}}}
 	kind := pick(t, [2]string{"apps/v1", "Deployment"}, [2]string{"batch/v1", "Job"}, [2]string{"v1", "Secret"})
-	item := object{{"apiVersion", kind[0]}, {"kind", kind[1]}, {"metadata", object{{"name", pick(t, "a", "b")}}}, {"spec", spec}}
-	return pick[any](t, item, item, item, item, item[2:], styles.Raw("~"), object{{"apiVersion", "v1"}, {"kind", "List"}, {"items", list{item}}})
+	item := mapping{{"apiVersion", kind[0]}, {"kind", kind[1]}, {"metadata", mapping{{"name", pick(t, "a", "b")}}}, {"spec", spec}}
+	return pick[any](t, item, item, item, item, item[2:], styles.Raw("~"), mapping{{"apiVersion", "v1"}, {"kind", "List"}, {"items", list{item}}})
 }
 
-func drawList(t *rapid.T) object {
-	return rapid.Permutation(object{
+func drawList(t *rapid.T) mapping {
+	return rapid.Permutation(mapping{
 		{"apiVersion", "batch/v1"},
 		{"kind", pick(t, "List", "JobList", "JobList", "ResourceList")},
-		{"metadata", object{{"resourceVersion", "a"}}},
+		{"metadata", mapping{{"resourceVersion", "a"}}},
 		{"items", list(rapid.SliceOfN(rapid.Custom(drawItem), 1, 3).Draw(t, "items"))},
 	}).Draw(t, "order")
 }
@@ -53,7 +54,7 @@ func drawList(t *rapid.T) object {
 func TestAListGivesTheSameByItemAsWhole(t *testing.T) {
 	ran := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		input := styles.Print(t, []object{drawList(t)})
+		input := styles.Print(t, []mapping{drawList(t)})
 		options := Options{KeepChanges: true, KeepImages: true}
 		byItem, byItemOut := apply(t, everyKindOfEntry, input, options)
 		options.WholeLists = true
@@ -103,7 +104,8 @@ func TestSkippingCRDsAgreesWithTheFullParse(t *testing.T) {
 		fastResult, fast := apply(t, retag, input, Options{})
 		// This policy can read any kind, which turns off passing CRDs through unparsed.
 		fullResult, full := apply(t, retag+"\nrequire: [{path: kind}]", input, Options{})
-		if fast != full || fast == "" || fullResult.SkippedCRDs != 0 {
+		isAmbiguous := strings.Contains(input, "<<") && fullResult.Has(report.Syntax)
+		if fast != full || fast == "" && !isAmbiguous || fullResult.SkippedCRDs != 0 {
 			t.Fatalf("%q gives %q, and fully parsed %q", input, fast, full)
 		}
 		skipped += fastResult.SkippedCRDs

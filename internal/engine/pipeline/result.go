@@ -30,7 +30,7 @@ type Result struct {
 func (result *Result) Add(findings ...report.Finding) {
 	for _, f := range findings {
 		if result.enforced != nil && result.enforced.Holds(f) {
-			f = result.enforced.Claim(f)
+			f = result.enforced.Attribute(f)
 		}
 		result.Report.Add(f)
 	}
@@ -71,13 +71,19 @@ func (result *Result) collect(r *run) {
 	}
 	if r.valuesLeft.Load() < 0 {
 		result.Add(report.Finding{Check: report.Limit, Severity: report.Error, Message: fmt.Sprintf(
-			"the input is past the limit of %d values that aliases may add to what objects and lookup read; write fewer aliases and merge keys", MaxAliasValues)})
+			"the input is past the limit of %d values that aliases may add to what objects and lookup read; "+
+				"write fewer aliases and merge keys", MaxAliasValues)})
 	}
 	switch {
 	case result.Has(report.Syntax, report.Limit):
-		// What a broken document would have matched is unknown.
+		// A broken document may have matched any entry, so none is reported as unused.
 	case objects > 0:
 		result.Add(r.unmatchedEntries(matched, inHooks)...)
+		var pairs []report.Pair
+		if r.FillsMirror {
+			pairs = result.Images.Pairs()
+		}
+		result.Add(r.rules.Collisions(pairs)...)
 		result.Add(unusedEntries(r.Policy, r.rules, matched, inHooks)...)
 	case r.NeedObjects:
 		result.Add(report.Finding{Check: report.NoObjects, Severity: report.Error,
@@ -97,6 +103,14 @@ func (result *Result) collectDocument(tasks []task) {
 			}
 			previous = f
 		}
+	}
+	if first.list != nil {
+		// To grow this by appending would leave several times its size in garbage.
+		count := 0
+		for i := range tasks {
+			count += len(tasks[i].splices)
+		}
+		edited.Splices = slices.Grow(edited.Splices, count)
 	}
 	for i := range tasks {
 		t := &tasks[i]
@@ -125,7 +139,7 @@ func (result *Result) collectDocument(tasks []task) {
 	}
 }
 
-// appendOrTake spares the copy where a document is one task.
+// appendOrTake avoids a copy where a document is one task.
 func appendOrTake[T any](all, more []T) []T {
 	if all == nil {
 		return more

@@ -1,20 +1,16 @@
 package pipeline
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
-	"github.com/pinfloat/pinfloat/internal/rules/guard"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
-	"github.com/pinfloat/pinfloat/internal/rules/jobs"
-	"github.com/pinfloat/pinfloat/internal/rules/locate"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -72,9 +68,9 @@ type details struct {
 	matched    []*policy.Scope
 	inventory  images.Inventory
 	plainJobs  []string
-	open       []lookup.Request
-	held       []*checks.Held
-	// verdicts are the findings about held, once all objects are known.
+	pending    []lookup.Request
+	deferred   []*checks.DeferredObject
+	// verdicts are the findings about the deferred objects, once all objects are known.
 	verdicts []report.Finding
 }
 
@@ -82,31 +78,35 @@ type details struct {
 var noDetails details
 
 func (d *details) isEmpty() bool {
-	return len(d.changes)+len(d.exemptions)+len(d.inventory.Final)+len(d.matched)+len(d.inventory.Listed)+len(d.plainJobs)+len(d.open)+len(d.held) == 0
+	return len(d.changes)+len(d.exemptions)+len(d.inventory.Final)+len(d.matched)+len(d.inventory.Listed)+
+		len(d.plainJobs)+len(d.pending)+len(d.deferred) == 0
 }
 
 // attempt is one go at a task.
 type attempt struct {
 	*run
-	outcome   outcome
-	details   details
-	log       review.Log
-	questions *resolve.Questions
-	data      yamledit.SharedData
+	outcome outcome
+	details details
+	log     object.Log
+	batch   *lookups.Lookups
+	data    yamledit.SharedData
+	// keepsImages fills the inventory.
+	keepsImages bool
 }
 
 func (r *run) process(t *task) {
 	if t.list != nil && t.list.needsWholeParse() {
 		return
 	}
-	a := attempt{run: r, log: review.Log{File: t.input.Name, KeepChanges: r.KeepChanges}, questions: r.Resolver.Questions()}
+	a := attempt{run: r, log: object.Log{File: t.input.Name, KeepChanges: r.KeepChanges}, batch: r.Resolver.Lookups()}
+	a.keepsImages = r.KeepImages
 	a.edit(t)
-	if a.questions.Open != nil {
-		t.outcome = outcome{details: &details{open: a.questions.Open}}
+	if a.batch.Pending != nil {
+		t.outcome = outcome{details: &details{pending: a.batch.Pending}}
 		return
 	}
-	if a.details.held != nil && r.valuesLeft.Add(-int64(a.data.Values)) < 0 {
-		a.details.held = nil
+	if a.details.deferred != nil && r.valuesLeft.Add(-int64(a.data.Values)) < 0 {
+		a.details.deferred = nil
 	}
 	a.details.changes = a.log.Changes
 	a.details.exemptions = a.log.Exemptions
@@ -136,10 +136,10 @@ func (a *attempt) edit(t *task) {
 		a.log.Findings = append(a.log.Findings, t.input.Finding(*t.document(), err))
 		return
 	}
-	for _, object := range t.objectsIn(tree, a.Namespace) {
-		a.applyPolicy(object)
+	for _, o := range t.objectsIn(tree, a.Namespace) {
+		a.applyPolicy(o)
 	}
-	if a.questions.Open != nil {
+	if a.batch.Pending != nil {
 		return
 	}
 	a.outcome.splices, err = tree.Splices()
@@ -147,6 +147,10 @@ func (a *attempt) edit(t *task) {
 		refusal := t.input.Finding(*t.document(), err)
 		refusal.Check = report.UnsafeEdit
 		a.log.Findings = append(a.log.Findings, refusal)
+		return
+	}
+	if err := a.compareReadings(t, tree); err != nil {
+		a.log.Findings = append(a.log.Findings, t.input.Finding(*t.document(), err))
 	}
 }
 
@@ -158,74 +162,4 @@ func (t *task) objectsIn(tree *yamledit.Tree, namespace string) []*manifest.Obje
 		return nil
 	}
 	return manifest.Objects(*t.text, tree.Root(), namespace)
-}
-
-// subject gathers what selectors ask of an object, before any rule runs.
-func (r *run) subject(object *manifest.Object) manifest.Subject {
-	subject := manifest.Subject{Object: object, Former: jobs.FormerName(object, r.Policy)}
-	if r.selectsByContainer {
-		subject.Containers = locate.Containers(subject, r.Policy)
-	}
-	return subject
-}
-
-func (a *attempt) applyPolicy(object *manifest.Object) {
-	first := a.startLook(a.subject(object))
-	first.isLocalConfig = a.AsFunction && object.IsLocalConfig()
-	if !first.isLocalConfig {
-		a.applyMerged(&first)
-	}
-	if a.Policy.Enforced != nil && a.questions.Open == nil {
-		a.enforce(first)
-	}
-	slices.SortStableFunc(a.log.Findings[first.findings:], func(x, y report.Finding) int { return x.Line - y.Line })
-}
-
-// applyMerged runs the rules and checks of all layers together.
-func (a *attempt) applyMerged(look *firstLook) {
-	object := look.Object
-	a.outcome.objects++
-	a.outcome.isLeftHook = a.LeavesHooks && object.IsHelmHook()
-	a.outcome.hasSecret = a.outcome.hasSecret || object.IsSecret()
-	r := &review.Review{Subject: look.Subject, Policy: a.Policy, Log: &a.log}
-	checks.Identity(r)
-
-	job := jobs.Of(r)
-	sites := locate.Find(r, a.wantsSuspects)
-	var plan *images.Plan
-	if a.outcome.isLeftHook {
-		plan = a.rules.PlanHook(r, sites, a.questions)
-	} else {
-		plan = a.rules.Plan(r, sites, job != nil && job.KeepsImages(), a.questions)
-	}
-	if a.questions.Open != nil {
-		return
-	}
-
-	plan.CarryOut()
-	if a.Policy.Enforced != nil {
-		look.unsettled = plan.Unsettled()
-	}
-	guard.Label(r)
-	switch {
-	case job == nil:
-	case a.outcome.isLeftHook:
-		job.Leave()
-	default:
-		job.Finish(jobs.Surroundings{UnderGitOps: a.UnderGitOps, IsMirrored: plan.IsMirrored(), Generated: a.generated})
-	}
-	if a.KeepImages {
-		plan.TakeInventory(&a.details.inventory)
-		a.outcome.runsAlways = a.outcome.runsAlways || slices.ContainsFunc(sites, func(s locate.Site) bool { return s.Pod != nil && s.Pod.Runs == policy.RunsAlways })
-		if job != nil && job.IsPlain {
-			a.details.plainJobs = append(a.details.plainJobs, job.Name)
-		}
-	}
-
-	checks.Rendering(r, a.log.Findings[look.findings:])
-	checks.Immutable(r)
-	checks.Labels(r)
-	if held := checks.Require(r, &a.data); held != nil {
-		a.details.held = append(a.details.held, held)
-	}
 }

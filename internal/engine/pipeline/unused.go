@@ -23,7 +23,7 @@ func (r *run) unmatchedEntries(matched, inHooks map[*policy.Scope]bool) []report
 	}
 	for _, f := range r.unmatchedIn(enforced.Alone, matched, inHooks) {
 		findings = slices.DeleteFunc(findings, func(merged report.Finding) bool { return merged == f })
-		findings = append(findings, enforced.Claim(f))
+		findings = append(findings, enforced.Attribute(f))
 	}
 	return findings
 }
@@ -36,7 +36,10 @@ func (r *run) unmatchedIn(p *policy.Policy, matched, inHooks map[*policy.Scope]b
 		case r.MayLackHooks:
 			cause += ", or be in a hook, which Helm 3 does not pass to pinfloat"
 		}
-		findings = append(findings, report.Finding{Check: report.MustMatch, Severity: report.Error, Message: lack + "; " + cause, Place: inPolicy(scope.Origin)})
+		findings = append(findings, report.Finding{
+			Check: report.MustMatch, Severity: report.Error, Message: lack + "; " + cause,
+			Place: inPolicy(scope.Origin),
+		})
 	}
 	for i := range p.Images {
 		rule := &p.Images[i]
@@ -48,52 +51,63 @@ func (r *run) unmatchedIn(p *policy.Policy, matched, inHooks map[*policy.Scope]b
 	for i := range p.Require {
 		entry := &p.Require[i]
 		if entry.MustMatch && entry.Severity != checkid.Off && !matched[&entry.Scope] {
-			add(&entry.Scope, "this require entry has mustMatch, and selects no object", "the object may have been renamed")
+			add(&entry.Scope, "this require entry has mustMatch, and selects no object",
+				"the object may have been renamed")
 		}
 	}
 	return findings
 }
 
-// unusedEntries reports the image rules and signatures entries that had no effect, and the entries that can never match.
-func unusedEntries(p *policy.Policy, rules *images.Rules, matched, inHooks map[*policy.Scope]bool) (findings []report.Finding) {
+// unusedEntries reports the image rules and signatures entries that had no
+// effect, and the entries that can never match.
+func unusedEntries(
+	p *policy.Policy, rules *images.Rules, matched, inHooks map[*policy.Scope]bool,
+) (findings []report.Finding) {
 	severity := p.Severity(report.UnusedRule)
-	isExempt := slices.ContainsFunc(p.Exempt, func(e policy.Exemption) bool { return e.Covers(report.UnusedRule) && e.Select.SelectsAll() })
+	isExempt := slices.ContainsFunc(p.Exempt,
+		func(e policy.Exemption) bool { return e.Covers(report.UnusedRule) && e.Select.SelectsAll() })
 	if severity == checkid.Off || isExempt {
 		return nil
 	}
 	add := func(section string, origin policy.Origin, message string) {
 		place := inPolicy(origin)
 		place.Path = section
-		findings = append(findings, report.Finding{Check: report.UnusedRule, Severity: severity, Message: message, Place: place})
+		findings = append(findings, report.Finding{
+			Check: report.UnusedRule, Severity: severity, Message: message, Place: place,
+		})
 	}
 	for i := range p.Images {
 		rule := &p.Images[i]
 		whyUnused := rules.WhyUnused(i)
-		// One pattern that did decide an image has no flaw, however odd it looks.
-		if whyUnused == "" && len(rule.Match) == 1 && !rule.Match[0].HasAlternatives() && rule.Select.Flaw() == "" {
+		// A single pattern that has decided an image can match, however odd it looks.
+		if whyUnused == "" && len(rule.Match) == 1 && !rule.Match[0].HasAlternatives() &&
+			rule.Select.WhyNeverMatches() == "" {
 			continue
 		}
 		failsAlready := rule.MustMatch && !matched[&rule.Scope]
-		if flaw := rule.Flaw(); flaw != "" {
-			add("images", rule.Origin, neverMatches("images", flaw))
+		if unmatchable := rule.WhyNeverMatches(); unmatchable != "" {
+			add("images", rule.Origin, neverMatches("images", unmatchable))
 		} else if whyUnused != "" && !failsAlready {
-			add("images", rule.Origin, fmt.Sprintf("the images rule for %s decided nothing: %s", rule.Match.Written(), whyUnused))
+			add("images", rule.Origin,
+				fmt.Sprintf("the images rule for %s decided nothing: %s", rule.Match.Written(), whyUnused))
 		}
 	}
 	for _, entry := range p.Signatures {
-		if !matched[&entry.Scope] && !inHooks[&entry.Scope] && entry.Match.Flaw() == "" {
-			add("signatures", entry.Origin, fmt.Sprintf("the signatures entry for %s matches no image (pinfloat images lists them)", entry.Match.Written()))
+		if !matched[&entry.Scope] && !inHooks[&entry.Scope] && entry.Match.WhyNeverMatches() == "" {
+			add("signatures", entry.Origin, fmt.Sprintf(
+				"the signatures entry for %s matches no image (pinfloat images lists them)", entry.Match.Written()))
 		}
 	}
-	for _, flaw := range p.Flaws() {
-		add(flaw.Section, flaw.Origin, neverMatches(flaw.Section, flaw.Cause))
+	for _, unmatchable := range p.UnmatchableEntries() {
+		add(unmatchable.Section, unmatchable.Origin, neverMatches(unmatchable.Section, unmatchable.Cause))
 	}
 	if p.Enforced != nil {
 		if stated := p.Enforced.Alone.LockFile; stated != nil {
 			add("lockFile", stated.Origin, "lockFile is not used in an enforced file, since each app keeps its own")
 		}
 		for _, entry := range p.Enforced.Overruled {
-			add("registries", entry.Origin, fmt.Sprintf("this registries entry is not used: the enforced %s names %s, so only that file can say how to reach it", p.Enforced.Name, entry.Host))
+			add("registries", entry.Origin, fmt.Sprintf("this registries entry is not used: the enforced %s names "+
+				"%s, so only that file can say how to reach it", p.Enforced.Name, entry.Host))
 		}
 	}
 	return findings

@@ -27,18 +27,22 @@ func HasManifestExtension(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
 }
 
-// ContentOf looks at a file's data.
-func ContentOf(data []byte) Content {
+// ContentOf looks at a file's data. The name counts only for a file that holds no value at all.
+func ContentOf(name string, data []byte) Content {
 	if isPinfloatFile(data) {
 		return Other
 	}
 	text, err := yamledit.ToUTF8(data)
-	if err != nil || hasKeysOfObject(text) {
+	if err != nil {
+		return Manifests
+	}
+	documents := yamledit.Split(text)
+	if documents != nil && hasKeysOfObject(text) {
 		return Manifests
 	}
 	content := Other
 	isFirst := true
-	for _, doc := range yamledit.Split(text) {
+	for _, doc := range documents {
 		tree, err := yamledit.Parse(doc)
 		if err != nil {
 			return Doubtful
@@ -52,10 +56,14 @@ func ContentOf(data []byte) Content {
 		}
 		isFirst = isFirst && root.IsNull()
 	}
-	if isFirst {
+	if isFirst && !isNamedAsSettings(filepath.Base(name)) {
 		return Manifests
 	}
 	return content
+}
+
+func isNamedAsSettings(name string) bool {
+	return slices.Contains(policy.DefaultFiles, name) || strings.HasPrefix(name, ".argocd-source")
 }
 
 func hasKeysOfObject(text []byte) bool {
@@ -65,19 +73,23 @@ func hasKeysOfObject(text []byte) bool {
 	return !slices.ContainsFunc([]string{"apiVersion", "kind", "metadata"}, lacks)
 }
 
-// isPinfloatFile recognises a lock file or a policy, also one that this run does not use, such as another environment's.
+// isPinfloatFile recognises a lock file or a policy, also one that this run does
+// not use, such as another environment's.
 func isPinfloatFile(data []byte) bool {
 	if len(data) > policy.MaxBytes {
 		return false
 	}
 	root, err := yamledit.ParseFile(data)
-	if err != nil || !root.IsMap() {
+	// kubectl applies the items of any kind, and kustomize may read a merge key otherwise.
+	if err != nil || !root.IsMap() || root.Get("items").Exists() || root.HasMergeKey() {
 		return false
 	}
+	kind := root.TextOf("kind")
 	if version := root.Get("apiVersion"); version.Exists() {
-		return strings.HasPrefix(version.Text(), "pinfloat.dev/")
+		return strings.HasPrefix(version.Text(), "pinfloat.dev/") &&
+			slices.Contains([]string{"", "Policy", "Lock"}, kind)
 	}
 	keys := policy.Keys()
-	isPolicyKind := !root.Get("kind").Exists() || root.Get("kind").Text() == "Policy"
-	return isPolicyKind && !slices.ContainsFunc(root.Fields(), func(n *yamledit.Node) bool { return !slices.Contains(keys, n.Key()) })
+	return (kind == "" || kind == "Policy") &&
+		!slices.ContainsFunc(root.Fields(), func(n *yamledit.Node) bool { return !slices.Contains(keys, n.Key()) })
 }

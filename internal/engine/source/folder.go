@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/pinfloat/pinfloat/internal/config/policy"
 )
 
 // Kustomizations are the names of the file that makes a folder one.
@@ -35,10 +33,10 @@ func (r *Reader) readTree(folder string, entered map[string]bool) error {
 	for _, entry := range entries {
 		name := entry.Name()
 		path := filepath.Join(folder, name)
-		// Reading reports a broken link.
+		// A broken link is reported when the file is read.
 		info, statErr := os.Stat(path)
 		switch {
-		case name == ".git", slices.Contains(policy.DefaultFiles, name):
+		case name == ".git":
 		case statErr == nil && info.IsDir():
 			err = r.readTree(path, entered)
 		case HasManifestExtension(name):
@@ -56,11 +54,13 @@ func refuseUnrendered(folder string, entries []fs.DirEntry) error {
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case slices.Contains(Kustomizations, name):
-			return fmt.Errorf("%s is a kustomization, so its files are not what runs; pipe kustomize build into pinfloat", folder)
+			return fmt.Errorf("%s is a kustomization, so its files are not what runs; "+
+				"pipe kustomize build into pinfloat", folder)
 		case name == "Chart.yaml":
 			return fmt.Errorf("%s is a chart, so its files are not what runs; pipe helm template into pinfloat", folder)
 		case filepath.Ext(name) == ".jsonnet":
-			return fmt.Errorf("%s is Jsonnet, which pinfloat does not render; render it first, or name the other files", filepath.Join(folder, name))
+			return fmt.Errorf("%s is Jsonnet, which pinfloat does not render; render it first, or name the other files",
+				filepath.Join(folder, name))
 		}
 	}
 	return nil
@@ -76,7 +76,7 @@ func (r *Reader) readIfManifests(path string) error {
 	if err != nil {
 		return cannotRead(err)
 	}
-	if size > r.room() || ContentOf(data) != Other {
+	if size > r.room() || ContentOf(path, data) != Other {
 		r.add(path, data, size)
 	}
 	return nil

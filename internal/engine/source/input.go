@@ -29,8 +29,10 @@ func NewInput(name string, data []byte) Input {
 		in.Faults = append(in.Faults, in.Finding(yamledit.Document{}, err))
 		return in
 	}
+	checked := make(chan error, 1)
+	go func() { checked <- yamledit.CheckText(text) }()
 	in.Text, in.Documents = text, yamledit.Split(text)
-	if err := yamledit.CheckText(text); err != nil {
+	if err := <-checked; err != nil {
 		in.Faults = append(in.Faults, in.Finding(in.documentAt(err), err))
 	}
 	in.Lists = map[*yamledit.Document]*manifest.List{}

@@ -59,7 +59,8 @@ func needMarkers(inputs []Input) bool {
 		files += min(len(in.Text), 1)
 		allStreams = allStreams && yamledit.IsJSONStream(in.Text, in.Documents)
 	}
-	isLoneJSON := len(documents) < 2 && !slices.ContainsFunc(documents, func(doc yamledit.Document) bool { return !doc.JSON })
+	isLoneJSON := len(documents) < 2 &&
+		!slices.ContainsFunc(documents, func(doc yamledit.Document) bool { return !doc.JSON })
 	return files > 1 && !allStreams && !isLoneJSON
 }
 

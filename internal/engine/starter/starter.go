@@ -56,7 +56,8 @@ the lock file (run pinfloat lock); "float" drops any digest and pulls Always.`, 
 	section(&b, proposed, "discover", `Some images are outside any known location (pinfloat images lists them as
 suspected). These values let rules and mirrors reach all of their kind.`, discoveries(inventory.Suspects))
 	section(&b, proposed, "locations", locationsAdvice(inventory.Suspects), locations(inventory.Suspects))
-	section(&b, proposed, "mirrors", "To pull from a mirror, put its name in place of mirror.example.", mirrors(inventory.Hosts))
+	section(&b, proposed, "mirrors", "To pull from a mirror, put its name in place of mirror.example.",
+		mirrors(inventory.Hosts))
 	switch {
 	case jobs.UnderGitOps:
 	case jobs.BesideWorkload && jobs.Plain != nil:
@@ -115,7 +116,8 @@ func locations(suspects []locate.Suspicion) (entries []string) {
 
 func locationsAdvice(suspects []locate.Suspicion) string {
 	advice := "These reach suspected images one by one, with or without discover."
-	if slices.ContainsFunc(suspects, func(s locate.Suspicion) bool { return strings.Contains(s.Location.String(), locate.UnknownRepository) }) {
+	if slices.ContainsFunc(suspects,
+		func(s locate.Suspicion) bool { return strings.Contains(s.Location.String(), locate.UnknownRepository) }) {
 		advice += "\nA digest that stands alone needs its real repository and tag under defaults."
 	}
 	return advice
@@ -131,7 +133,8 @@ func mirrors(hosts []string) (entries []string) {
 
 func jobRules(names []string) (entries []string) {
 	for _, name := range sortedSet(names) {
-		entries = append(entries, fmt.Sprintf("- select: {name: %s}\n  ttlSecondsAfterFinished: off", locate.Literal(name)))
+		entries = append(entries, fmt.Sprintf("- select: {name: %s}\n  ttlSecondsAfterFinished: off",
+			locate.Literal(name)))
 	}
 	if entries == nil {
 		return []string{"- ttlSecondsAfterFinished: off"}

@@ -4,21 +4,21 @@ import (
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // comparison finds out whether two digests in one repository name the same build.
 // It asks as little as it can, since Docker Hub counts each GET as a pull.
-// While a question is open, its answers are void.
+// While a look-up is pending, its answers mean nothing.
 type comparison struct {
-	questions  *resolve.Questions
+	batch      *lookups.Lookups
 	repository string
 }
 
 func (c comparison) contents(digest string) (lookup.ImageContents, *report.Fault) {
-	return c.questions.Contents(imageref.Ref{Repository: c.repository, Digest: digest})
+	return c.batch.Contents(imageref.Ref{Repository: c.repository, Digest: digest})
 }
 
 func (c comparison) isSameBuild(running imageID, wanted string) (bool, *report.Fault) {
@@ -27,12 +27,14 @@ func (c comparison) isSameBuild(running imageID, wanted string) (bool, *report.F
 	}
 	inWanted, fault := c.contents(wanted)
 	switch {
-	case fault != nil, c.questions.Open != nil:
+	case fault != nil, c.batch.Pending != nil:
 		return false, fault
 	case running.digest == inWanted.Config, slices.Contains(inWanted.Manifests, running.digest):
 		return true, nil
 	case running.isBare && inWanted.Config == "" && inWanted.Manifests == nil:
-		return false, &report.Fault{Check: report.ImageNotFound, Message: "the wanted image names no config to compare its imageID with"}
+		return false, &report.Fault{
+			Check: report.ImageNotFound, Message: "the wanted image names no config to compare its imageID with",
+		}
 	case running.isBare:
 		return c.hasConfig(inWanted.Manifests, running.digest)
 	}
@@ -47,7 +49,7 @@ func (c comparison) hasConfig(manifests []string, config string) (bool, *report.
 		if fault != nil && fault.Check == report.ImageNotFound {
 			continue
 		}
-		if fault != nil || c.questions.Open != nil || image.Config == config {
+		if fault != nil || c.batch.Pending != nil || image.Config == config {
 			return image.Config == config, fault
 		}
 	}

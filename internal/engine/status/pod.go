@@ -2,6 +2,7 @@ package status
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,11 +25,7 @@ type pod struct {
 		} `json:"annotations"`
 		OwnerReferences []ownerReference `json:"ownerReferences"`
 	} `json:"metadata"`
-	Spec struct {
-		InitContainers      []containerSpec `json:"initContainers"`
-		Containers          []containerSpec `json:"containers"`
-		EphemeralContainers []containerSpec `json:"ephemeralContainers"`
-	} `json:"spec"`
+	Spec   podSpec `json:"spec"`
 	Status struct {
 		Phase                      string            `json:"phase"`
 		InitContainerStatuses      []containerStatus `json:"initContainerStatuses"`
@@ -44,9 +41,19 @@ type ownerReference struct {
 	Controller bool   `json:"controller"`
 }
 
+type podSpec struct {
+	InitContainers      []containerSpec `json:"initContainers,omitempty"`
+	Containers          []containerSpec `json:"containers,omitempty"`
+	EphemeralContainers []containerSpec `json:"ephemeralContainers,omitempty"`
+}
+
+// containerSpec keeps the fields that can hold an image.
 type containerSpec struct {
-	Name  string `json:"name"`
-	Image string `json:"image"`
+	Name    string          `json:"name"`
+	Image   string          `json:"image"`
+	Command json.RawMessage `json:"command,omitempty"`
+	Args    json.RawMessage `json:"args,omitempty"`
+	Env     json.RawMessage `json:"env,omitempty"`
 }
 
 type containerStatus struct {
@@ -134,7 +141,8 @@ func (p *pod) owner() ownerReference {
 	return direct
 }
 
-// isScheduledMinute reports what a CronJob puts after its Jobs' names: minutes since 1970. A date such as 20260101 is lower.
+// isScheduledMinute reports what a CronJob puts after its Jobs' names: minutes
+// since 1970. A date such as 20260101 is lower.
 func isScheduledMinute(suffix string) bool {
 	const in2021, in2084 = 27_000_000, 60_000_000
 	minute, err := strconv.Atoi(suffix)

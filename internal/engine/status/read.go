@@ -18,6 +18,8 @@ import (
 type unit struct {
 	input *source.Input
 	text  *yamledit.Document
+	// list is the document that an item belongs to.
+	list *yamledit.Document
 	// kind is that of an item that states none.
 	kind string
 	pods []*pod
@@ -35,7 +37,7 @@ func readPods(ctx context.Context, inputs []source.Input) (pods []*pod, faults [
 		return nil, faults
 	}
 	parallel.Each(ctx, units, func(u *unit) { u.err = u.read() })
-	for _, u := range units {
+	for _, u := range withBrokenListsWhole(units) {
 		pods = append(pods, u.pods...)
 		if u.err != nil {
 			faults = append(faults, u.input.Finding(*u.text, u.err))
@@ -53,10 +55,31 @@ func unitsOf(in *source.Input) (units []unit) {
 			continue
 		}
 		for j := range list.Items {
-			units = append(units, unit{input: in, text: &list.Items[j], kind: list.ItemKind()})
+			units = append(units, unit{input: in, text: &list.Items[j], list: document, kind: list.ItemKind()})
 		}
 	}
 	return units
+}
+
+// withBrokenListsWhole reads a List again as one document if an item does not parse
+// alone, as when two items share an anchor.
+func withBrokenListsWhole(units []unit) (kept []unit) {
+	whole := map[*yamledit.Document]*unit{}
+	for _, u := range units {
+		if _, isSyntax := errors.AsType[*yamledit.Error](u.err); isSyntax && u.list != nil {
+			whole[u.list] = &unit{input: u.input, text: u.list}
+		}
+	}
+	for i, u := range units {
+		switch list := whole[u.list]; {
+		case list == nil:
+			kept = append(kept, u)
+		case i == 0 || units[i-1].list != u.list:
+			list.err = list.read()
+			kept = append(kept, *list)
+		}
+	}
+	return kept
 }
 
 func (u *unit) read() error {
@@ -81,7 +104,7 @@ func (u *unit) read() error {
 	return nil
 }
 
-// asJSON spares JSON the parse tree, which would take several times as long.
+// asJSON returns JSON as it is, since to parse it would take several times as long.
 func asJSON(document *yamledit.Document) ([]byte, error) {
 	if document.JSON {
 		return document.Text, nil

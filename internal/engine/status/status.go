@@ -6,14 +6,13 @@ import (
 	"context"
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
-	"github.com/pinfloat/pinfloat/internal/config/checkid"
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -24,7 +23,7 @@ type Options struct {
 	Locked lock.Entries
 	// Namespace is that of pods that state none.
 	Namespace string
-	Resolver  *resolve.Resolver
+	Resolver  *lookups.Resolver
 	// AllowEmpty accepts input without pods.
 	AllowEmpty bool
 }
@@ -36,18 +35,18 @@ type Result struct {
 	Findings []report.Finding
 }
 
-// inquiry is one container on its way to a verdict.
-type inquiry struct {
+// verdict is one container on its way to a state.
+type verdict struct {
 	report.Container
 	running imageID
-	wanted  images.Wanted
-	// whyNoPolicy and whyNoDigest say why the wanted or the running image is unknown.
-	whyNoPolicy, whyNoDigest string
+	desired images.DesiredImage
+	// whyNoDigest says why the running image is unknown.
+	whyNoDigest string
 	// fault is what kept a registry from deciding.
 	fault *report.Fault
 }
 
-// Of judges each container of the pods in inputs, in their order. The error is ctx's or the resolver's.
+// Of gives a state to each container of the pods in inputs, in their order. The error is ctx's or the resolver's.
 func Of(ctx context.Context, inputs []source.Input, options Options) (Result, error) {
 	pods, faults := readPods(ctx, inputs)
 	if pods == nil && faults == nil && !options.AllowEmpty {
@@ -57,137 +56,130 @@ func Of(ctx context.Context, inputs []source.Input, options Options) (Result, er
 	if faults != nil || ctx.Err() != nil {
 		return Result{Findings: faults}, ctx.Err()
 	}
-	inquiries, err := inquire(ctx, pods, options)
+	verdicts, err := startVerdicts(ctx, pods, options)
 	if err != nil {
 		return Result{}, err
 	}
 	err = options.Resolver.Rounds(ctx, func() (open []lookup.Request) {
-		for i := range inquiries {
-			questions := options.Resolver.Questions()
-			inquiries[i].judge(questions)
-			open = append(open, questions.Open...)
+		for i := range verdicts {
+			batch := options.Resolver.Lookups()
+			verdicts[i].decide(batch)
+			open = append(open, batch.Pending...)
 		}
 		return open
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	return collect(inquiries), nil
+	return collect(verdicts), nil
 }
 
-// inquire does all that needs no registry.
-func inquire(ctx context.Context, pods []*pod, options Options) ([]inquiry, error) {
-	rules := images.NewRules(options.Policy, images.Lock{Entries: options.Locked, IsOptional: true, IsRecord: true}, nil, false)
+// startVerdicts does all that needs no registry.
+func startVerdicts(ctx context.Context, pods []*pod, options Options) (verdicts []verdict, err error) {
+	all, err := newWorkloads(options)
 	type work struct {
-		pod       *pod
-		inquiries []inquiry
-		err       error
+		pod     *pod
+		desired desiredWorkload
+		err     error
 	}
-	byPod := make([]work, len(pods))
-	for i, p := range pods {
-		byPod[i].pod = p
-	}
-	parallel.Each(ctx, byPod, func(w *work) { w.inquiries, w.err = inquireAbout(w.pod, rules, options) })
-	var inquiries []inquiry
-	for _, w := range byPod {
-		if w.err != nil {
-			return nil, w.err
+	var byPod []work
+	for _, p := range pods {
+		if !p.isFinished() && err == nil {
+			byPod = append(byPod, work{pod: p})
 		}
-		inquiries = append(inquiries, w.inquiries...)
 	}
-	return inquiries, ctx.Err()
+	parallel.Each(ctx, byPod, func(w *work) { w.desired, w.err = all.desiredFor(w.pod) })
+	for _, w := range byPod {
+		err = cmp.Or(err, w.err)
+		for _, c := range w.pod.containers() {
+			verdicts = append(verdicts, newVerdict(w.pod, c, w.desired))
+		}
+	}
+	return verdicts, cmp.Or(err, ctx.Err())
 }
 
-func inquireAbout(p *pod, rules *images.Rules, options Options) (inquiries []inquiry, err error) {
-	if p.isFinished() {
-		return nil, nil
+func newVerdict(p *pod, c container, workload desiredWorkload) verdict {
+	v := verdict{running: parseImageID(c.status.ImageID), desired: workload.byContainer[c.Name]}
+	v.Container = report.Container{
+		Namespace: workload.namespace, Owner: workload.owner, Pod: p.Metadata.Name, Name: c.Name, Image: shown(c.Image),
+		Running: v.running.digest,
 	}
-	subject, err := subjectFor(p, options)
-	if err != nil {
-		return nil, err
+	if v.Running == "" {
+		v.whyNoDigest = c.whyNotStarted()
 	}
-	for _, c := range p.containers() {
-		q := inquiry{running: parseImageID(c.status.ImageID)}
-		q.Container = report.Container{Namespace: subject.Namespace, Pod: p.Metadata.Name, Name: c.Name, Owner: subject.Kind + "/" + subject.Name}
-		q.Image = shown(c.Image)
-		q.Running = q.running.digest
-		if q.Running == "" {
-			q.whyNoDigest = c.whyNotStarted()
-		}
-		if running := c.status.State.Running; running != nil {
-			q.Started = running.StartedAt
-		}
-		q.wanted, q.whyNoPolicy = wantedBy(rules, options.Policy, subject, c)
-		inquiries = append(inquiries, q)
+	if running := c.status.State.Running; running != nil {
+		v.Started = running.StartedAt
 	}
-	return inquiries, nil
+	return v
 }
 
 func shown(image string) string {
 	safe, _ := imageref.Show(image)
-	return cmp.Or(safe, review.Withheld)
+	return cmp.Or(safe, object.Withheld)
 }
 
-func (q *inquiry) judge(questions *resolve.Questions) {
-	q.Wanted = q.wanted.Lookup.Digest
+func (v *verdict) decide(batch *lookups.Lookups) {
+	v.Wanted = v.desired.Lookup.Digest
 	switch {
-	case q.whyNoPolicy != "":
-		q.conclude(report.Unknown, q.whyNoPolicy)
-	case q.wanted.Instead != "":
-		// The verdict does not hang on this answer.
-		_ = q.askForTag(questions)
-		q.conclude(report.Stale, "the policy would write "+q.wanted.Instead)
-	case q.whyNoDigest != "":
-		q.conclude(report.Unknown, q.whyNoDigest)
+	case v.desired.WhyUnknown != "":
+		v.set(report.Unknown, v.desired.WhyUnknown)
+	case v.desired.Instead != "":
+		// The container is stale whatever the answer is. The digest only completes the report.
+		_ = v.askForTag(batch)
+		v.set(report.Stale, "the policy would write "+v.desired.Instead)
+	case v.whyNoDigest != "":
+		v.set(report.Unknown, v.whyNoDigest)
 	default:
-		q.compare(questions)
+		v.compare(batch)
 	}
 }
 
-func (q *inquiry) askForTag(questions *resolve.Questions) (fault *report.Fault) {
-	if q.Wanted == "" {
-		q.Wanted, fault = questions.Digest(q.wanted.Lookup)
+func (v *verdict) askForTag(batch *lookups.Lookups) (fault *report.Fault) {
+	if v.Wanted == "" && v.desired.Lookup.Repository != "" {
+		v.Wanted, fault = batch.Digest(v.desired.Lookup)
 	}
 	return fault
 }
 
-func (q *inquiry) compare(questions *resolve.Questions) {
+func (v *verdict) compare(batch *lookups.Lookups) {
 	isSame := false
-	q.fault = q.askForTag(questions)
-	if q.Wanted != "" {
-		isSame, q.fault = comparison{questions, q.wanted.Lookup.Repository}.isSameBuild(q.running, q.Wanted)
+	v.fault = v.askForTag(batch)
+	if v.Wanted != "" {
+		isSame, v.fault = comparison{batch, v.desired.Lookup.Repository}.isSameBuild(v.running, v.Wanted)
 	}
 	source := "its tag has now"
-	if q.wanted.Lookup.Digest != "" {
-		source = q.wanted.GivenBy + " gives"
+	if v.desired.Lookup.Digest != "" {
+		source = v.desired.GivenBy + " gives"
 	}
 	switch {
-	case q.fault != nil && q.fault.Check == report.Offline && q.Wanted != "":
-		q.conclude(report.Unknown, "its imageID is not the digest that "+source+"; this run is offline, and only the registry can tell if it is another name of that build")
-	case q.fault != nil && q.fault.Check == report.Offline:
-		q.conclude(report.Unknown, "this run is offline, and only the registry knows what its tag has now")
-	case q.fault != nil:
-		q.conclude(report.Unknown, q.fault.Message)
+	case v.fault != nil && v.fault.Check == report.Offline && v.Wanted != "":
+		v.set(report.Unknown, "its imageID is not the digest that "+source+
+			"; this run is offline, and only the registry can tell if it is another name of that build")
+	case v.fault != nil && v.fault.Check == report.Offline:
+		v.set(report.Unknown, "this run is offline, and only the registry knows what its tag has now")
+	case v.fault != nil:
+		v.set(report.Unknown, v.fault.Message)
 	case isSame:
-		q.conclude(report.Current, "it runs the build that "+source)
+		v.set(report.Current, "it runs the build that "+source)
 	default:
-		q.conclude(report.Stale, "it does not run the build that "+source)
+		v.set(report.Stale, "it does not run the build that "+source)
 	}
 }
 
-func (q *inquiry) conclude(state report.State, reason string) {
-	q.State = state
-	q.Reason = reason
+func (v *verdict) set(state report.State, reason string) {
+	v.State = state
+	v.Reason = reason
 }
 
-func collect(inquiries []inquiry) Result {
-	result := Result{Containers: make([]report.Container, len(inquiries))}
+func collect(verdicts []verdict) Result {
+	result := Result{Containers: make([]report.Container, len(verdicts))}
 	told := map[report.Fault]bool{}
-	for i, q := range inquiries {
-		result.Containers[i] = q.Container
-		if q.fault != nil && checkid.IsRegistrySilence(q.fault.Check) && !told[*q.fault] {
-			told[*q.fault] = true
-			result.Findings = append(result.Findings, report.Finding{Check: q.fault.Check, Severity: report.Error, Message: q.fault.Message})
+	for i, v := range verdicts {
+		result.Containers[i] = v.Container
+		if v.fault != nil && lookups.IsRegistryFailure(v.fault.Check) && !told[*v.fault] {
+			told[*v.fault] = true
+			result.Findings = append(result.Findings,
+				report.Finding{Check: v.fault.Check, Severity: report.Error, Message: v.fault.Message})
 		}
 	}
 	return result

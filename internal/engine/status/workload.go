@@ -1,87 +1,136 @@
 package status
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"slices"
+	"sync"
 
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/internal/rules/jobs"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-type metadata struct {
-	Name        string            `json:"name,omitempty"`
-	Namespace   string            `json:"namespace,omitempty"`
-	Labels      map[string]string `json:"labels,omitempty"`
-	Annotations map[string]string `json:"annotations,omitempty"`
-}
-
-// standIn is the pod's owner as far as rules ask of it, since they select workloads and not their pods.
-type standIn struct {
-	APIVersion string   `json:"apiVersion"`
-	Kind       string   `json:"kind"`
-	Metadata   metadata `json:"metadata"`
-	Spec       struct {
-		Template struct {
-			Metadata metadata `json:"metadata"`
-		} `json:"template"`
+// workload is a pod's owner, rebuilt from the pod, since the policy was applied to the owner.
+// It also serves as a template.
+type workload struct {
+	APIVersion string `json:"apiVersion,omitempty"`
+	Kind       string `json:"kind,omitempty"`
+	Metadata   struct {
+		Name        string            `json:"name,omitempty"`
+		Namespace   string            `json:"namespace,omitempty"`
+		Labels      map[string]string `json:"labels,omitempty"`
+		Annotations map[string]string `json:"annotations,omitempty"`
+	} `json:"metadata"`
+	Spec struct {
+		podSpec
+		Template    *workload `json:"template,omitempty"`
+		JobTemplate *workload `json:"jobTemplate,omitempty"`
 	} `json:"spec"`
 }
 
-func subjectFor(p *pod, options Options) (manifest.Subject, error) {
+func workloadOf(p *pod) *workload {
 	owner := p.owner()
-	workload := standIn{APIVersion: owner.APIVersion, Kind: owner.Kind}
-	workload.Metadata = metadata{Name: owner.Name, Namespace: p.Metadata.Namespace, Labels: p.Metadata.Labels}
-	workload.Spec.Template.Metadata.Annotations = map[string]string{images.RollAnnotation: p.Metadata.Annotations.Digests}
-	text, err := json.Marshal(workload)
-	if err != nil {
-		return manifest.Subject{}, err
+	w := &workload{}
+	w.Metadata.Annotations = map[string]string{images.RollAnnotation: p.Metadata.Annotations.Digests}
+	w.Spec.podSpec = p.Spec
+	if owner.Kind != "Pod" {
+		template := w
+		w = &workload{}
+		w.Spec.Template = template
 	}
-	document := yamledit.Document{Text: text, JSON: true, Line: 1}
-	tree, err := yamledit.Parse(document)
-	if err != nil {
-		return manifest.Subject{}, err
+	if owner.Kind == "CronJob" && owner.APIVersion == "batch/v1" {
+		job := w
+		w = &workload{}
+		w.Spec.JobTemplate = job
 	}
-	subject := manifest.Subject{Object: manifest.NewObject(tree.Root(), options.Namespace)}
-	subject.Former = jobs.LikelyFormerName(subject.Object, options.Policy)
-	for _, spec := range p.Spec.Containers {
-		subject.Containers.Names = append(subject.Containers.Names, spec.Name)
-	}
-	return subject, nil
+	w.APIVersion, w.Kind = owner.APIVersion, owner.Kind
+	w.Metadata.Name, w.Metadata.Namespace, w.Metadata.Labels = owner.Name, p.Metadata.Namespace, p.Metadata.Labels
+	return w
 }
 
-// wantedBy returns what the policy makes of a container, or else why it has no result.
-func wantedBy(rules *images.Rules, p *policy.Policy, subject manifest.Subject, c container) (wanted images.Wanted, whyNot string) {
-	wanted, whyNot = decide(rules, p, subject, c)
-	if wanted.Instead == "" || subject.Is("", "Pod") {
-		return wanted, whyNot
+// desiredWorkload is what the policy makes of a workload.
+type desiredWorkload struct {
+	namespace, owner string
+	byContainer      map[string]images.DesiredImage
+}
+
+// workloads decides each workload once, however many pods it has.
+type workloads struct {
+	policy    *policy.Policy
+	rules     *images.Rules
+	namespace string
+	decided   parallel.Memo[desiredWorkload]
+}
+
+func newWorkloads(options Options) (*workloads, error) {
+	// The policy holds for every pod, also one whose owner is of a kind that no location knows.
+	template, err := manifest.ParsePath("spec.template.spec")
+	p := *options.Policy
+	p.Locations = append(slices.Clip(p.Locations), policy.Location{PodSpec: template})
+	return &workloads{
+		policy: &p, rules: images.NewRules(&p, builds.ForRunning(options.Locked)), namespace: options.Namespace,
+	}, err
+}
+
+func (w *workloads) desiredFor(p *pod) (desiredWorkload, error) {
+	text, err := json.Marshal(workloadOf(p))
+	if err != nil {
+		return desiredWorkload{}, err
 	}
+	hash := sha256.Sum256(text)
+	return w.decided.Get(string(hash[:]), func() (desiredWorkload, error) {
+		tree, err := yamledit.Parse(yamledit.Document{Text: text, JSON: true, Line: 1})
+		if err != nil {
+			return desiredWorkload{}, err
+		}
+		return w.decide(manifest.NewObject(tree.Root(), w.namespace)), nil
+	})
+}
+
+func (w *workloads) decide(o *manifest.Object) desiredWorkload {
+	target := manifest.SelectorTarget{Object: o, Former: jobs.LikelyFormerName(o, w.policy)}
+	target.Containers = locate.Containers(target, w.policy)
+	desired := w.desiredImages(target)
 	// A workload may have labels that its pods lack, and must not be called stale for want of those.
-	subject.MayHaveMoreLabels = true
-	lenient, fault := decide(rules, p, subject, c)
-	if fault == "" && lenient.Instead == "" {
-		return lenient, ""
+	target.MayHaveMoreLabels = !o.Is("", "Pod")
+	lenient := sync.OnceValue(func() map[string]images.DesiredImage { return w.desiredImages(target) })
+	for name, image := range desired {
+		if image.Instead != "" && target.MayHaveMoreLabels && lenient()[name].Instead+lenient()[name].WhyUnknown == "" {
+			desired[name] = lenient()[name]
+		}
 	}
-	return wanted, ""
+	return desiredWorkload{o.Namespace, o.Kind + "/" + o.Name, desired}
 }
 
-func decide(rules *images.Rules, p *policy.Policy, subject manifest.Subject, c container) (wanted images.Wanted, whyNot string) {
-	r := &review.Review{Subject: subject, Policy: p, Log: &review.Log{}}
-	site := locate.Site{At: review.At{Node: r.Node, Container: c.Name}, Reference: c.Image, IsOwn: true}
-	site.Pod = &locate.Pod{Template: r.Node.Get("spec", "template")}
-	if r.Group == "batch" {
-		site.Pod.Runs = policy.RunsOnce
-	}
+// desiredImages finds and decides the images as the filter does. An image that a container
+// only passes on counts for that container if the policy would write another.
+func (w *workloads) desiredImages(target manifest.SelectorTarget) map[string]images.DesiredImage {
+	r := &object.Context{SelectorTarget: target, Policy: w.policy, Log: &object.Log{}}
 	job := jobs.Of(r)
-	wanted, hasResult := rules.Wanted(r, &site, job != nil && job.KeepsImages())
-	switch {
-	case r.Log.Findings != nil:
-		return images.Wanted{}, r.Log.Findings[0].Message
-	case !hasResult:
-		return images.Wanted{}, "its image is no valid reference"
+	keepsImages := job != nil && job.KeepsImages()
+	undecided := slices.IndexFunc(r.Log.Findings,
+		func(f report.Finding) bool { return f.Check == report.NamespaceUnknown })
+	desired := map[string]images.DesiredImage{}
+	for _, field := range locate.Find(r, false) {
+		image := w.rules.Desired(target, field, keepsImages)
+		own, hasOwn := desired[field.Container]
+		switch {
+		case undecided >= 0:
+			desired[field.Container] = images.DesiredImage{WhyUnknown: r.Log.Findings[undecided].Message}
+		case field.IsOwn && !hasOwn:
+			desired[field.Container] = image
+		case hasOwn && own.Instead == "" && image.Instead != "":
+			own.Instead, own.WhyUnknown = image.Instead+" in its variables or arguments", ""
+			desired[field.Container] = own
+		}
 	}
-	return wanted, ""
+	return desired
 }

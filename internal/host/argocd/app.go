@@ -92,7 +92,8 @@ func (a *App) Render(ctx context.Context, inputs Inputs) error {
 	isKustomization := slices.ContainsFunc(source.Kustomizations, exists)
 	isChart := !isKustomization && exists(helm.ChartFile)
 	if !isChart && a.parameters.forHelm != nil {
-		return fmt.Errorf("the parameter %s applies only to a Helm chart, and this folder is not one", a.parameters.forHelm[0])
+		return fmt.Errorf("the parameter %s applies only to a Helm chart, and this folder is not one",
+			a.parameters.forHelm[0])
 	}
 	var name string
 	var rendered []byte
@@ -128,7 +129,9 @@ func run(ctx context.Context, extraEnv []string, program string, args ...string)
 	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {
-		return nil, RenderError{fmt.Errorf("%s %s failed: %w\n%s", program, args[0], err, strings.TrimSpace(stderr.String()))}
+		return nil, RenderError{
+			fmt.Errorf("%s %s failed: %w\n%s", program, args[0], err, strings.TrimSpace(stderr.String())),
+		}
 	}
 	return out, nil
 }

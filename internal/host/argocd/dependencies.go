@@ -31,7 +31,8 @@ func (a *App) buildDependencies(ctx context.Context, scratch string) error {
 		return err
 	}
 	if a.sidecar.Offline && remote != nil {
-		return fmt.Errorf("%s: the dependency %q must be fetched, which --offline forbids; commit every dependency under charts", remote[0].place, remote[0].name)
+		return fmt.Errorf("%s: the dependency %q must be fetched, which --offline forbids; "+
+			"commit every dependency under charts", remote[0].place, remote[0].name)
 	}
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, a.sidecar.Timeout)
@@ -39,7 +40,8 @@ func (a *App) buildDependencies(ctx context.Context, scratch string) error {
 	err = fetch(ctx, remote, scratch)
 	a.FetchTime = time.Since(start)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("%w in %s; check the chart's repositories, commit the dependencies under charts, or raise --timeout", ErrFetchTimeout, a.sidecar.Timeout)
+		return fmt.Errorf("%w in %s; check the chart's repositories, commit the dependencies under charts, "+
+			"or raise --timeout", ErrFetchTimeout, a.sidecar.Timeout)
 	}
 	return err
 }
@@ -53,7 +55,10 @@ func fetch(ctx context.Context, remote []remoteDependency, scratch string) error
 		}
 	}
 	// With a Chart.lock, Helm wants the repositories added first. Other apps must not see them.
-	env := []string{"HELM_REPOSITORY_CONFIG=" + filepath.Join(scratch, "repositories.yaml"), "HELM_REPOSITORY_CACHE=" + filepath.Join(scratch, "cache")}
+	env := []string{
+		"HELM_REPOSITORY_CONFIG=" + filepath.Join(scratch, "repositories.yaml"),
+		"HELM_REPOSITORY_CACHE=" + filepath.Join(scratch, "cache"),
+	}
 	for i, url := range httpRepositories(remote) {
 		if _, err := run(ctx, env, helm.Binary(), "repo", "add", fmt.Sprint("dependency", i), url); err != nil {
 			return err

@@ -6,9 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
@@ -23,8 +21,8 @@ func (a *App) readFolder(inputs Inputs) error {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		isSettings := strings.HasPrefix(name, ".argocd-source") || slices.Contains(policy.DefaultFiles, name) || slices.Contains(a.PolicyFiles, name)
-		if isSettings || !source.HasManifestExtension(name) && !isJsonnet(name) {
+		// A policy of this run has loaded as one, so it holds no object.
+		if slices.Contains(a.PolicyFiles, name) || !source.HasManifestExtension(name) && !isJsonnet(name) {
 			continue
 		}
 		if err := a.readFile(inputs, name); err != nil {
@@ -47,15 +45,17 @@ func (a *App) readFile(inputs Inputs, name string) error {
 	if err != nil {
 		return RenderError{err}
 	}
-	// The input reports an encoding that is damaged.
+	// A damaged encoding is reported when the manifests are read.
 	if text, _ := yamledit.ToUTF8(data); bytes.Contains(text, []byte(skipMarker)) {
 		return nil
 	}
 	if isJsonnet(name) {
-		return RenderError{fmt.Errorf("%s is Jsonnet, which the plugin does not render, and Argo CD would prune its objects; "+
-			"commit its output in its place, or mark it with %s", name, skipMarker)}
+		return RenderError{fmt.Errorf(
+			"%s is Jsonnet, which the plugin does not render, and Argo CD would prune its objects; "+
+				"commit its output in its place, or mark it with %s", name, skipMarker)}
 	}
-	if content := source.ContentOf(data); content == source.Other || content == source.Doubtful && filepath.Ext(name) != ".json" {
+	content := source.ContentOf(name, data)
+	if content == source.Other || content == source.Doubtful && filepath.Ext(name) != ".json" {
 		return nil
 	}
 	return inputs.Read(name, bytes.NewReader(data))

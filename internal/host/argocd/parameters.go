@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/base/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 )
 
 // Announcement describes a parameter to Argo CD's user interface.
@@ -27,7 +27,8 @@ type Announcement struct {
 // Announcements lists the plugin's parameters.
 var Announcements = []Announcement{
 	{"policy", "Policy files", "Layered in order. The default is pinfloat.yaml in the app's folder.", "", "array"},
-	{"valueFiles", "Helm values files", "Relative to the app's folder, or with a leading / to the repository. Globs are expanded.", "", "array"},
+	{"valueFiles", "Helm values files",
+		"Relative to the app's folder, or with a leading / to the repository. Globs are expanded.", "", "array"},
 	{"values", "Helm values", "YAML that overrides the values files.", "", "string"},
 	{"set", "Helm --set", "Values that override the files.", "", "map"},
 	{"setString", "Helm --set-string", "Values that stay strings, such as numeric tags.", "", "map"},
@@ -56,7 +57,8 @@ func parseParameters(text string) (p parameters, err error) {
 	var all []given
 	if text != "" && json.Unmarshal([]byte(text), &all) != nil {
 		// The parser's message could quote a value.
-		return p, errors.New("ARGOCD_APP_PARAMETERS is not a JSON list of parameters, each with a string, an array of strings or a map of strings")
+		return p, errors.New("ARGOCD_APP_PARAMETERS is not a JSON list of parameters, each with a string, " +
+			"an array of strings or a map of strings")
 	}
 	var seen []string
 	for _, g := range all {
@@ -97,7 +99,7 @@ func (g given) checkShape() error {
 		}
 		return nil
 	}
-	return fmt.Errorf("unknown parameter %q; %s", g.Name, suggest.Nearest(g.Name, names))
+	return fmt.Errorf("unknown parameter %q; %s", g.Name, textmatch.Nearest(g.Name, names))
 }
 
 func (p *parameters) take(g given) (err error) {

@@ -24,7 +24,8 @@ func findRepository(sourcePath string) (repository, error) {
 		app, err = filepath.EvalSymlinks(app)
 	}
 	r := repository{root: app, app: app}
-	for rest := filepath.Clean("/" + sourcePath); filepath.Dir(rest) != rest && filepath.Base(rest) == filepath.Base(r.root); rest = filepath.Dir(rest) {
+	for rest := filepath.Clean("/" + sourcePath); filepath.Dir(rest) != rest &&
+		filepath.Base(rest) == filepath.Base(r.root); rest = filepath.Dir(rest) {
 		r.root = filepath.Dir(r.root)
 	}
 	return r, err
@@ -34,7 +35,8 @@ func findRepository(sourcePath string) (repository, error) {
 func (r repository) pathOf(name string) (string, error) {
 	switch {
 	case strings.HasPrefix(name, "$"):
-		return "", fmt.Errorf("%q refers to another source, which Argo CD does not pass to plugins; put the file in this repository, or use the values parameter", name)
+		return "", fmt.Errorf("%q refers to another source, which Argo CD does not pass to plugins; "+
+			"put the file in this repository, or use the values parameter", name)
 	case strings.Contains(name, "://"):
 		return "", errors.New("a URL is not allowed; put the file in this repository")
 	case strings.HasPrefix(name, "/"):

@@ -17,7 +17,8 @@ const PluginFlag = "--helm4-plugin"
 // quotes the message, and stops before it touches the cluster.
 func Failure(message string) string {
 	// The lead-in also keeps the text from ever being a valid !!int.
-	return "apiVersion: !!int " + yamledit.Quote("pinfloat failed:\n"+strings.TrimSpace(message)+"\n") + "\nkind: PinfloatFailure\n"
+	return "apiVersion: !!int " + yamledit.Quote("pinfloat failed:\n"+strings.TrimSpace(message)+"\n") +
+		"\nkind: PinfloatFailure\n"
 }
 
 // NoManifests is what to print for input without any, as from a chart that has

@@ -33,7 +33,8 @@ func Binary() string {
 func ask(ctx context.Context, args ...string) (string, error) {
 	answer, err := exec.CommandContext(ctx, Binary(), args...).Output()
 	if err != nil {
-		return "", fmt.Errorf("cannot run %s %s: %w; put Helm on the PATH, or name it in HELM_BIN", Binary(), args[0], err)
+		return "", fmt.Errorf("cannot run %s %s: %w; put Helm on the PATH, or name it in HELM_BIN", Binary(), args[0],
+			err)
 	}
 	return strings.TrimSpace(string(answer)), nil
 }
@@ -67,7 +68,8 @@ func Install(ctx context.Context, version string) (string, error) {
 	// Helm 3 cannot read this plugin.yaml, and would then disable all its plugins.
 	if strings.HasPrefix(helmVersion, "v3.") || strings.Contains(helmVersion, "v2.") {
 		return "", fmt.Errorf("%s is Helm %s, and only Helm 4 has post-renderer plugins. Helm 3 needs none; run:\n"+
-			"  helm install RELEASE CHART --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml", Binary(), helmVersion)
+			"  helm install RELEASE CHART --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml",
+			Binary(), helmVersion)
 	}
 	folder, _, err := pluginFolder(ctx)
 	if err != nil {
@@ -97,7 +99,8 @@ func write(folder, version string) error {
 		return err
 	}
 	text := manifest
-	if version = strings.TrimPrefix(version, "v"); regexp.MustCompile(`^\d+\.\d+\.\d+([-+][\w.+-]+)?$`).MatchString(version) {
+	if version = strings.TrimPrefix(version,
+		"v"); regexp.MustCompile(`^\d+\.\d+\.\d+([-+][\w.+-]+)?$`).MatchString(version) {
 		text = strings.Replace(text, "version: 0.0.0", "version: "+version, 1)
 	}
 	if err := os.WriteFile(filepath.Join(fresh, "plugin.yaml"), []byte(text), 0o644); err != nil {

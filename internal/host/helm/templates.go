@@ -37,7 +37,8 @@ func templatePath(template, folder string) string {
 	}
 	path := filepath.Join(folder, inChart)
 	// A dependency that is an archive, or has an alias, has no such file. The line that asks for it is in this one.
-	if chart := filepath.Join(folder, ChartFile); strings.HasPrefix(inChart, "charts/") && !exists(path) && exists(chart) {
+	chart := filepath.Join(folder, ChartFile)
+	if strings.HasPrefix(inChart, "charts/") && !exists(path) && exists(chart) {
 		path = chart
 	}
 	return filepath.ToSlash(path)

@@ -41,7 +41,8 @@ func (d *differ) print(colour, prefix, text string) {
 }
 
 func (d *differ) hunk(h report.Hunk) {
-	d.print(cyan, fmt.Sprintf("@@ -%d,%d +%d,%d @@ ", h.Before.Start, h.Before.Count, h.After.Start, h.After.Count), heading(h.Changes))
+	d.print(cyan, fmt.Sprintf("@@ -%d,%d +%d,%d @@ ", h.Before.Start, h.Before.Count, h.After.Start, h.After.Count),
+		heading(h.Changes))
 	if h.Lines == nil {
 		d.fields(h.Changes)
 	}

@@ -55,7 +55,10 @@ func (f fact) show(quote func(string) string, arrow string) string {
 // buildFacts are those of the build that the entry now has.
 func buildFacts(c report.LockChange) (facts []fact) {
 	old, now := c.OldBuild, c.NewBuild
-	for _, f := range []fact{{"version", old.Version, now.Version}, {"revision", old.Revision, now.Revision}, {"created", old.Created, now.Created}} {
+	for _, f := range []fact{
+		{"version", old.Version, now.Version}, {"revision", old.Revision, now.Revision},
+		{"created", old.Created, now.Created},
+	} {
 		if f.after != "" {
 			facts = append(facts, f)
 		}

@@ -13,7 +13,8 @@ import (
 // maxListedWorkloads keeps a fleet's changes within the size of a pull request's body.
 const maxListedWorkloads = 20
 
-// LockMarkdown writes the changes as the body of a pull request. It uses no table, whose cells a | would end even in code.
+// LockMarkdown writes the changes as the body of a pull request.
+// It uses no table, whose cells a | would end even in code.
 func LockMarkdown(w io.Writer, o LockOutcome) error {
 	out := bufio.NewWriter(w)
 	if o.Changes == nil {

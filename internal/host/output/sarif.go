@@ -74,7 +74,10 @@ func SARIF(w io.Writer, findings []report.Finding, version string) error {
 			index = len(driver.Rules)
 			driver.Rules = append(driver.Rules, ruleFor(f.Check))
 		}
-		run.Results = append(run.Results, sarifResult{f.Check, index, Level(f.Severity), sarifText{literal.Replace(Sentence(f))}, []sarifLocation{locate(f.Place)}})
+		run.Results = append(run.Results, sarifResult{
+			f.Check, index, Level(f.Severity), sarifText{literal.Replace(Sentence(f))},
+			[]sarifLocation{locate(f.Place)},
+		})
 	}
 	run.Tool.Driver = driver
 	return JSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
@@ -85,7 +88,10 @@ func ruleFor(id string) sarifRule {
 	if check, ok := checkid.Find(slices.Concat(checkid.Configurable, checkid.Fixed), id); ok {
 		summary, fix = check.Summary, checkid.Fix(id)
 	}
-	return sarifRule{ID: id, ShortDescription: sarifText{summary}, FullDescription: sarifText{summary + ". " + fix}, Help: sarifText{fix}}
+	return sarifRule{
+		ID: id, ShortDescription: sarifText{summary}, FullDescription: sarifText{summary + ". " + fix},
+		Help: sarifText{fix},
+	}
 }
 
 func locate(p report.Place) (l sarifLocation) {

@@ -38,7 +38,8 @@ func StatusTable(w io.Writer, containers []report.Container, now time.Time, each
 		if eachPod {
 			cells = append(cells, row.Pod, age(row.Started, now), row.Image, row.Running, row.Wanted, row.Reason)
 		} else {
-			cells = append(cells, strconv.Itoa(row.pods), age(row.Started, now), shortDigests(row.Image), shortDigests(row.Reason))
+			cells = append(cells, strconv.Itoa(row.pods), age(row.Started, now), shortDigests(row.Image),
+				shortDigests(row.Reason))
 		}
 		for i, cell := range cells {
 			cells[i] = Escape(cmp.Or(cell, "-"))
@@ -56,7 +57,9 @@ func statusRows(containers []report.Container, eachPod bool) (rows []statusRow) 
 		alike := grouping.By(owned, func(c **report.Container) (report.Container, bool) {
 			likeness := **c
 			if !eachPod {
-				likeness = report.Container{Name: likeness.Name, Image: likeness.Image, State: likeness.State, Reason: likeness.Reason}
+				likeness = report.Container{
+					Name: likeness.Name, Image: likeness.Image, State: likeness.State, Reason: likeness.Reason,
+				}
 			}
 			return likeness, true
 		})

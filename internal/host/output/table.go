@@ -29,7 +29,9 @@ const (
 	gap       = 2
 )
 
-var longDigest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(sha\d+:[0-9a-f]{12})[0-9a-f]{52,}`) })
+var longDigest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(sha\d+:[0-9a-f]{12})[0-9a-f]{52,}`)
+})
 
 func shortDigests(text string) string { return longDigest().ReplaceAllString(text, "$1") }
 
@@ -40,7 +42,10 @@ type imageRow struct {
 }
 
 func newImageRow(image report.Image, inFull bool) imageRow {
-	row := imageRow{object: objectName(image.Place), where: whereInObject(image), image: image.Image, rule: decidedBy(image), result: image.Result}
+	row := imageRow{
+		object: objectName(image.Place), where: whereInObject(image), image: image.Image,
+		rule: decidedBy(image, inFull), result: image.Result,
+	}
 	if row.result == row.image {
 		row.result = unchanged
 	}
@@ -81,7 +86,9 @@ func inColumns(rows []imageRow) (string, error) {
 	table := tabwriter.NewWriter(&text, 0, 0, gap, ' ', 0)
 	fmt.Fprintln(table, "OBJECT\tWHERE\tIMAGE\tRULE\tRESULT")
 	for _, row := range rows {
-		fmt.Fprintln(table, strings.Join([]string{row.object, row.where, row.image, row.rule, cmp.Or(row.cure, row.result)}, "\t"))
+		fmt.Fprintln(table, strings.Join([]string{
+			row.object, row.where, row.image, row.rule, cmp.Or(row.cure, row.result),
+		}, "\t"))
 	}
 	err := table.Flush()
 	return text.String(), err
@@ -171,7 +178,7 @@ func whereInObject(image report.Image) string {
 	return strings.TrimSuffix(image.Container+" "+rest, " image")
 }
 
-func decidedBy(image report.Image) string {
+func decidedBy(image report.Image, inFull bool) string {
 	if image.Suspected {
 		return "suspected"
 	}
@@ -184,6 +191,12 @@ func decidedBy(image report.Image) string {
 	}
 	if image.Mirror != "" {
 		causes = append(causes, image.Mirror+" mirror")
+	}
+	if inFull && image.LockEntry != "" {
+		build := slices.DeleteFunc([]string{
+			image.Digest, image.Build.Version, image.Build.Revision, image.Build.Created,
+		}, func(text string) bool { return text == "" })
+		causes = append(causes, fmt.Sprintf("lock entry %q (%s)", image.LockEntry, strings.Join(build, " ")))
 	}
 	return cmp.Or(strings.Join(causes, ", "), "-")
 }

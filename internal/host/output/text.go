@@ -105,14 +105,18 @@ func Text(w io.Writer, findings []report.Finding, all bool) error {
 // groups collects the findings of one severity that are alike, in the order
 // that they first come. Errors stay in the order of the input.
 func groups(findings []report.Finding, severity report.Severity) [][]*report.Finding {
-	type likeness struct{ check, policySection string }
+	type likeness struct{ check, detail string }
 	return grouping.By(findings, func(f *report.Finding) (likeness, bool) {
 		var key likeness
 		if severity != report.Error {
 			key.check = f.Check
 		}
-		if key.check == report.UnusedRule {
-			key.policySection = f.Path
+		switch key.check {
+		case report.UnusedRule:
+			key.detail = f.Path
+		// Each of these needs a decision of its own.
+		case report.ImagePossible, report.PartialRewrite:
+			key.detail = f.Message
 		}
 		return key, f.Severity == severity
 	})
@@ -140,7 +144,8 @@ func summarize(findings []*report.Finding) string {
 func Changes(w io.Writer, changes []report.Change) error {
 	out := bufio.NewWriter(w)
 	for _, c := range changes {
-		fmt.Fprintln(out, Escape(fmt.Sprintf("changed: %s: %s: %s -> %s (%s)", Where(c.Place), c.Path, cmp.Or(c.From, "(unset)"), cmp.Or(c.To, `""`), c.Rule)))
+		fmt.Fprintln(out, Escape(fmt.Sprintf("changed: %s: %s: %s -> %s (%s)", Where(c.Place), c.Path,
+			cmp.Or(c.From, "(unset)"), cmp.Or(c.To, `""`), c.Rule)))
 	}
 	return out.Flush()
 }
@@ -158,7 +163,9 @@ func Exemptions(w io.Writer, exemptions []report.Exemption) error {
 func Failure(err error) []report.Finding {
 	var findings []report.Finding
 	for line := range strings.Lines(err.Error()) {
-		findings = append(findings, report.Finding{Check: report.Run, Severity: report.Error, Message: strings.TrimSuffix(line, "\n")})
+		findings = append(findings, report.Finding{
+			Check: report.Run, Severity: report.Error, Message: strings.TrimSuffix(line, "\n"),
+		})
 	}
 	return findings
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
-// HashSuffixMark is the annotation of an object whose name kustomize will end with a hash, after its functions have run.
+// HashSuffixMark is the annotation of an object whose name kustomize will end
+// with a hash, after its functions have run.
 const HashSuffixMark = "internal.config.kubernetes.io/needsHashSuffix"
 
 // Reference is the kind and name of a ConfigMap or a Secret.

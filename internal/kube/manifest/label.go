@@ -32,7 +32,7 @@ func LabelValueFault(value string) string {
 	return ""
 }
 
-// LabelKeyFault is LabelValueFault for a key, which is a name with an optional prefix and slash.
+// LabelKeyFault says why the API server refuses a label's key, or is empty.
 func LabelKeyFault(key string) string {
 	prefix, name, hasPrefix := strings.Cut(key, "/")
 	if !hasPrefix {

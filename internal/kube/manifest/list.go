@@ -31,7 +31,7 @@ func SplitList(doc yamledit.Document) *List {
 // ItemKind is the kind of items that state none.
 func (l *List) ItemKind() string { return l.inherited.Kind }
 
-// Objects is the package's Objects for one of the list's items.
+// Objects returns the objects in one of the list's items.
 func (l *List) Objects(item *yamledit.Node, namespace string) []*Object {
 	inherited := l.inherited
 	inherited.Namespace = namespace

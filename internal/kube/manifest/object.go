@@ -21,6 +21,8 @@ type Object struct {
 	Namespace string
 	// Template is the chart's file that rendered the object, if known.
 	Template string
+	// HoldsItems is set where the key items holds objects of their own.
+	HoldsItems bool
 	// inList is set for an item of a list, and inHookList if the outermost list is a Helm hook.
 	inList, inHookList bool
 }
@@ -40,11 +42,15 @@ func appendObjects(objects []*Object, n *yamledit.Node, inherited Object) []*Obj
 		return objects
 	}
 	o := newObject(n, inherited)
+	if o.IsClusterWide() {
+		o.Namespace = ""
+	}
 	if !o.isList() {
-		if o.IsClusterWide() {
-			o.Namespace = ""
-		}
 		return append(objects, o)
+	}
+	if o.isObjectToo() {
+		o.HoldsItems = true
+		objects = append(objects, o)
 	}
 	inherited = o.inheritance(inherited.Namespace)
 	for _, item := range n.Get("items").Items() {
@@ -72,8 +78,14 @@ func newObject(n *yamledit.Node, inherited Object) *Object {
 
 // Rewritten returns the object as it reads with its edits made. That is a list's items, should they make one of it.
 func (o *Object) Rewritten() []*Object {
-	if !o.Node.Edited() {
+	switch {
+	case !o.Node.Edited():
 		return []*Object{o}
+	// Its items are objects of their own, and are read separately.
+	case o.HoldsItems:
+		final := newObject(o.Node.Reread(), *o)
+		final.HoldsItems = true
+		return []*Object{final}
 	}
 	return appendObjects(nil, o.Node.Reread(), *o)
 }
@@ -93,13 +105,28 @@ func (o *Object) inheritance(namespace string) Object {
 func (o *Object) isList() bool {
 	items := o.Node.Get("items")
 	if !strings.HasSuffix(o.Kind, "List") {
-		// kubectl applies the items of any kind, and not the object that holds them.
-		return items.IsList() && items.Item(0).Get("kind").Exists() && items.Item(0).Get("apiVersion").Exists()
+		// kubectl applies the items of any kind, and gives that kind to those that state none.
+		return slices.ContainsFunc(items.Items(), mayBeApplied)
 	}
 	if items.IsNull() {
 		return o.Kind == "List" || o.Name == "" && (items.Exists() || o.Kind == ResourceList)
 	}
-	return items.IsList() && (o.Kind == "List" || o.Name == "" || items.Item(0).IsMap())
+	return items.IsList() && (o.Kind == "List" || o.Name == "" ||
+		slices.ContainsFunc(items.Items(), (*yamledit.Node).IsMap))
+}
+
+// mayBeApplied tells an object, or a list of them, from other data under a key called items.
+func mayBeApplied(item *yamledit.Node) bool {
+	hasType := item.Get("kind").Exists() && item.Get("apiVersion").Exists()
+	return hasType || item.Get("metadata").IsMap() || slices.ContainsFunc(item.Get("items").Items(), mayBeApplied)
+}
+
+// isObjectToo reports a list that has content of its own. kustomize keeps it as an object unless its kind ends in List.
+func (o *Object) isObjectToo() bool {
+	isContent := func(field *yamledit.Node) bool {
+		return !slices.Contains([]string{"apiVersion", "kind", "metadata", "items"}, field.Key())
+	}
+	return o.Name != "" && !strings.HasSuffix(o.Kind, "List") && slices.ContainsFunc(o.Node.Fields(), isContent)
 }
 
 // IsPullReport reports the two lines that Helm 4.2.1 to 4.2.4 print before the manifests of an oci:// chart.
@@ -161,10 +188,11 @@ func CRDIdentity(doc yamledit.Document) *Object {
 		return nil
 	}
 	tree, err := yamledit.Parse(head)
-	if err != nil {
+	if err != nil || tree.HasMergeKeys() {
 		return nil
 	}
-	if objects := Objects(head, tree.Root(), ""); len(objects) == 1 && objects[0].Node.Parent() == nil && objects[0].IsCRD() && objects[0].Name != "" {
+	objects := Objects(head, tree.Root(), "")
+	if len(objects) == 1 && objects[0].Node.Parent() == nil && objects[0].IsCRD() && objects[0].Name != "" {
 		return objects[0]
 	}
 	return nil

@@ -102,7 +102,8 @@ func (s pathStep) follow(n *yamledit.Node) (children []*yamledit.Node, ok bool) 
 	case stepEveryItem:
 		return n.Items(), n.IsList()
 	case stepItemsWhere:
-		children = slices.DeleteFunc(n.Items(), func(item *yamledit.Node) bool { return item.Get(s.keys[0]).Text() != s.keys[1] })
+		children = slices.DeleteFunc(n.Items(),
+			func(item *yamledit.Node) bool { return item.Get(s.keys[0]).Text() != s.keys[1] })
 		return children, len(children) > 0
 	case stepAnyDepth:
 		n.Walk(func(inner *yamledit.Node) {
@@ -133,7 +134,8 @@ func (p Path) Len() int { return len(p.steps) }
 // BranchesFrom reports whether p leads to one node for each that trunk leads to.
 func (p Path) BranchesFrom(trunk Path) bool {
 	own := p.Trunk().steps
-	if len(own) > len(trunk.steps) || slices.ContainsFunc(trunk.steps[len(own):], func(s pathStep) bool { return s.kind == stepAnyDepth }) {
+	if len(own) > len(trunk.steps) ||
+		slices.ContainsFunc(trunk.steps[len(own):], func(s pathStep) bool { return s.kind == stepAnyDepth }) {
 		return false
 	}
 	return slices.EqualFunc(own, trunk.steps[:len(own)], func(a, b pathStep) bool {

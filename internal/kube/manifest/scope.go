@@ -22,18 +22,22 @@ var clusterWideKinds = map[string][]string{
 	"rbac.authorization.k8s.io":    {"ClusterRole", "ClusterRoleBinding"},
 	"resource.k8s.io":              {"DeviceClass", "ResourceSlice"},
 	"scheduling.k8s.io":            {"PriorityClass"},
-	"storage.k8s.io":               {"CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"},
+	"storage.k8s.io": {
+		"CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass",
+	},
 
 	"apps.kruise.io":            {"SidecarSet"},
 	"argoproj.io":               {"ClusterAnalysisTemplate", "ClusterWorkflowTemplate"},
 	"cert-manager.io":           {"ClusterIssuer"},
 	"gateway.networking.k8s.io": {"GatewayClass"},
 	"nvidia.com":                {"ClusterPolicy"},
-	"pkg.crossplane.io":         {"Configuration", "ControllerConfig", "DeploymentRuntimeConfig", "Function", "Provider"},
-	"postgresql.cnpg.io":        {"ClusterImageCatalog"},
-	"serving.kserve.io":         {"ClusterServingRuntime", "ClusterStorageContainer"},
-	"snapshot.storage.k8s.io":   {"VolumeSnapshotClass", "VolumeSnapshotContent"},
-	"trainer.kubeflow.org":      {"ClusterTrainingRuntime"},
+	"pkg.crossplane.io": {
+		"Configuration", "ControllerConfig", "DeploymentRuntimeConfig", "Function", "Provider",
+	},
+	"postgresql.cnpg.io":      {"ClusterImageCatalog"},
+	"serving.kserve.io":       {"ClusterServingRuntime", "ClusterStorageContainer"},
+	"snapshot.storage.k8s.io": {"VolumeSnapshotClass", "VolumeSnapshotContent"},
+	"trainer.kubeflow.org":    {"ClusterTrainingRuntime"},
 }
 
 // IsClusterWide reports whether the kind is known to have no namespace.
@@ -71,4 +75,17 @@ func (o *Object) HasGitOpsMark() bool {
 		}
 	}
 	return false
+}
+
+// IsReplacedByArgoCD reports an object that Argo CD deletes and creates anew, where it would otherwise update it.
+func (o *Object) IsReplacedByArgoCD() bool {
+	options := strings.Split(strings.ReplaceAll(o.Annotation("argocd.argoproj.io/sync-options"), " ", ""), ",")
+	return slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")
+}
+
+// IsReplacedByFlux reports an object that Flux deletes and creates anew when an immutable field changes.
+func (o *Object) IsReplacedByFlux() bool {
+	const force = "kustomize.toolkit.fluxcd.io/force"
+	return strings.EqualFold(o.Annotation(force), "enabled") ||
+		strings.EqualFold(o.Metadata.Get("labels", force).Text(), "enabled")
 }

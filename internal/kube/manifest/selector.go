@@ -7,7 +7,7 @@ import (
 
 	"github.com/gobwas/glob"
 
-	"github.com/pinfloat/pinfloat/internal/base/globtext"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 )
 
 // Globs matches a text if any of its patterns does. Nil matches everything.
@@ -24,7 +24,7 @@ func (g Globs) Names(text string) bool { return slices.Contains(g.alternatives()
 func (g Globs) alternatives() []string {
 	var all []string
 	for _, pattern := range g {
-		all = append(all, globtext.Alternatives(pattern.String())...)
+		all = append(all, textmatch.GlobAlternatives(pattern.String())...)
 	}
 	return all
 }
@@ -32,7 +32,7 @@ func (g Globs) alternatives() []string {
 // mayMatchLonger reports whether some text that starts with prefix may be matched.
 func (g Globs) mayMatchLonger(prefix string) bool {
 	return slices.ContainsFunc(g.alternatives(), func(alternative string) bool {
-		literal, isWhole := globtext.Prefix(alternative)
+		literal, isWhole := textmatch.GlobPrefix(alternative)
 		return strings.HasPrefix(literal, prefix) || !isWhole && strings.HasPrefix(prefix, literal)
 	})
 }
@@ -69,25 +69,28 @@ const (
 
 // MatchesType compares only group and kind.
 func (s *Selector) MatchesType(group, kind string) bool {
-	return (s.Kind == nil || s.Kind.Match(strings.ToLower(kind))) && (s.Group.Match(group) || group == "" && s.Group.Names("core"))
+	return (s.Kind == nil || s.Kind.Match(strings.ToLower(kind))) &&
+		(s.Group.Match(group) || group == "" && s.Group.Names("core"))
 }
 
-// Match judges o. A container key must match one of containers.
-func (s *Selector) Match(o *Subject, containers ...string) Verdict {
+// Match says whether the selector chooses o. A container key must match one of containers.
+func (s *Selector) Match(o *SelectorTarget, containers ...string) Verdict {
 	if s.Name.Match(o.Name) || o.Former.Text != "" && s.Name.Match(o.Former.Text) {
 		return s.matchApartFromName(o, containers)
 	}
-	if o.Former.Start != "" && s.Name.mayMatchLonger(o.Former.Start) && s.matchApartFromName(o, containers) == Selected {
+	if o.Former.Start != "" && s.Name.mayMatchLonger(o.Former.Start) &&
+		s.matchApartFromName(o, containers) == Selected {
 		return NameUnknown
 	}
 	return NotSelected
 }
 
-func (s *Selector) matchApartFromName(o *Subject, containers []string) Verdict {
+func (s *Selector) matchApartFromName(o *SelectorTarget, containers []string) Verdict {
 	if !s.MatchesType(o.Group, o.Kind) {
 		return NotSelected
 	}
-	if s.Container != nil && !slices.ContainsFunc(containers, func(name string) bool { return name != "" && s.Container.Match(name) }) {
+	if s.Container != nil && !slices.ContainsFunc(containers,
+		func(name string) bool { return name != "" && s.Container.Match(name) }) {
 		return NotSelected
 	}
 	for key, want := range s.Labels {

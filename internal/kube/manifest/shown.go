@@ -12,14 +12,27 @@ import (
 // The fields that CanShow knows. No guess by keyword can tell a secret, so all others count as one.
 var (
 	// Under these, users choose the keys, so a key says nothing of its value.
-	freeFormMaps = []string{"data", "stringData", "binaryData", "annotations", "labels", "matchLabels", "nodeSelector", "volumeAttributes", "options"}
-	namedLists   = []string{"containers", "initContainers", "ephemeralContainers", "steps", "sidecars", "env", "ports", "volumes", "volumeMounts", "imagePullSecrets", "params", "parameters"}
-	namesInSpec  = []string{"serviceAccountName", "serviceName", "priorityClassName", "runtimeClassName", "storageClassName", "ingressClassName", "schedulerName", "nodeName"}
-	counts       = []string{
-		"replicas", "minReplicas", "maxReplicas", "revisionHistoryLimit", "priority", "terminationGracePeriodSeconds", "port", "containerPort",
-		"completions", "parallelism", "backoffLimit", "backoffLimitPerIndex", "maxFailedIndexes", "activeDeadlineSeconds", "ttlSecondsAfterFinished",
+	freeFormMaps = []string{
+		"data", "stringData", "binaryData", "annotations", "labels", "matchLabels", "nodeSelector", "volumeAttributes",
+		"options",
 	}
-	fixedWords = []string{"", "true", "false", "always", "ifnotpresent", "never", "onfailure", "@hourly", "@daily", "@weekly", "@monthly"}
+	namedLists = []string{
+		"containers", "initContainers", "ephemeralContainers", "steps", "sidecars", "env", "ports", "volumes",
+		"volumeMounts", "imagePullSecrets", "params", "parameters",
+	}
+	namesInSpec = []string{
+		"serviceAccountName", "serviceName", "priorityClassName", "runtimeClassName", "storageClassName",
+		"ingressClassName", "schedulerName", "nodeName",
+	}
+	counts = []string{
+		"replicas", "minReplicas", "maxReplicas", "revisionHistoryLimit", "priority", "terminationGracePeriodSeconds",
+		"port", "containerPort",
+		"completions", "parallelism", "backoffLimit", "backoffLimitPerIndex", "maxFailedIndexes",
+		"activeDeadlineSeconds", "ttlSecondsAfterFinished",
+	}
+	fixedWords = []string{
+		"", "true", "false", "always", "ifnotpresent", "never", "onfailure", "@hourly", "@daily", "@weekly", "@monthly",
+	}
 )
 
 // CanShow reports whether n's value is known to be safe in a message, report or
@@ -29,7 +42,7 @@ func CanShow(n *yamledit.Node) bool {
 		return n.IsNull()
 	}
 	key, text := n.Key(), n.Text()
-	isFreeForm := liesInFreeFormMap(n)
+	isFreeForm := LiesInFreeFormMap(n)
 	switch {
 	case !isFreeForm && isIdentity(n):
 		return true
@@ -79,7 +92,8 @@ func isName(n *yamledit.Node) bool {
 	return holder.Key() == "configMap" || strings.HasSuffix(holder.Key(), "Ref")
 }
 
-func liesInFreeFormMap(n *yamledit.Node) bool {
+// LiesInFreeFormMap reports a value below a map such as data or annotations.
+func LiesInFreeFormMap(n *yamledit.Node) bool {
 	for outer := n.Parent(); outer != nil; outer = outer.Parent() {
 		if slices.Contains(freeFormMaps, outer.Key()) {
 			return true

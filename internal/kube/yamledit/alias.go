@@ -18,7 +18,10 @@ func (w *writer) merge(mapping *yaml.Node, index int, e *edit) []addition {
 	sources := mergeSources(mapping.Content[index+1])
 	for i, merged := range sources {
 		// A key is hidden from this source if something stronger gives it, or will.
-		stronger := &yaml.Node{Content: append([]*yaml.Node{mapping.Content[index], {Kind: yaml.SequenceNode, Content: sources[:i]}}, mapping.Content[index+2:]...)}
+		stronger := &yaml.Node{
+			Content: append([]*yaml.Node{mapping.Content[index], {Kind: yaml.SequenceNode, Content: sources[:i]}},
+				mapping.Content[index+2:]...),
+		}
 		hidden := func(name string) bool {
 			return lookup(stronger, name).key != nil || lookup(mapping, name).key == nil && e.find(keyStep(name)) != nil
 		}

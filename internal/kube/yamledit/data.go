@@ -115,7 +115,7 @@ type SharedData struct {
 	anchored map[*yaml.Node]any
 }
 
-// WithoutNulls is Data without the fields that are null.
+// WithoutNulls returns n as JSON data, less the fields that are null.
 func (s *SharedData) WithoutNulls(n *Node) any { return s.read(n.value) }
 
 func (s *SharedData) read(n *yaml.Node) any {

@@ -83,7 +83,8 @@ func sameEdit(a, b *edit) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	if !sameValue(a.value, b.value) || !slices.EqualFunc(a.appended, b.appended, sameValue) || len(a.children) != len(b.children) {
+	if !sameValue(a.value, b.value) || !slices.EqualFunc(a.appended, b.appended, sameValue) ||
+		len(a.children) != len(b.children) {
 		return false
 	}
 	return !slices.ContainsFunc(a.children, func(child *edit) bool { return !sameEdit(child, b.find(child.step)) })
@@ -93,5 +94,6 @@ func sameValue(a, b *yaml.Node) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Kind == b.Kind && a.Style == b.Style && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, sameValue)
+	return a.Kind == b.Kind && a.Style == b.Style && a.Value == b.Value &&
+		slices.EqualFunc(a.Content, b.Content, sameValue)
 }

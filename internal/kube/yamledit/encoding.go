@@ -31,7 +31,10 @@ func ToUTF8(data []byte) ([]byte, error) {
 // CheckText refuses data that is not UTF-8 text.
 func CheckText(data []byte) error {
 	if at := bytes.IndexByte(data, 0); at >= 0 {
-		return &Error{Line: lineAt(data, at), Message: "a NUL byte: this is binary data, or UTF-16 without a byte order mark; save it as UTF-8"}
+		return &Error{
+			Line: lineAt(data, at), Message: "a NUL byte: this is binary data, or UTF-16 without a byte order mark; " +
+				"save it as UTF-8",
+		}
 	}
 	if utf8.Valid(data) {
 		return nil
@@ -39,7 +42,10 @@ func CheckText(data []byte) error {
 	for at := 0; ; {
 		r, size := utf8.DecodeRune(data[at:])
 		if r == utf8.RuneError && size == 1 {
-			return &Error{Line: lineAt(data, at), Message: "invalid UTF-8: this is binary data, or text in another encoding; save it as UTF-8"}
+			return &Error{
+				Line:    lineAt(data, at),
+				Message: "invalid UTF-8: this is binary data, or text in another encoding; save it as UTF-8",
+			}
 		}
 		at += size
 	}

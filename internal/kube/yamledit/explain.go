@@ -33,7 +33,8 @@ func explain(doc Document, cause error) *Error {
 	switch {
 	case strings.HasPrefix(message, "unknown anchor"):
 		// An unquoted password that starts with * reads as an alias.
-		message = "unknown anchor referenced; an alias cannot refer to another document, and a value that starts with * needs quotes"
+		message = "unknown anchor referenced; an alias cannot refer to another document, " +
+			"and a value that starts with * needs quotes"
 	case hasPrefix(text, "<<<<<<<"), hasPrefix(text, "======="), hasPrefix(text, ">>>>>>>"):
 		message = "an unresolved merge conflict"
 	case hasPrefix(bytes.TrimLeft(text, " "), "\t"):
@@ -45,7 +46,10 @@ func explain(doc Document, cause error) *Error {
 	case regexp.MustCompile(`(?m)^\s*//`).Match(nearby):
 		message += "; a comment starts with #, not //"
 	}
-	return &Error{Line: doc.Line + line - 1, Message: "invalid YAML: " + message, StrayStar: strings.Contains(parts[2], "alphabetic or numeric")}
+	return &Error{
+		Line: doc.Line + line - 1, Message: "invalid YAML: " + message,
+		StrayStar: strings.Contains(parts[2], "alphabetic or numeric"),
+	}
 }
 
 // jsonFaultLine places the fault in a document that was meant to be JSON. There

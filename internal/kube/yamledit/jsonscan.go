@@ -16,7 +16,7 @@ func scanJSON(text []byte) (length int, list *listLayout) {
 	return length, list
 }
 
-// outlineJSON is scanJSON by brackets and quotes alone, which is right for valid JSON.
+// outlineJSON measures a value by its brackets and quotes alone, which is right for valid JSON.
 // A json.Decoder would take three times as long over a cluster's pods.
 func outlineJSON(text []byte) (length int, list *listLayout) {
 	const inObject, inItems = 1, 2

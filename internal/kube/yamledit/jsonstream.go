@@ -102,7 +102,8 @@ func yamlSpelling(text []byte) (size int, spelling string) {
 		return escapeLength, `\ufffd`
 	case character == '\\':
 		return 2, ""
-	case character >= 0x7f && character <= 0x9f, character == '\u2028', character == '\u2029', character == 0xfffe, character == 0xffff:
+	case character >= 0x7f && character <= 0x9f, character == '\u2028', character == '\u2029', character == 0xfffe,
+		character == 0xffff:
 		return size, fmt.Sprintf(`\u%04x`, character)
 	}
 	return size, ""

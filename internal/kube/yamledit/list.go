@@ -47,7 +47,7 @@ func (d Document) SplitList() (*List, *Tree) {
 	list := &List{Envelope: d, standInEnd: start + len(standIn), shift: end - start - len(standIn)}
 	list.Envelope.Text = slices.Concat(d.Text[:start], []byte(standIn), d.Text[end:])
 	envelope, err := Parse(list.Envelope)
-	if err != nil || envelope.hasAliases {
+	if err != nil || envelope.hasAliases || envelope.hasMerges || envelope.hasDuplicates {
 		return nil, nil
 	}
 	read := envelope.Root().Get(itemsKey).Items()
@@ -64,7 +64,10 @@ func (d Document) itemDocuments(items []Span, layout *listLayout) []Document {
 	for i, item := range items {
 		line += bytes.Count(d.Text[counted:item.Start], []byte("\n"))
 		counted = item.Start
-		documents[i] = Document{Text: d.Text[item.Start:item.End], Offset: d.Offset + item.Start, Line: line, JSON: d.JSON, isItem: true, list: layout}
+		documents[i] = Document{
+			Text: d.Text[item.Start:item.End], Offset: d.Offset + item.Start, Line: line, JSON: d.JSON, isItem: true,
+			list: layout,
+		}
 	}
 	return documents
 }

@@ -39,7 +39,8 @@ func swapLongLines(text []byte) (shortened []byte, lines []longLine) {
 	}
 	done := 0
 	for previous, at, next := 0, 0, 0; at < len(text); previous, at = at, next {
-		if next = LineEnd(text, at); next-at < minLongLine || !bytes.HasSuffix(bytes.TrimRight(text[previous:at], "-+\r\n"), []byte(" |")) {
+		if next = LineEnd(text, at); next-at < minLongLine ||
+			!bytes.HasSuffix(bytes.TrimRight(text[previous:at], "-+\r\n"), []byte(" |")) {
 			continue
 		}
 		line := bytes.TrimRight(text[at:next], "\r\n")
@@ -61,7 +62,8 @@ func swapLongLines(text []byte) (shortened []byte, lines []longLine) {
 func isPrintable(text []byte) bool {
 	for i, c := range text {
 		if c < ' ' || c > '~' {
-			return !bytes.ContainsFunc(text[i:], func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar })
+			return !bytes.ContainsFunc(text[i:],
+				func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar })
 		}
 	}
 	return true

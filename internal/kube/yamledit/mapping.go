@@ -12,7 +12,12 @@ func resolve(n *yaml.Node) *yaml.Node {
 	return n
 }
 
-func isMerge(key *yaml.Node) bool { return key.Tag == "!!merge" && key.Value == "<<" }
+const (
+	mergeKey = "<<"
+	mergeTag = "!!merge"
+)
+
+func isMerge(key *yaml.Node) bool { return key.Tag == mergeTag && key.Value == mergeKey }
 
 // mergeSources lists the mappings behind a merge key, strongest first.
 func mergeSources(value *yaml.Node) []*yaml.Node {

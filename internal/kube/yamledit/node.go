@@ -71,6 +71,23 @@ func (n *Node) Text() string {
 	return n.value.Value
 }
 
+// Written returns where a scalar's text stands in its stream, without quotes or a block's header.
+func (n *Node) Written() Span {
+	t := n.tree
+	if !n.IsScalar() {
+		return Span{}
+	}
+	start, _ := t.body(n.value)
+	end := t.scalarEnd(n.value)
+	switch {
+	case n.value.Style&quotedStyles != 0:
+		start, end = start+1, end-1
+	case isBlockScalar(n.value):
+		start = min(skipBlank(t.text, nextBreak(t.text, start)), end)
+	}
+	return Span{t.doc.Offset + start, t.doc.Offset + end}
+}
+
 // Comment is what follows a scalar on its line, with its #.
 func (n *Node) Comment() string {
 	if n.value == nil {
@@ -138,6 +155,9 @@ func (n *Node) Fields() []*Node {
 	}
 	return fields
 }
+
+// HasMergeKey reports whether n is a mapping with a merge key of its own.
+func (n *Node) HasMergeKey() bool { return n.IsMap() && slices.ContainsFunc(n.value.Content, isMerge) }
 
 // Walk visits n and everything below it.
 func (n *Node) Walk(visit func(*Node)) {

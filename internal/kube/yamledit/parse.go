@@ -15,6 +15,7 @@ type Tree struct {
 	root *yaml.Node
 	source
 	hasAliases, hasDuplicates bool
+	hasMerges                 bool
 	edits                     *edit
 	unsettled                 []unsettledText
 }

@@ -66,7 +66,7 @@ func (n *Node) Result() *Node {
 	return &result
 }
 
-// Reread is Result as if it had been parsed: nothing below it has an edit to make again. Lines stay the input's.
+// Reread returns n with its edits made, as if that had been parsed. Its line numbers stay those of the input.
 func (n *Node) Reread() *Node {
 	result := *n.Result()
 	unedited := *n.tree

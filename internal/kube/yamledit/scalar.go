@@ -23,7 +23,8 @@ func (w *writer) scalar(key, n *yaml.Node, e *edit) {
 			text = ":" + text
 		}
 		w.insert(at, text, marks)
-	case e.ranges != nil && !isRetagged && (n.Style&^yaml.TaggedStyle != 0 || strings.ContainsFunc(n.Value, isSpaceRune)):
+	case e.ranges != nil && !isRetagged &&
+		(n.Style&^yaml.TaggedStyle != 0 || strings.ContainsFunc(n.Value, isSpaceRune)):
 		w.replaceRanges(n, e)
 	case isBlockScalar(n):
 		w.blockScalar(n, value, text, marks)
@@ -59,7 +60,8 @@ func (w *writer) replaceRanges(n *yaml.Node, e *edit) {
 
 func (w *writer) blockScalar(n, value *yaml.Node, inline string, marks []int) {
 	header, end := w.blockHeader(n), w.scalarEnd(n)
-	isOneWord := value.Value != "" && isString(value) && !strings.Contains(doubleQuoted(value.Value), `\`) && !strings.Contains(value.Value, " ")
+	isOneWord := value.Value != "" && isString(value) && !strings.Contains(doubleQuoted(value.Value), `\`) &&
+		!strings.Contains(value.Value, " ")
 	if isOneWord && n.Value != "" && !isBlank(n.Value[0]) {
 		first := skipBlank(w.text, nextBreak(w.text, header.End))
 		w.stripFinalBreak(n, marks)

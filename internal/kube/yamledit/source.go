@@ -46,7 +46,8 @@ func breakLength(text []byte, at int) int {
 
 func hasUnusualBreak(text []byte) bool {
 	return bytes.IndexByte(text, '\r') >= 0 && bytes.Count(text, []byte("\r")) != bytes.Count(text, []byte("\r\n")) ||
-		bytes.Contains(text, []byte("\u0085")) || bytes.Contains(text, []byte("\u2028")) || bytes.Contains(text, []byte("\u2029"))
+		bytes.Contains(text, []byte("\u0085")) || bytes.Contains(text, []byte("\u2028")) ||
+		bytes.Contains(text, []byte("\u2029"))
 }
 
 // nextBreak is the offset of the next line break, or the end of text.

@@ -120,14 +120,18 @@ func (s *splitter) emit(end int) {
 		}
 		line += bytes.Count(text[start:content], []byte{'\n'})
 		value := text[content : content+length]
-		s.documents = append(s.documents, Document{Text: value, Head: text[start:content], Offset: content, Line: line, JSON: true, list: list})
+		s.documents = append(s.documents,
+			Document{Text: value, Head: text[start:content], Offset: content, Line: line, JSON: true, list: list})
 		if next == end || isMarker(text[next:], "...") && skipSpace(text, next+3) == end {
 			return
 		}
 		line += bytes.Count(value, []byte{'\n'})
 		start, content = content+length, next
 	}
-	s.documents = append(s.documents, Document{Text: text[start:], Head: text[start:content], Offset: start, Line: line, lastFlush: int32(s.lastFlush - start), list: s.list})
+	s.documents = append(s.documents, Document{
+		Text: text[start:], Head: text[start:content], Offset: start, Line: line, lastFlush: int32(s.lastFlush - start),
+		list: s.list,
+	})
 }
 
 func isMarker(line []byte, marker string) bool {

@@ -29,7 +29,9 @@ func (t *Tree) validate() error {
 }
 
 func tooDeep(line int) *Error {
-	return &Error{Line: line, Limit: true, Message: fmt.Sprintf("the document is past the nesting limit of %d levels", MaxDepth)}
+	return &Error{
+		Line: line, Limit: true, Message: fmt.Sprintf("the document is past the nesting limit of %d levels", MaxDepth),
+	}
 }
 
 func (v *validator) measure(n *yaml.Node, depth int) (extent, error) {
@@ -84,8 +86,12 @@ func (v *validator) checkKeys(mapping *yaml.Node) error {
 			return v.fault(key, "a key is a map or a list; a {{ template }} was probably left unrendered")
 		}
 		if !isMerge(key) {
+			if cause := whyParsersDisagree(resolve(key), resolve(mapping.Content[i+1])); cause != "" {
+				return &Error{Line: v.tree.lineOf(key), Message: cause}
+			}
 			continue
 		}
+		v.tree.hasMerges = true
 		for _, merged := range mergeSources(mapping.Content[i+1]) {
 			if resolve(merged).Kind != yaml.MappingNode {
 				return v.fault(key, "a merge key (<<) takes a map or a list of maps")
@@ -94,6 +100,18 @@ func (v *validator) checkKeys(mapping *yaml.Node) error {
 	}
 	v.tree.hasDuplicates = v.tree.hasDuplicates || len(repeatedKeys(mapping)) > 0
 	return nil
+}
+
+// whyParsersDisagree names a key, other than a plain merge key, that kubectl and kustomize may read differently.
+func whyParsersDisagree(key, value *yaml.Node) string {
+	switch {
+	case key.Value == mergeKey && value.Kind != yaml.ScalarNode:
+		return "a merge key (<<) is quoted, tagged or an alias, so some deployers merge its value and others do not; " +
+			"write a plain <<"
+	case key.Tag == "!!binary", key.Tag == mergeTag && key.Value != mergeKey:
+		return "a key has the tag " + key.Tag + ", which hides the field that it sets; write the key as plain text"
+	}
+	return ""
 }
 
 func (v *validator) fault(n *yaml.Node, message string) error {

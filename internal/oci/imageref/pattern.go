@@ -8,7 +8,7 @@ import (
 
 	"github.com/gobwas/glob"
 
-	"github.com/pinfloat/pinfloat/internal/base/globtext"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 )
 
 const wildcards = "*?[{"
@@ -30,7 +30,7 @@ type choice struct {
 func ParsePattern(text string) (Pattern, error) {
 	p := Pattern{Written: text}
 	var faults []error
-	for _, alternative := range globtext.Alternatives(text) {
+	for _, alternative := range textmatch.GlobAlternatives(text) {
 		c, err := parseChoice(alternative)
 		if err != nil {
 			faults = append(faults, err)
@@ -123,9 +123,9 @@ func (c choice) matchesTag(tag string) bool { return c.tag == nil || tag != "" &
 // HasAlternatives reports a pattern with braces.
 func (p Pattern) HasAlternatives() bool { return strings.Contains(p.Written, "{") }
 
-// Flaw says which alternative of the pattern can never match and why, or is empty.
-func (p Pattern) Flaw() string {
-	for _, alternative := range globtext.Alternatives(p.Written) {
+// WhyNeverMatches says which alternative of the pattern can never match and why, or is empty.
+func (p Pattern) WhyNeverMatches() string {
+	for _, alternative := range textmatch.GlobAlternatives(p.Written) {
 		if cause := whyNeverMatches(alternative); cause != "" {
 			return alternative + " " + cause
 		}
@@ -135,14 +135,14 @@ func (p Pattern) Flaw() string {
 
 func whyNeverMatches(text string) string {
 	repository := Parse(text).Repository
-	_, isLiteral := globtext.Prefix(repository)
+	_, isLiteral := textmatch.GlobPrefix(repository)
 	isOneSegment := !strings.Contains(repository, "/") && !strings.Contains(repository, "**") && repository != "*"
 	switch {
-	case strings.Contains(globtext.Sample(text), ","):
+	case strings.Contains(textmatch.GlobSample(text), ","):
 		return "holds a comma; write a list, or put the alternatives in braces"
-	case !IsValid(globtext.Sample(text)):
+	case !IsValid(textmatch.GlobSample(text)):
 		return "fits no valid reference; a pattern is a glob, not a regular expression"
-	case isOneSegment && HasHost(globtext.Sample(repository)+"/a"):
+	case isOneSegment && HasHost(textmatch.GlobSample(repository)+"/a"):
 		return "names a registry and no repository; write " + text + "/**"
 	case isOneSegment && !isLiteral:
 		return "starts with no registry, and its wildcard cannot cross a slash; write **/" + text

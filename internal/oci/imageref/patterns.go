@@ -22,10 +22,10 @@ func (all Patterns) Repositories() (globs []string) {
 	return globs
 }
 
-// Flaw is that of the first pattern which has one.
-func (all Patterns) Flaw() string {
+// WhyNeverMatches is that of the first pattern which has one.
+func (all Patterns) WhyNeverMatches() string {
 	for _, pattern := range all {
-		if flaw := pattern.Flaw(); flaw != "" {
+		if flaw := pattern.WhyNeverMatches(); flaw != "" {
 			return "the pattern " + flaw
 		}
 	}

@@ -1,5 +1,5 @@
 // Package imageref takes image references apart without changing their
-// spelling, and judges them as the kubelet does.
+// spelling, and validates them as the kubelet does.
 package imageref
 
 import (
@@ -84,7 +84,7 @@ func Normalize(repository string) string {
 	return host + "/" + path
 }
 
-// NormalizePrefix is Normalize for the start of a repository, which may be a host alone.
+// NormalizePrefix spells the start of a repository in full. That may be a host alone.
 func NormalizePrefix(prefix string) string {
 	host, path := SplitHost(prefix + "/")
 	return strings.TrimSuffix(host+"/"+path, "/")

@@ -49,5 +49,6 @@ func HasLogin(text string) bool {
 		return false
 	}
 	rest = gaps().ReplaceAllString(rest, "")
-	return strings.ContainsAny(strings.TrimPrefix(rest, "sha256:"), "/.") || strings.Contains(rest, ":") && !strings.Contains(rest, "sha")
+	return strings.ContainsAny(strings.TrimPrefix(rest, "sha256:"), "/.") ||
+		strings.Contains(rest, ":") && !strings.Contains(rest, "sha")
 }

@@ -58,7 +58,8 @@ func likelyCause(text string) string {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return "is empty; a chart value such as image is probably unset"
-	case strings.Contains(text, "%!s(float64="), strings.Contains(text, "%!s(int"), numberErr == nil && strings.Contains(r.Tag, "e+"):
+	case strings.Contains(text, "%!s(float64="), strings.Contains(text, "%!s(int"),
+		numberErr == nil && strings.Contains(r.Tag, "e+"):
 		return "has a tag that was read as a number; put the value in quotes, or use --set-string"
 	case IsUnrendered(text):
 		return "holds what a template prints for nil; a chart value such as image.tag is probably unset"

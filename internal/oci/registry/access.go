@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
-	"github.com/pinfloat/pinfloat/internal/base/memo"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 )
 
 const challengeHeader = "WWW-Authenticate"
@@ -30,7 +30,7 @@ type access struct {
 	challenge atomic.Pointer[[]string]
 	// sessions has one for before that, and one for after. A refusal is remembered
 	// too, so that wrong credentials are not tried for every tag.
-	sessions memo.Of[*session]
+	sessions parallel.Memo[*session]
 	// usesToken is set once a handshake has asked for one.
 	usesToken atomic.Bool
 }
@@ -55,7 +55,8 @@ func (a *access) RoundTrip(request *http.Request) (*http.Response, error) {
 	case request.URL.Path == pingPath && late != nil:
 		response.StatusCode = http.StatusUnauthorized
 		response.Header[http.CanonicalHeaderKey(challengeHeader)] = *late
-	case isForContent && response.StatusCode == http.StatusUnauthorized && slices.ContainsFunc(challenges, asksForToken):
+	case isForContent && response.StatusCode == http.StatusUnauthorized &&
+		slices.ContainsFunc(challenges, asksForToken):
 		a.challenge.CompareAndSwap(nil, &challenges)
 	}
 	return response, nil
@@ -102,7 +103,8 @@ func (a *access) handshake(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, &handshakeError{err}
 	}
-	authenticated, err := transport.NewWithContext(ctx, a.repository.Registry, authenticator, a, []string{a.repository.Scope(transport.PullScope)})
+	authenticated, err := transport.NewWithContext(ctx, a.repository.Registry, authenticator, a,
+		[]string{a.repository.Scope(transport.PullScope)})
 	if err != nil {
 		return nil, &tokenError{err, challenge.Parameters["realm"]}
 	}

@@ -32,7 +32,8 @@ type descriptor struct {
 	Annotations       map[string]string
 }
 
-// attached yields what cosign has stored for the digest of image, or a fault for what cannot be read. It fetches no more than is taken.
+// attached yields what cosign has stored for the digest of image, or a fault for what cannot be read.
+// It fetches no more than is taken.
 func (c *Client) attached(ctx context.Context, image imageref.Ref) iter.Seq2[signature.Stored, *report.Fault] {
 	tagged := func(suffix string) imageref.Ref {
 		return imageref.Ref{Repository: image.Repository, Tag: strings.Replace(image.Digest, ":", "-", 1) + suffix}
@@ -61,7 +62,9 @@ func (c *Client) attached(ctx context.Context, image imageref.Ref) iter.Seq2[sig
 }
 
 // yieldLayers returns false once yield has.
-func (c *Client) yieldLayers(ctx context.Context, holder imageref.Ref, yield func(signature.Stored, *report.Fault) bool) bool {
+func (c *Client) yieldLayers(
+	ctx context.Context, holder imageref.Ref, yield func(signature.Stored, *report.Fault) bool,
+) bool {
 	manifest, fault := c.attachment(ctx, holder)
 	if fault != nil {
 		return yield(signature.Stored{}, fault)
@@ -81,68 +84,74 @@ func (c *Client) yieldLayers(ctx context.Context, holder imageref.Ref, yield fun
 
 // attachment is empty if the registry has none under ref.
 func (c *Client) attachment(ctx context.Context, ref imageref.Ref) (attachment, *report.Fault) {
-	return ask(ctx, c, &c.attachments, ref, func(ctx context.Context, s *session, target name.Reference) (read attachment, err error) {
-		manifest, err := s.Get(ctx, target)
-		switch {
-		case hasStatus(err, http.StatusNotFound):
+	return ask(ctx, c, &c.attachments, ref,
+		func(ctx context.Context, s *session, target name.Reference) (read attachment, err error) {
+			manifest, err := s.Get(ctx, target)
+			switch {
+			case hasStatus(err, http.StatusNotFound):
+				return read, nil
+			case err != nil:
+				return read, err
+			// Only a tag can be answered with a proxy's page. What a digest gives, someone pushed.
+			case ref.Digest == "" && !isManifest(manifest.Manifest):
+				return read, errNoManifest
+			}
+			// A stranger's malformed manifest holds no signature, and is no outage.
+			_ = json.Unmarshal(manifest.Manifest, &read)
 			return read, nil
-		case err != nil:
-			return read, err
-		// Only a tag can be answered with a proxy's page. What a digest gives, someone pushed.
-		case ref.Digest == "" && !isManifest(manifest.Manifest):
-			return read, errNoManifest
-		}
-		// A stranger's malformed manifest holds no signature, and is no outage.
-		_ = json.Unmarshal(manifest.Manifest, &read)
-		return read, nil
-	})
+		})
 }
 
 // blob is empty, and not nil, if the registry lacks it.
 func (c *Client) blob(ctx context.Context, ref imageref.Ref) ([]byte, *report.Fault) {
-	return askRepository(ctx, c, &c.blobs, ref.WithTag(""), func(ctx context.Context, s *session, repository name.Repository) ([]byte, error) {
-		layer, err := s.Layer(ctx, repository.Digest(ref.Digest))
-		if err != nil {
-			return nil, err
-		}
-		content, err := layer.Compressed()
-		if hasStatus(err, http.StatusNotFound) {
-			return []byte{}, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		defer content.Close()
-		return io.ReadAll(io.LimitReader(content, signature.MaxBytes))
-	})
+	return askRepository(ctx, c, &c.blobs, ref.WithTag(""),
+		func(ctx context.Context, s *session, repository name.Repository) ([]byte, error) {
+			layer, err := s.Layer(ctx, repository.Digest(ref.Digest))
+			if err != nil {
+				return nil, err
+			}
+			content, err := layer.Compressed()
+			if hasStatus(err, http.StatusNotFound) {
+				return []byte{}, nil
+			}
+			if err != nil {
+				return nil, err
+			}
+			defer content.Close()
+			return io.ReadAll(io.LimitReader(content, signature.MaxBytes))
+		})
 }
 
 // referrersOf is empty where the registry lacks the referrers API.
 func (c *Client) referrersOf(ctx context.Context, image imageref.Ref) ([]descriptor, *report.Fault) {
-	return askRepository(ctx, c, &c.referrers, image, func(ctx context.Context, s *session, repository name.Repository) (all []descriptor, err error) {
-		pages := newPager(s)
-		for address := addressIn(repository, referrersPath+image.Digest, nil); address != ""; {
-			var body []byte
-			body, address, err = pages.read(ctx, address)
-			var page attachment
-			switch {
-			case len(pages.visited) == 1 && lacksReferrersAPI(err):
-				return nil, nil
-			case err == nil && json.Unmarshal(body, &page) != nil:
-				err = errNoList
-			case len(pages.visited) >= maxPages && address != "":
-				err = listError{fmt.Errorf("it is past the limit of %d pages", maxPages)}
+	return askRepository(ctx, c, &c.referrers, image,
+		func(ctx context.Context, s *session, repository name.Repository) (all []descriptor, err error) {
+			pages := newPager(s)
+			for address := addressIn(repository, referrersPath+image.Digest, nil); address != ""; {
+				var body []byte
+				body, address, err = pages.read(ctx, address)
+				var page attachment
+				switch {
+				case len(pages.visited) == 1 && lacksReferrersAPI(err):
+					return nil, nil
+				case err == nil && json.Unmarshal(body, &page) != nil:
+					err = errNoList
+				case len(pages.visited) >= maxPages && address != "":
+					err = listError{fmt.Errorf("it is past the limit of %d pages", maxPages)}
+				}
+				if err != nil {
+					return nil, refuseList(err, "referrers", repository)
+				}
+				all = append(all, page.Manifests...)
 			}
-			if err != nil {
-				return nil, refuseList(err, "referrers", repository)
-			}
-			all = append(all, page.Manifests...)
-		}
-		return all, nil
-	})
+			return all, nil
+		})
 }
 
 func lacksReferrersAPI(err error) bool {
-	statuses := []int{http.StatusNotFound, http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusNotImplemented}
+	statuses := []int{
+		http.StatusNotFound, http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable,
+		http.StatusNotImplemented,
+	}
 	return slices.ContainsFunc(statuses, func(status int) bool { return hasStatus(err, status) })
 }

@@ -16,11 +16,12 @@ import (
 // Build returns what an image says of itself. It reads the index, one image of it and that image's
 // labels, in that order, and stops once it knows all. A config's own time is left out, as it is often fixed.
 func (c *Client) Build(ctx context.Context, ref imageref.Ref) (report.Build, *report.Fault) {
-	return ask(ctx, c, &c.builds, ref, func(ctx context.Context, s *session, target name.Reference) (report.Build, error) {
-		var build report.Build
-		err := describe(ctx, s, target, &build, true)
-		return build, err
-	})
+	return ask(ctx, c, &c.builds, ref,
+		func(ctx context.Context, s *session, target name.Reference) (report.Build, error) {
+			var build report.Build
+			err := describe(ctx, s, target, &build, true)
+			return build, err
+		})
 }
 
 func describe(ctx context.Context, s *session, target name.Reference, build *report.Build, mayBeIndex bool) error {

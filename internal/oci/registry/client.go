@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pinfloat/pinfloat/internal/base/memo"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/signature"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
@@ -22,26 +22,26 @@ import (
 // MaxPerHost bounds the look-ups that are under way at one registry.
 const MaxPerHost = 16
 
-// Client remembers every answer, so one run asks each question once.
+// Client remembers every answer, so one run makes each look-up once.
 type Client struct {
 	// Progress, if set, is told how many of a batch's images are done.
 	Progress func(done, total int)
-	// Cosign judges the signatures that the client fetches.
+	// Cosign verifies the signatures that the client fetches.
 	Cosign signature.Cosign
 
 	transport   http.RoundTripper
 	settings    *hostSettings
 	keychain    *keychain
-	slots       memo.Of[chan struct{}]
-	accesses    memo.Of[*access]
-	digests     memo.Of[string]
-	platforms   memo.Of[[]v1.Platform]
-	contents    memo.Of[lookup.ImageContents]
-	tags        memo.Of[[]string]
-	builds      memo.Of[report.Build]
-	referrers   memo.Of[[]descriptor]
-	attachments memo.Of[attachment]
-	blobs       memo.Of[[]byte]
+	slots       parallel.Memo[chan struct{}]
+	accesses    parallel.Memo[*access]
+	digests     parallel.Memo[string]
+	platforms   parallel.Memo[[]v1.Platform]
+	contents    parallel.Memo[lookup.ImageContents]
+	tags        parallel.Memo[[]string]
+	builds      parallel.Memo[report.Build]
+	referrers   parallel.Memo[[]descriptor]
+	attachments parallel.Memo[attachment]
+	blobs       parallel.Memo[[]byte]
 }
 
 // New fails if a CA file cannot be used.
@@ -102,23 +102,30 @@ func (c *Client) report(done, total int) {
 	}
 }
 
-// ask is askRepository for one image.
-func ask[V any](ctx context.Context, c *Client, answers *memo.Of[V], ref imageref.Ref, lookUp func(context.Context, *session, name.Reference) (V, error)) (V, *report.Fault) {
+// ask sends a request about one image.
+func ask[V any](
+	ctx context.Context, c *Client, answers *parallel.Memo[V], ref imageref.Ref,
+	lookUp func(context.Context, *session, name.Reference) (V, error),
+) (V, *report.Fault) {
 	if ref.Digest != "" {
 		ref = ref.WithTag("")
 	} else {
 		ref = ref.WithTag(ref.EffectiveTag())
 	}
-	return askRepository(ctx, c, answers, ref, func(ctx context.Context, s *session, repository name.Repository) (V, error) {
-		if ref.Digest != "" {
-			return lookUp(ctx, s, repository.Digest(ref.Digest))
-		}
-		return lookUp(ctx, s, repository.Tag(ref.Tag))
-	})
+	return askRepository(ctx, c, answers, ref,
+		func(ctx context.Context, s *session, repository name.Repository) (V, error) {
+			if ref.Digest != "" {
+				return lookUp(ctx, s, repository.Digest(ref.Digest))
+			}
+			return lookUp(ctx, s, repository.Tag(ref.Tag))
+		})
 }
 
 // askRepository runs one look-up in a slot of the host, once however often it is wanted.
-func askRepository[V any](ctx context.Context, c *Client, answers *memo.Of[V], ref imageref.Ref, lookUp func(context.Context, *session, name.Repository) (V, error)) (V, *report.Fault) {
+func askRepository[V any](
+	ctx context.Context, c *Client, answers *parallel.Memo[V], ref imageref.Ref,
+	lookUp func(context.Context, *session, name.Repository) (V, error),
+) (V, *report.Fault) {
 	host, _ := imageref.SplitHost(ref.Repository)
 	ctx = forRegistry(ctx, host)
 	value, err := answers.Get(ref.String(), func() (none V, err error) {

@@ -14,22 +14,23 @@ import (
 
 // Contents returns the digests inside a manifest. It takes one GET.
 func (c *Client) Contents(ctx context.Context, ref imageref.Ref) (lookup.ImageContents, *report.Fault) {
-	return ask(ctx, c, &c.contents, ref, func(ctx context.Context, s *session, target name.Reference) (lookup.ImageContents, error) {
-		manifest, err := getManifest(ctx, s, target)
-		switch {
-		case err != nil:
-			return lookup.ImageContents{}, err
-		case manifest.MediaType.IsIndex():
-			return indexContents(manifest.Manifest)
-		case manifest.MediaType.IsSchema1():
-			return lookup.ImageContents{}, nil
-		}
-		image, err := v1.ParseManifest(bytes.NewReader(manifest.Manifest))
-		if err != nil {
-			return lookup.ImageContents{}, errNoManifest
-		}
-		return lookup.ImageContents{Config: image.Config.Digest.String()}, nil
-	})
+	return ask(ctx, c, &c.contents, ref,
+		func(ctx context.Context, s *session, target name.Reference) (lookup.ImageContents, error) {
+			manifest, err := getManifest(ctx, s, target)
+			switch {
+			case err != nil:
+				return lookup.ImageContents{}, err
+			case manifest.MediaType.IsIndex():
+				return indexContents(manifest.Manifest)
+			case manifest.MediaType.IsSchema1():
+				return lookup.ImageContents{}, nil
+			}
+			image, err := v1.ParseManifest(bytes.NewReader(manifest.Manifest))
+			if err != nil {
+				return lookup.ImageContents{}, errNoManifest
+			}
+			return lookup.ImageContents{Config: image.Config.Digest.String()}, nil
+		})
 }
 
 func indexContents(body []byte) (contents lookup.ImageContents, err error) {

@@ -26,7 +26,9 @@ type hostSettings struct {
 }
 
 func newHostSettings(hosts []lookup.Host) (*hostSettings, error) {
-	s := &hostSettings{insecure: map[string]bool{}, withCA: map[string]http.RoundTripper{}, otherwise: newTransport(nil)}
+	s := &hostSettings{
+		insecure: map[string]bool{}, withCA: map[string]http.RoundTripper{}, otherwise: newTransport(nil),
+	}
 	for _, entry := range hosts {
 		host := imageref.HostKey(entry.Name)
 		if _, decided := s.insecure[host]; decided {

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"github.com/pinfloat/pinfloat/internal/base/memo"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -15,7 +15,7 @@ import (
 // the first file that exists, and does not know Helm's.
 type keychain struct {
 	files []string
-	read  memo.Of[*logins]
+	read  parallel.Memo[*logins]
 	// fromVariable is nil if loginVariable is not valid. As in Docker, that fails no run by itself.
 	fromVariable *logins
 }
@@ -44,7 +44,8 @@ func (k *keychain) find(ctx context.Context, repository name.Repository) (authn.
 	case r := <-done:
 		return r.credentials, r.err
 	case <-ctx.Done():
-		return authn.AuthConfig{}, fault(report.CredentialHelper, "the credential helper for %s did not answer before the deadline", repository.RegistryStr())
+		return authn.AuthConfig{}, fault(report.CredentialHelper,
+			"the credential helper for %s did not answer before the deadline", repository.RegistryStr())
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 
-	"github.com/pinfloat/pinfloat/internal/base/memo"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -55,7 +55,8 @@ func loginFiles(podmanRun string) []string {
 		os.Getenv("REGISTRY_AUTH_FILE"),
 		cmp.Or(under(os.Getenv("XDG_RUNTIME_DIR"), "containers", "auth.json"), withoutSession),
 		under(configHome, "containers", "auth.json"),
-		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), under(cmp.Or(os.Getenv("HELM_CONFIG_HOME"), under(helmBase, "helm")), "registry", "config.json")),
+		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"),
+			under(cmp.Or(os.Getenv("HELM_CONFIG_HOME"), under(helmBase, "helm")), "registry", "config.json")),
 	}
 }
 
@@ -64,7 +65,7 @@ type logins struct {
 	file     string
 	settings *configfile.ConfigFile
 	// fromHelpers has a helper's answer for each key, since asking may prompt a person.
-	fromHelpers memo.Of[authn.AuthConfig]
+	fromHelpers parallel.Memo[authn.AuthConfig]
 }
 
 func parseLogins(file string, data []byte) (*logins, bool) {
@@ -129,7 +130,10 @@ func (l *logins) stored(repository name.Repository) authn.AuthConfig {
 }
 
 func credentialsOf(entry types.AuthConfig) authn.AuthConfig {
-	return authn.AuthConfig{Username: entry.Username, Password: entry.Password, IdentityToken: entry.IdentityToken, RegistryToken: entry.RegistryToken}
+	return authn.AuthConfig{
+		Username: entry.Username, Password: entry.Password, IdentityToken: entry.IdentityToken,
+		RegistryToken: entry.RegistryToken,
+	}
 }
 
 func (l *logins) helperFault(helper string) error {
@@ -137,7 +141,10 @@ func (l *logins) helperFault(helper string) error {
 	if _, err := exec.LookPath(helper); err != nil {
 		advice = "is not on the PATH; install it, or remove it from that file"
 	}
-	return &report.Fault{Check: report.CredentialHelper, Message: fmt.Sprintf("the credential helper %s, which %s names, %s", helper, l.file, advice)}
+	return &report.Fault{
+		Check:   report.CredentialHelper,
+		Message: fmt.Sprintf("the credential helper %s, which %s names, %s", helper, l.file, advice),
+	}
 }
 
 // dockersKey is what docker login stores the repository's login under.

@@ -49,7 +49,9 @@ func isManifestType(header types.MediaType) bool {
 // headers. Some caches fetch an image only for a GET, and until then say 404.
 func getMayHelp(err error) bool {
 	if status, ok := errors.AsType[*transport.Error](err); ok {
-		return slices.Contains([]int{http.StatusMethodNotAllowed, http.StatusNotImplemented, http.StatusBadRequest, http.StatusNotFound}, status.StatusCode)
+		return slices.Contains([]int{
+			http.StatusMethodNotAllowed, http.StatusNotImplemented, http.StatusBadRequest, http.StatusNotFound,
+		}, status.StatusCode)
 	}
 	_, neverAnswered := errors.AsType[*url.Error](err)
 	return !neverAnswered

@@ -27,7 +27,9 @@ const (
 var (
 	errPageCycle     = listError{errors.New("its pages lead in a circle; check any proxy in front of the registry")}
 	errNoList        = listError{errors.New("what was sent is no such list; check the host, and any proxy on the way")}
-	errPageElsewhere = listError{errors.New("its next page is on another host; correct the registry's own address in its settings")}
+	errPageElsewhere = listError{
+		errors.New("its next page is on another host; correct the registry's own address in its settings"),
+	}
 )
 
 // listError is a reason to refuse a whole list.
@@ -43,7 +45,10 @@ func newPager(s *session) *pager { return &pager{session: s, visited: map[string
 
 // addressIn is that of a path below the repository's.
 func addressIn(repository name.Repository, path string, query url.Values) string {
-	address := url.URL{Scheme: repository.Scheme(), Host: repository.RegistryStr(), Path: "/v2/" + repository.RepositoryStr() + path, RawQuery: query.Encode()}
+	address := url.URL{
+		Scheme: repository.Scheme(), Host: repository.RegistryStr(), Path: "/v2/" + repository.RepositoryStr() + path,
+		RawQuery: query.Encode(),
+	}
 	return address.String()
 }
 

@@ -3,7 +3,7 @@ package registry
 import (
 	"net/http"
 
-	"github.com/pinfloat/pinfloat/internal/base/memo"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 )
 
 const pingPath = "/v2/"
@@ -11,7 +11,7 @@ const pingPath = "/v2/"
 // pingCache asks each host only once how to authenticate. The library would ask for every repository.
 type pingCache struct {
 	next    http.RoundTripper
-	answers memo.Of[*http.Response]
+	answers parallel.Memo[*http.Response]
 }
 
 func (p *pingCache) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -28,5 +28,8 @@ func (p *pingCache) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &http.Response{Status: shared.Status, StatusCode: shared.StatusCode, Header: shared.Header.Clone(), Body: http.NoBody, Request: request}, nil
+	return &http.Response{
+		Status: shared.Status, StatusCode: shared.StatusCode, Header: shared.Header.Clone(), Body: http.NoBody,
+		Request: request,
+	}, nil
 }

@@ -19,16 +19,17 @@ const attestationOS = "unknown"
 
 // Platforms returns what an image offers, as os/arch or os/arch/variant.
 func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *report.Fault) {
-	platforms, fault := ask(ctx, c, &c.platforms, ref, func(ctx context.Context, s *session, target name.Reference) ([]v1.Platform, error) {
-		manifest, err := getManifest(ctx, s, target)
-		if err != nil {
-			return nil, err
-		}
-		if manifest.MediaType.IsIndex() {
-			return indexPlatforms(manifest)
-		}
-		return imagePlatforms(manifest)
-	})
+	platforms, fault := ask(ctx, c, &c.platforms, ref,
+		func(ctx context.Context, s *session, target name.Reference) ([]v1.Platform, error) {
+			manifest, err := getManifest(ctx, s, target)
+			if err != nil {
+				return nil, err
+			}
+			if manifest.MediaType.IsIndex() {
+				return indexPlatforms(manifest)
+			}
+			return imagePlatforms(manifest)
+		})
 	var offered []string
 	for _, p := range platforms {
 		if p.OS != "" && p.OS != attestationOS {

@@ -10,12 +10,13 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pinfloat/pinfloat/internal/base/memo"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 )
 
 const (
 	maxAttempts = 4
-	// maxInvitedAttempts applies while the registry says when to come back, and to a rate limit in a run without a deadline.
+	// maxInvitedAttempts applies while the registry says when to come back, and to a
+	// rate limit in a run without a deadline.
 	maxInvitedAttempts = 10
 	firstBackoff       = 200 * time.Millisecond
 )
@@ -23,7 +24,7 @@ const (
 // retrier repeats requests that failed in passing. A rate limit slows all requests to the host, until the deadline.
 type retrier struct {
 	next  http.RoundTripper
-	paces memo.Of[*pace]
+	paces parallel.Memo[*pace]
 }
 
 func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -11,20 +11,20 @@ import (
 )
 
 // WhyUnsigned returns nil if signer has signed the digest of ref. One good signature settles that, whatever
-// else is attached or fails. Without one the fault is report.ImageUnsigned only if everything could be judged.
+// else is attached or fails. Without one the fault is report.ImageUnsigned only if everything could be checked.
 func (c *Client) WhyUnsigned(ctx context.Context, ref imageref.Ref, signer *lookup.Signer) (*report.Fault, error) {
-	judge, err := c.Cosign.Judge(ctx, signer, ref.Digest)
+	verifier, err := c.Cosign.Verifier(ctx, signer, ref.Digest)
 	if err != nil {
 		return cosignFault(ctx, err)
 	}
-	var silence *report.Fault
+	var outage *report.Fault
 	var failure error
 	for stored, fault := range c.attached(ctx, ref) {
 		if fault != nil {
-			silence = cmp.Or(silence, fault)
+			outage = cmp.Or(outage, fault)
 			continue
 		}
-		isAccepted, err := judge.Accepts(ctx, stored)
+		isAccepted, err := verifier.Accepts(ctx, stored)
 		if isAccepted {
 			return nil, nil
 		}
@@ -33,7 +33,7 @@ func (c *Client) WhyUnsigned(ctx context.Context, ref imageref.Ref, signer *look
 	if failure != nil {
 		return cosignFault(ctx, failure)
 	}
-	return cmp.Or(silence, &report.Fault{Check: report.ImageUnsigned, Message: judge.Cause()}), nil
+	return cmp.Or(outage, &report.Fault{Check: report.ImageUnsigned, Message: verifier.Cause()}), nil
 }
 
 // cosignFault returns a fault where a retry may help, and else the error.

@@ -39,7 +39,7 @@ func TestReferrerListings(t *testing.T) {
 				return
 			}
 			w.Header().Set("Link", `<?page=2>; rel="next"`)
-			fmt.Fprintf(w, `{"manifests": [{"digest": "../../x"}, {"digest": %q}]}`, testkit.Digest("f"))
+			fmt.Fprintf(w, `{"manifests": [{"digest": "../../../x"}, {"digest": %q}]}`, testkit.Digest("f"))
 		}},
 		"in a circle": {want: "in a circle", serve: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 			w.Header().Set("Link", `<?page=2>; rel="next"`)

@@ -25,20 +25,24 @@ const (
 
 // Tags lists those of a normalised repository. A listing that does not end is a fault, and never a part of one.
 func (c *Client) Tags(ctx context.Context, normalized string) ([]string, *report.Fault) {
-	return askRepository(ctx, c, &c.tags, imageref.Ref{Repository: normalized}, func(ctx context.Context, s *session, repository name.Repository) ([]string, error) {
-		l := listing{pager: newPager(s), repository: repository, tags: map[string]bool{}}
-		for page := l.pageAfter(""); page != ""; {
-			var err error
-			page, err = l.add(ctx, page)
-			if len(l.tags) > maxTags || len(l.visited) >= maxPages && page != "" {
-				err = listError{fmt.Errorf("it is past the limit of %d tags or %d pages; clean up old tags, or state the tag in place of track", maxTags, maxPages)}
+	return askRepository(ctx, c, &c.tags, imageref.Ref{Repository: normalized},
+		func(ctx context.Context, s *session, repository name.Repository) ([]string, error) {
+			l := listing{pager: newPager(s), repository: repository, tags: map[string]bool{}}
+			for page := l.pageAfter(""); page != ""; {
+				var err error
+				page, err = l.add(ctx, page)
+				if len(l.tags) > maxTags || len(l.visited) >= maxPages && page != "" {
+					err = listError{
+						fmt.Errorf("it is past the limit of %d tags or %d pages; clean up old tags, "+
+							"or state the tag in place of track", maxTags, maxPages),
+					}
+				}
+				if err != nil {
+					return nil, refuseList(err, "tags", repository)
+				}
 			}
-			if err != nil {
-				return nil, refuseList(err, "tags", repository)
-			}
-		}
-		return slices.Collect(maps.Keys(l.tags)), nil
-	})
+			return slices.Collect(maps.Keys(l.tags)), nil
+		})
 }
 
 type listing struct {

@@ -80,7 +80,8 @@ func anyKey() material { return material{PublicKey: &keyHint{"k"}} }
 
 // needsSignedTimestamp reports a bundle whose log vouches for no time, as Rekor v2 does not.
 func (b *bundle) needsSignedTimestamp() bool {
-	return b.Material.Timestamps != nil && !slices.ContainsFunc(b.Material.LogEntries, func(entry logEntry) bool { return entry.Promise != nil })
+	return b.Material.Timestamps != nil &&
+		!slices.ContainsFunc(b.Material.LogEntries, func(entry logEntry) bool { return entry.Promise != nil })
 }
 
 // wrap makes a bundle of a signature in cosign 2's format, which keeps its parts in annotations.

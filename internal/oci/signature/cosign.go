@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pinfloat/pinfloat/internal/base/memo"
-	"github.com/pinfloat/pinfloat/internal/oci/version"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -31,8 +31,8 @@ type Cosign struct {
 	unusable     error
 	// slots bounds the processes, each of which keeps a core busy.
 	slots    chan struct{}
-	files    memo.Of[[]byte]
-	verdicts memo.Of[string]
+	files    parallel.Memo[[]byte]
+	verdicts parallel.Memo[string]
 }
 
 // setupError is an error that the user must mend.
@@ -44,7 +44,8 @@ func (c *Cosign) find(ctx context.Context) error {
 	c.start.Do(func() {
 		c.slots = make(chan struct{}, runtime.GOMAXPROCS(0))
 		if err := c.identify(ctx); err != nil {
-			c.unusable = fmt.Errorf("signatures need cosign %s or later, and %w; install it, or set $COSIGN_BIN to its path", oldestCosign, err)
+			c.unusable = fmt.Errorf("signatures need cosign %s or later, and %w; install it, "+
+				"or set $COSIGN_BIN to its path", oldestCosign, err)
 		}
 	})
 	return c.unusable
@@ -69,13 +70,14 @@ func (c *Cosign) identify(ctx context.Context) error {
 		return fmt.Errorf("%s does not tell its version", c.path)
 	}
 	c.number = stated[1]
-	if version.IsLower(c.number, oldestCosign) {
+	if tags.IsLower(c.number, oldestCosign) {
 		return fmt.Errorf("%s is %s", c.path, c.number)
 	}
 	return nil
 }
 
-// run calls cosign in a new folder that holds only files. Its arguments name nothing else, so a digest is never read as a file.
+// run calls cosign in a new folder that holds only files.
+// Its arguments name nothing else, so a digest is never read as a file.
 func (c *Cosign) run(ctx context.Context, files map[string][]byte, args ...string) (output string, err error) {
 	select {
 	case c.slots <- struct{}{}:
@@ -97,7 +99,8 @@ func (c *Cosign) run(ctx context.Context, files map[string][]byte, args ...strin
 	command.Dir = folder
 	command.WaitDelay = time.Second
 	// cosign takes any flag from such a variable, also one that turns a check off.
-	command.Env = slices.DeleteFunc(command.Environ(), func(variable string) bool { return strings.HasPrefix(strings.ToUpper(variable), "COSIGN_") })
+	command.Env = slices.DeleteFunc(command.Environ(),
+		func(variable string) bool { return strings.HasPrefix(strings.ToUpper(variable), "COSIGN_") })
 	printed, err := command.CombinedOutput()
 	return string(printed), err
 }

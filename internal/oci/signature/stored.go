@@ -53,25 +53,25 @@ func (s Stored) MayBeSignature() bool {
 	return s.MediaType == payloadLayer || strings.HasPrefix(s.MediaType, bundleLayer)
 }
 
-// claim is a signature that says it is for the image. Whose it is, cosign has yet to tell.
-type claim struct {
+// signedData is a signature that says it is for the image. Whose it is, cosign has yet to tell.
+type signedData struct {
 	bundle bundle
 	// signed is the digest of what the signature covers.
 	signed string
 }
 
-// claimOn fails with one of the errors above.
-func (s Stored) claimOn(imageDigest string, isKeyless bool) (claim, error) {
+// signedDataOn fails with one of the errors above.
+func (s Stored) signedDataOn(imageDigest string, isKeyless bool) (signedData, error) {
 	switch {
 	case s.MediaType == payloadLayer:
-		return s.payloadClaim(imageDigest, isKeyless)
+		return s.payloadData(imageDigest, isKeyless)
 	case s.MediaType == envelopeLayer, s.Content == nil:
-		return claim{}, errAttestation
+		return signedData{}, errAttestation
 	}
-	return s.bundleClaim(imageDigest, isKeyless)
+	return s.bundleData(imageDigest, isKeyless)
 }
 
-func (s Stored) payloadClaim(imageDigest string, isKeyless bool) (claim, error) {
+func (s Stored) payloadData(imageDigest string, isKeyless bool) (signedData, error) {
 	var payload struct {
 		Critical struct {
 			Type  string
@@ -82,20 +82,21 @@ func (s Stored) payloadClaim(imageDigest string, isKeyless bool) (claim, error) 
 	}
 	switch {
 	case json.Unmarshal(s.Content, &payload) != nil, !strings.EqualFold(payload.Critical.Type, imageSignatureType):
-		return claim{}, errMalformed
+		return signedData{}, errMalformed
 	case payload.Critical.Image.Digest != imageDigest:
-		return claim{}, errOtherImage
+		return signedData{}, errOtherImage
 	}
 	hash := sha256.Sum256(s.Content)
 	wrapped, err := wrap(hash[:], s.Annotations, isKeyless)
-	return claim{wrapped, "sha256:" + hex.EncodeToString(hash[:])}, err
+	return signedData{wrapped, "sha256:" + hex.EncodeToString(hash[:])}, err
 }
 
-// bundleClaim keeps only the fields that it has read, so that cosign cannot verify one envelope while another is judged here.
-func (s Stored) bundleClaim(imageDigest string, isKeyless bool) (claim, error) {
+// bundleData keeps only the fields that it has read, so that cosign cannot verify
+// one envelope while another is checked here.
+func (s Stored) bundleData(imageDigest string, isKeyless bool) (signedData, error) {
 	var read bundle
 	if json.Unmarshal(s.Content, &read) != nil || read.Envelope == nil || read.Envelope.PayloadType != statementType {
-		return claim{}, errMalformed
+		return signedData{}, errMalformed
 	}
 	type subject struct{ Digest map[string]string }
 	var statement struct {
@@ -105,16 +106,16 @@ func (s Stored) bundleClaim(imageDigest string, isKeyless bool) (claim, error) {
 	algorithm, hash, _ := strings.Cut(imageDigest, ":")
 	switch {
 	case json.Unmarshal(read.Envelope.Payload, &statement) != nil:
-		return claim{}, errMalformed
+		return signedData{}, errMalformed
 	case statement.PredicateType != signPredicate:
-		return claim{}, errAttestation
+		return signedData{}, errAttestation
 	case !slices.ContainsFunc(statement.Subject, func(s subject) bool { return s.Digest[algorithm] == hash }):
-		return claim{}, errOtherImage
+		return signedData{}, errOtherImage
 	case !isKeyless:
 		read.Material = anyKey()
 	case read.Material.PublicKey != nil:
-		return claim{}, errByKey
+		return signedData{}, errByKey
 	}
 	read.Message = nil
-	return claim{read, imageDigest}, nil
+	return signedData{read, imageDigest}, nil
 }

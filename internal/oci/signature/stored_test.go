@@ -41,7 +41,7 @@ func TestWhatALayerClaims(t *testing.T) {
 		"a payload without certificate":  {byKey.Payload(image), true, errByKey},
 		"a bundle without a certificate": {bundle, true, errByKey},
 	} {
-		if _, err := Stored(c.layer).claimOn(image, c.isKeyless); !errors.Is(err, c.want) {
+		if _, err := Stored(c.layer).signedDataOn(image, c.isKeyless); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
 	}
@@ -56,9 +56,9 @@ func TestCosignGetsOnlyTheEnvelopeThatWasJudged(t *testing.T) {
 	testkit.Must(t, json.Unmarshal(layer.Content, &forged))
 	smuggled, err := json.Marshal(attestation.Envelope)
 	testkit.Must(t, err)
-	claimed, err := Stored(edited(layer, `"dsseEnvelope"`, `"dsse_envelope":`+string(smuggled)+`,"DSSEENVELOPE"`)).claimOn(image, false)
+	signed, err := Stored(edited(layer, `"dsseEnvelope"`, `"dsse_envelope":`+string(smuggled)+`,"DSSEENVELOPE"`)).signedDataOn(image, false)
 	testkit.Must(t, err)
-	sent, err := json.Marshal(claimed.bundle)
+	sent, err := json.Marshal(signed.bundle)
 	testkit.Must(t, err)
 	if strings.Contains(string(sent), string(attestation.Envelope.Signatures)) || !strings.Contains(string(sent), string(forged.Envelope.Signatures)) {
 		t.Errorf("cosign would get %s", sent)
@@ -77,10 +77,10 @@ func TestFlagsThatDependOnTheBundleAndTheVersion(t *testing.T) {
 		{"3.1.3", timestamped, nil},
 		{"3.0.4", edited(timestamped, "inclusionPromise", "nothing"), []string{"--use-signed-timestamps"}},
 	} {
-		claimed, err := Stored(c.layer).claimOn(image, true)
+		signed, err := Stored(c.layer).signedDataOn(image, true)
 		testkit.Must(t, err)
-		judge := Judge{cosign: &Cosign{number: c.version}, signer: &lookup.Signer{Keyless: lookup.Identity{Issuer: "-i", Subject: "--key x"}}}
-		_, args, err := judge.call(claimed, nil)
+		judge := Verifier{cosign: &Cosign{number: c.version}, signer: &lookup.Signer{Keyless: lookup.Identity{Issuer: "-i", Subject: "--key x"}}}
+		_, args, err := judge.call(signed, nil)
 		testkit.Must(t, err)
 		want := slices.Concat([]string{"verify-blob", "--bundle=bundle.json"}, c.want, []string{"--certificate-oidc-issuer=-i", "--certificate-identity=--key x", image})
 		if !slices.Equal(args, want) {
@@ -98,16 +98,16 @@ func FuzzStored(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte, receipt string, isKeyless bool) {
 		payload.Annotations["dev.sigstore.cosign/bundle"] = receipt
 		for _, mediaType := range []string{payloadLayer, bundleLayer} {
-			claimed, err := Stored{mediaType, payload.Annotations, content}.claimOn(image, isKeyless)
+			signed, err := Stored{mediaType, payload.Annotations, content}.signedDataOn(image, isKeyless)
 			if err != nil {
 				continue
 			}
-			sent, err := json.Marshal(claimed.bundle)
+			sent, err := json.Marshal(signed.bundle)
 			testkit.Must(t, err)
-			if (claimed.bundle.Envelope == nil) == (claimed.bundle.Message == nil) {
+			if (signed.bundle.Envelope == nil) == (signed.bundle.Message == nil) {
 				t.Fatalf("want one signature in %s", sent)
 			}
-			if _, err := (Stored{MediaType: bundleLayer, Content: sent}).claimOn(image, isKeyless); mediaType == bundleLayer && err != nil {
+			if _, err := (Stored{MediaType: bundleLayer, Content: sent}).signedDataOn(image, isKeyless); mediaType == bundleLayer && err != nil {
 				t.Fatalf("%s reads again as %v", sent, err)
 			}
 		}

@@ -17,7 +17,8 @@ import (
 // emptyRoot keeps cosign from fetching the public one, which a key does not need.
 const emptyRoot = `{"mediaType":"application/vnd.dev.sigstore.trustedroot+json;version=0.1"}`
 
-// trust is the content of a signer's files. They are checked first, so that a broken one is not taken for a wrong signer.
+// trust is the content of a signer's files.
+// They are checked first, so that a broken one is not taken for a wrong signer.
 type trust struct {
 	keys [][]byte
 	// root is nil for the public one.
@@ -62,7 +63,8 @@ func (c *Cosign) readKey(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is no public key in PEM form, such as cosign.pub", path)
 	}
 	if second, _ := pem.Decode(rest); second != nil {
-		return nil, fmt.Errorf("%s holds several keys, and cosign would read only the first; give each a file, and list those", path)
+		return nil, fmt.Errorf("%s holds several keys, and cosign would read only the first; give each a file, "+
+			"and list those", path)
 	}
 	return text, nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/expr"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -17,8 +17,8 @@ type condition struct {
 	place report.Place
 }
 
-// judge returns a finding unless the expression is true. One that fails is never a pass.
-func (c condition) judge(scope expr.Scope) []report.Finding {
+// evaluate returns a finding unless the expression is true. One that fails is never a pass.
+func (c condition) evaluate(scope expr.Scope) []report.Finding {
 	holds, err := c.entry.Expr.Holds(scope)
 	switch {
 	case err != nil:
@@ -26,13 +26,15 @@ func (c condition) judge(scope expr.Scope) []report.Finding {
 	case !holds && c.entry.Message != "":
 		return []report.Finding{finding(c.entry, c.place, "")}
 	case !holds:
-		return []report.Finding{finding(c.entry, c.place, "the expression is false: "+strings.Join(strings.Fields(c.entry.Expr.Text), " "))}
+		return []report.Finding{
+			finding(c.entry, c.place, "the expression is false: "+strings.Join(strings.Fields(c.entry.Expr.Text), " ")),
+		}
 	}
 	return nil
 }
 
-// Held is an object that is kept until all are known.
-type Held struct {
+// DeferredObject is an object that is kept until all are known.
+type DeferredObject struct {
 	// IsEnforced is set where the enforced layer asks. IsHidden keeps other objects from seeing this one.
 	IsEnforced, IsHidden bool
 
@@ -44,7 +46,7 @@ type Held struct {
 
 // read leaves out null fields, as the API server does: an unset chart value
 // renders as null, and must not pass for present.
-func (h *Held) read(r *review.Review, final *yamledit.Node, data *yamledit.SharedData) {
+func (h *DeferredObject) read(r *object.Context, final *yamledit.Node, data *yamledit.SharedData) {
 	if h.object != nil {
 		return
 	}
@@ -82,21 +84,21 @@ type Everything struct {
 }
 
 // Gather indexes the objects of a run.
-func Gather(all []*Held) *Everything {
+func Gather(all []*DeferredObject) *Everything {
 	e := &Everything{byNamespace: map[string]byKindAndName{}}
 	clusterWide := byKindAndName{}
-	for _, held := range all {
-		if held.IsHidden {
+	for _, deferred := range all {
+		if deferred.IsHidden {
 			continue
 		}
-		e.objects = append(e.objects, held.object)
-		if e.byNamespace[held.namespace] == nil {
-			e.byNamespace[held.namespace] = byKindAndName{}
+		e.objects = append(e.objects, deferred.object)
+		if e.byNamespace[deferred.namespace] == nil {
+			e.byNamespace[deferred.namespace] = byKindAndName{}
 		}
-		if held.isClusterWide {
-			clusterWide.add(held.object)
+		if deferred.isClusterWide {
+			clusterWide.add(deferred.object)
 		} else {
-			e.byNamespace[held.namespace].add(held.object)
+			e.byNamespace[deferred.namespace].add(deferred.object)
 		}
 	}
 	for _, index := range e.byNamespace {
@@ -109,11 +111,11 @@ func Gather(all []*Held) *Everything {
 	return e
 }
 
-// Judge returns the findings of the conditions that an object had waiting.
-func (e *Everything) Judge(held *Held) (findings []report.Finding) {
-	scope := expr.Scope{Object: held.object, Objects: e.objects, Neighbours: e.byNamespace[held.namespace]}
-	for _, waiting := range held.waiting {
-		findings = append(findings, waiting.judge(scope)...)
+// Evaluate returns the findings of the conditions that an object had waiting.
+func (e *Everything) Evaluate(deferred *DeferredObject) (findings []report.Finding) {
+	scope := expr.Scope{Object: deferred.object, Objects: e.objects, Neighbours: e.byNamespace[deferred.namespace]}
+	for _, waiting := range deferred.waiting {
+		findings = append(findings, waiting.evaluate(scope)...)
 	}
 	return findings
 }

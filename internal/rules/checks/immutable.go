@@ -5,13 +5,13 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Immutable reports a recorded edit of something that a cluster will not update.
 // A batch Job has its own check, and its own cure.
-func Immutable(r *review.Review) {
+func Immutable(r *object.Context) {
 	frozen, cure := frozenPart(r.Object)
 	if frozen == nil || !r.HasFixedName() {
 		return
@@ -20,8 +20,9 @@ func Immutable(r *review.Review) {
 		if r.Is("", "Pod") && isUpdatableInPod(field) {
 			continue
 		}
-		r.Report(report.ObjectImmutable, review.At{Node: field, Container: manifest.ContainerAround(field)},
-			"the policy changes %s, which is immutable, so an upgrade fails if the result differs from the %s in the cluster; %s",
+		r.Report(report.ObjectImmutable, object.At{Node: field, Container: manifest.ContainerAround(field)},
+			"the policy changes %s, which is immutable, so an upgrade fails if the result differs from the %s in the "+
+				"cluster; %s",
 			r.Path(field), r.Kind, cure)
 		return
 	}

@@ -4,16 +4,17 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Labels reports the labels that the API server would refuse, as the rules left them.
-func Labels(r *review.Review) {
+func Labels(r *object.Context) {
 	for _, labels := range labelMaps(r.Object) {
 		for _, label := range labels.Result().Fields() {
 			if fault := labelFault(label); fault != "" {
-				r.Report(report.LabelValid, review.At{Node: label}, "the API server refuses the label %s: %s", r.Path(label), fault)
+				r.Report(report.LabelValid, object.At{Node: label}, "the API server refuses the label %s: %s",
+					r.Path(label), fault)
 			}
 		}
 	}

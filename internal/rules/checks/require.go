@@ -10,18 +10,18 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Require judges the object as the rules left it. If an expression reads the
+// Require checks the object as the rules left it. If an expression reads the
 // whole input, it returns the object's data with the conditions that must wait for that.
-func Require(r *review.Review, data *yamledit.SharedData) *Held {
+func Require(r *object.Context, data *yamledit.SharedData) *DeferredObject {
 	if len(r.Policy.Require) == 0 || !r.Node.IsMap() {
 		return nil
 	}
 	final := r.Node.Result()
-	held := &Held{namespace: r.Namespace, isClusterWide: r.IsClusterWide()}
+	deferred := &DeferredObject{namespace: r.Namespace, isClusterWide: r.IsClusterWide()}
 	for i := range r.Policy.Require {
 		entry := &r.Policy.Require[i]
 		if !applies(r, entry) {
@@ -31,23 +31,23 @@ func Require(r *review.Review, data *yamledit.SharedData) *Held {
 			requirePath(r, entry, final)
 			continue
 		}
-		held.read(r, final, data)
-		bound := condition{entry, r.Place(review.At{Node: r.Node})}
+		deferred.read(r, final, data)
+		bound := condition{entry, r.Place(object.At{Node: r.Node})}
 		if entry.Expr.ReadsAll {
-			held.waiting = append(held.waiting, bound)
+			deferred.waiting = append(deferred.waiting, bound)
 		} else {
-			r.Log.Findings = append(r.Log.Findings, bound.judge(expr.Scope{Object: held.object})...)
+			r.Log.Findings = append(r.Log.Findings, bound.evaluate(expr.Scope{Object: deferred.object})...)
 		}
 	}
 	if !r.Policy.ReadsAllObjects() {
 		return nil
 	}
-	held.read(r, final, data)
-	return held
+	deferred.read(r, final, data)
+	return deferred
 }
 
 // applies also notes the match of an entry with mustMatch.
-func applies(r *review.Review, entry *policy.Requirement) bool {
+func applies(r *object.Context, entry *policy.Requirement) bool {
 	if entry.Severity == checkid.Off {
 		return false
 	}
@@ -64,9 +64,9 @@ func finding(entry *policy.Requirement, place report.Place, detail string) repor
 		Message: fmt.Sprintf("%s (required at %s)", strings.Join(parts, "; "), entry.Origin)}
 }
 
-func requirePath(r *review.Review, entry *policy.Requirement, final *yamledit.Node) {
+func requirePath(r *object.Context, entry *policy.Requirement, final *yamledit.Node) {
 	fail := func(n *yamledit.Node, detail string) {
-		place := r.Place(review.At{Node: n, Container: manifest.ContainerAround(n)})
+		place := r.Place(object.At{Node: n, Container: manifest.ContainerAround(n)})
 		place.Path = n.PathFrom(final)
 		r.Log.Findings = append(r.Log.Findings, finding(entry, place, detail))
 	}
@@ -85,7 +85,7 @@ func requirePath(r *review.Review, entry *policy.Requirement, final *yamledit.No
 	}
 }
 
-func problemWith(r *review.Review, entry *policy.Requirement, n *yamledit.Node) string {
+func problemWith(r *object.Context, entry *policy.Requirement, n *yamledit.Node) string {
 	text := n.Text()
 	var want string
 	switch {

@@ -4,13 +4,13 @@ package guard
 
 import (
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 )
 
 const labelKey = "pinfloat.dev/guard"
 
 // Label records the label that the policy's guard asks for. It is on the workload's own metadata, so nothing rolls.
-func Label(r *review.Review) {
+func Label(r *object.Context) {
 	setting := r.Policy.Guard
 	if setting == nil || !isGuarded(r) {
 		return
@@ -21,12 +21,13 @@ func Label(r *review.Review) {
 	}
 	label := r.Metadata.Get("labels", labelKey)
 	if label.Text() != value {
-		r.Set(review.At{Node: label}, yamledit.String(value), setting.Origin)
+		r.Set(object.At{Node: label}, yamledit.String(value), setting.Origin)
 	}
 }
 
 // isGuarded must agree with the resources in admission.yaml. A hook is created anew, and never updated.
-func isGuarded(r *review.Review) bool {
-	isWorkload := r.Is("apps", "Deployment") || r.Is("apps", "StatefulSet") || r.Is("apps", "DaemonSet") || r.Is("batch", "CronJob")
+func isGuarded(r *object.Context) bool {
+	isWorkload := r.Is("apps", "Deployment") || r.Is("apps", "StatefulSet") || r.Is("apps", "DaemonSet") ||
+		r.Is("batch", "CronJob")
 	return isWorkload && !r.IsHook() && !r.IsHelmHook()
 }

@@ -5,30 +5,40 @@ import (
 	"strings"
 )
 
-// Blocks reads the named values of embedded YAML, JSON, TOML, XML or shell by
-// their look alone, since such text is often a template that no parser takes.
-// It returns none for a text in which no name could be an image's.
-func Blocks(text string) []Block {
-	if !mentionsImages(text) {
-		return nil
-	}
-	s := blockScanner{text: text, blocks: []Block{{isEmbedded: true}}, open: []openBlock{{}}}
+// scanBlocks reads the named values of TOML, XML, shell or a template by their look alone.
+func scanBlocks(text Setting, outer *Block) []*Block {
+	s := blockScanner{text: text.Value, blocks: []*Block{{Outer: outer, isEmbedded: true}}, open: []openBlock{{}}}
 	at := 0
-	for line := range strings.Lines(text) {
-		s.scanLine(at, at+len(line))
+	for line := range strings.Lines(s.text) {
+		s.scanLine(at, at+commentStart(line))
 		at += len(line)
 	}
-	return slices.DeleteFunc(s.blocks, func(b Block) bool { return b.Settings == nil })
+	for _, block := range s.blocks {
+		for i := range block.Settings {
+			block.Settings[i].Start += text.Start
+		}
+	}
+	return slices.DeleteFunc(s.blocks, func(b *Block) bool { return b.Settings == nil })
 }
 
-func mentionsImages(text string) bool {
-	hints := []string{"mage", "MAGE", "epo", "EPO", "egistry", "EGISTRY", "hub"}
-	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) })
+// commentStart is where a line's comment starts, or else its length.
+func commentStart(line string) int {
+	content := strings.TrimLeft(line, " \t")
+	if strings.HasPrefix(content, "#") || strings.HasPrefix(content, "//") ||
+		strings.HasPrefix(content, "<!--") && !strings.Contains(content, "--><") {
+		return 0
+	}
+	at := strings.Index(line, " # ")
+	// An odd number of quotes puts the sign inside a string.
+	if at < 0 || strings.Count(line[:at], `"`)%2 == 1 || strings.Count(line[:at], "'")%2 == 1 {
+		return len(line)
+	}
+	return at
 }
 
 type blockScanner struct {
 	text   string
-	blocks []Block
+	blocks []*Block
 	open   []openBlock
 	// key is the last name that has no value yet.
 	key string
@@ -45,8 +55,13 @@ type openBlock struct {
 func (s *blockScanner) top() openBlock { return s.open[len(s.open)-1] }
 
 func (s *blockScanner) push(parent string, column int, bracket byte) {
+	block := &Block{Parent: parent, Outer: s.blocks[s.top().index], isEmbedded: true}
+	// Whoever walks outwards would take quadratic time on brackets that never close.
+	if len(s.open) > maxDepth {
+		block.Outer = s.blocks[0]
+	}
 	s.open = append(s.open, openBlock{len(s.blocks), column, bracket})
-	s.blocks = append(s.blocks, Block{Parent: parent, isEmbedded: true})
+	s.blocks = append(s.blocks, block)
 	s.key = ""
 }
 
@@ -60,7 +75,7 @@ func (s *blockScanner) pop() (parent string) {
 
 func (s *blockScanner) scanLine(start, end int) {
 	content := strings.TrimLeft(s.text[start:end], " \t")
-	if strings.TrimSpace(content) == "" || content[0] == '#' {
+	if strings.TrimSpace(content) == "" {
 		return
 	}
 	at := end - len(content)
@@ -121,18 +136,21 @@ func (s *blockScanner) scanToken(at int) int {
 }
 
 func (s *blockScanner) takeWord(w word) {
-	block := &s.blocks[s.top().index]
+	block := s.blocks[s.top().index]
 	if w.isKey() {
 		s.key = strings.TrimSuffix(w.String(), ":")
 		s.awaitsValue = true
 		block.Settings = append(block.Settings, Setting{Name: s.key})
 		return
 	}
-	if s.awaitsValue && !w.continuesSomething() && !w.isContinued() {
+	if s.awaitsValue && !w.continuesSomething() && !w.isContinued() && !w.isJoined() {
 		if s.key == "" {
 			block.Settings = append(block.Settings, Setting{})
 		}
-		block.Settings[len(block.Settings)-1] = Setting{Name: s.key, Value: strings.TrimRight(w.String(), "."), Start: w.start}
+		isCode := strings.HasSuffix(s.text[:w.start], " = ") || strings.HasPrefix(s.text[w.end:], `"{`)
+		block.Settings[len(block.Settings)-1] = Setting{
+			Name: s.key, Value: strings.TrimRight(w.String(), "."), Start: w.start, isCode: isCode,
+		}
 	}
 	s.key = ""
 	s.awaitsValue = false
@@ -142,5 +160,5 @@ func (w word) isKey() bool {
 	after := strings.TrimLeft(w.text[w.end:], " \"'\\")
 	isElement := strings.HasSuffix(w.text[:w.start], "<") && strings.HasPrefix(after, ">") && w.text[w.start] != '/'
 	return strings.HasSuffix(w.String(), ":") && !w.isContinued() || strings.HasPrefix(w.String(), "--") ||
-		strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=") || isElement
+		strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=") && !strings.HasPrefix(after, "==") || isElement
 }

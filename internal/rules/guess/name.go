@@ -36,18 +36,6 @@ var (
 	imageWords = []string{"image", "images", "img"}
 	// fillerWords say nothing at the end of a name.
 	fillerWords = []string{"name", "ref", "reference", "url", "uri", "path", "override"}
-	// A value under one of these is a rule about images.
-	ruleWords = []string{
-		"allow", "allowed", "allowlist", "whitelist", "trusted", "deny", "denied", "denylist", "blacklist", "blocked",
-		"exclude", "excluded", "ignore", "ignored", "skip", "skipping", "insecure", "pattern", "patterns", "regex", "match",
-	}
-	// A name that ends in one of these holds a login.
-	loginWords = []string{"password", "token", "secret", "auth", "credential", "credentials", "creds", "user", "username"}
-	// A repository or a registry of one of these holds no images.
-	otherStores = []string{"chart", "charts", "helm", "git", "npm", "maven", "pypi", "schema"}
-	// A name that ends in one of these holds what is pushed, or what only looks like a reference.
-	unpulledWords = []string{"output", "outputs", "destination", "label", "labels", "annotation", "annotations", "selector", "taint", "taints"}
-	outputWords   = []string{"output", "destination", "dest", "push"}
 )
 
 // splitWords cuts a name at punctuation and before capitals, into lower case.
@@ -74,9 +62,20 @@ func trimWords(words, trailing []string) []string {
 	return words
 }
 
+func lastOf(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
+}
+
+func containsAny(words, wanted []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}
+
 func roleOfWord(word string) role {
 	switch word {
-	case "registry", "hub", "prefix":
+	case "registry", "hub", "prefix", "base":
 		return registryRole
 	case "repository", "repo":
 		return repositoryRole
@@ -108,6 +107,10 @@ func readName(name, parent string) meaning {
 	}
 	m.word = rest[len(rest)-1]
 	m.role = roleOfWord(m.word)
+	// RELATED_IMAGE_BASE and images.base each name one image.
+	if m.word == "base" && (PlainlyNamesImage(name) || lastOf(outer) == "images" || len(rest) < len(own)) {
+		m.role = noRole
+	}
 	m.stem = strings.Join(trimWords(rest[:len(rest)-1], []string{"image", "img", "docker", "container", "pull"}), " ")
 	switch {
 	case m.word == "prefix" && !m.has("image", "registry", "repository"), m.word == "policy" && !m.has("pull"):
@@ -117,27 +120,16 @@ func readName(name, parent string) meaning {
 		m.stem = strings.Join(rest, " ")
 		m.word = "image"
 	// Each key of a map of images names one.
-	case m.role == noRole && len(outer) > 0 && outer[len(outer)-1] == "images":
+	case m.role == noRole && lastOf(outer) == "images":
 		m.role = imageRole
 		m.stem = strings.Join(rest, " ")
 	}
 	return m
 }
 
-func (m meaning) has(words ...string) bool {
-	return slices.ContainsFunc(m.words, func(word string) bool { return slices.Contains(words, word) })
-}
+func (m meaning) has(words ...string) bool { return containsAny(m.words, words) }
 
 func (m meaning) saysImage() bool { return m.role == imageRole || m.has(imageWords...) }
-
-// isForeign reports a name whose value is not pulled, however much it looks like an image.
-func (m meaning) isForeign() bool {
-	subject := m.word
-	if at := slices.Index(m.words, m.word); at > 0 && (m.role == registryRole || m.role == repositoryRole) {
-		subject = m.words[at-1]
-	}
-	return m.has(ruleWords...) || slices.Contains(loginWords, m.word) || slices.Contains(otherStores, subject)
-}
 
 // isGeneral reports a name that is about no image in particular.
 func (m meaning) isGeneral() bool {
@@ -146,17 +138,7 @@ func (m meaning) isGeneral() bool {
 
 // IsImageName reports a name such as image, sidecarImages or IMAGE_REF.
 func IsImageName(name string) bool {
-	words := trimWords(splitWords(name), fillerWords)
-	return len(words) > 0 && roleOfWord(words[len(words)-1]) == imageRole
-}
-
-// IsNeverPulled reports a name such as --destination, outputImage or podLabels.
-func IsNeverPulled(name string) bool {
-	words := trimWords(splitWords(name), fillerWords)
-	if len(words) > 0 && slices.Contains(unpulledWords, words[len(words)-1]) {
-		return true
-	}
-	return len(words) > 1 && slices.Contains(outputWords, words[0]) && slices.Contains(imageWords, words[1])
+	return roleOfWord(lastOf(trimWords(splitWords(name), fillerWords))) == imageRole
 }
 
 // IsBuildInput reports a name such as BUILDER_IMAGE or baseImage, or that of a Tekton bundle.
@@ -175,7 +157,16 @@ func endsInImage(name string) bool {
 	return len(name) >= len(suffix) && strings.EqualFold(name[len(name)-len(suffix):], suffix)
 }
 
+// relatedImage starts the variables in which an operator's bundle lists its images.
+const relatedImage = "RELATED_IMAGE_"
+
 // PlainlyNamesImage reports a name whose value is an image even without a host.
 func PlainlyNamesImage(name string) bool {
-	return endsInImage(name) || strings.HasPrefix(name, "RELATED_IMAGE_")
+	return endsInImage(name) || strings.HasPrefix(name, relatedImage)
+}
+
+// NameBeside spells the name of another piece as the name of a digest is spelt: X_DIGEST gives X_TAG.
+func NameBeside(digestName, word string) string {
+	return strings.NewReplacer("DIGEST", strings.ToUpper(word), "Digest", strings.ToUpper(word[:1])+word[1:], "digest",
+		word).Replace(digestName)
 }

@@ -14,14 +14,64 @@ type Setting struct {
 	Name, Value string
 	// Start is where the value stands in its string.
 	Start int
+	// unescaped is the value as its program reads it, where it is written with escapes.
+	unescaped string
+	// isCode is set for an unquoted value after " = ", which may be a program's variable, and for the f of f"{x}".
+	isCode bool
 }
 
 // Block is the settings that stand together, under the name Parent.
 type Block struct {
-	Parent   string
+	Parent string
+	// Settings also has the keys of maps and lists, without a value.
 	Settings []Setting
+	// Outer is the block around this one, or nil.
+	Outer *Block
 	// isEmbedded is set for a block that was read from a text.
 	isEmbedded bool
+	registry   Registry
+}
+
+// Registry says what is known of a setting such as global.imageRegistry, which may complete a name that has no host.
+type Registry int
+
+// The values grow in strength.
+const (
+	NoRegistry Registry = iota
+	// RegistryElsewhere is in another part of the object.
+	RegistryElsewhere
+	// UnsureRegistry is around the name, and may be there for another purpose, such as a login.
+	UnsureRegistry
+	// SureRegistry is around the name, and is an image's prefix in its own right.
+	SureRegistry
+)
+
+// Registry is known once Images has been called for every block of the object.
+func (b *Block) Registry() (strongest Registry) {
+	for ; b != nil; b = b.Outer {
+		strongest = max(strongest, b.registry)
+	}
+	return strongest
+}
+
+// addRegistry records one of the block's settings.
+// Under a key such as global it also holds for the blocks beside that key.
+func (b *Block) addRegistry(registry Registry) {
+	for b.Outer != nil && slices.Contains([]string{"global", "default", "defaults", "image"}, b.Parent) {
+		b = b.Outer
+	}
+	b.registry = max(b.registry, registry)
+	for b.Outer != nil {
+		b = b.Outer
+	}
+	if registry == SureRegistry {
+		b.registry = max(b.registry, RegistryElsewhere)
+	}
+}
+
+// isUnderImages reports a block at any depth below a name such as images or images.yaml.
+func (b *Block) isUnderImages() bool {
+	return b != nil && (slices.Contains(splitWords(b.Parent), "images") || b.Outer.isUnderImages())
 }
 
 // None is the index of a piece that an image lacks.
@@ -33,33 +83,55 @@ type Image struct {
 	// Head holds the start of the name, which a mirror replaces. Rest holds what follows it.
 	Head, Rest              int
 	Tag, Digest, PullPolicy int
+	// IsPossible is set where the names leave doubt.
+	IsPossible bool
 }
 
-// Images returns the block's images that InText leaves out: those without a tag,
-// and those whose names only hint at one. hasGeneralRegistry reports a setting
-// such as global.imageRegistry, which may complete any name that has no host.
-func (b Block) Images() (images []Image, hasGeneralRegistry bool) {
+// Images returns the block's images that a search of each text leaves out: those without a tag,
+// and those whose names only hint at one.
+func (b *Block) Images() (images []Image) {
 	if !slices.ContainsFunc(b.Settings, b.mayHoldImage) {
-		return nil, false
+		return nil
 	}
 	r := b.read()
 	for i, setting := range b.Settings {
-		if !b.mayHoldImage(setting) || r.names[i].isForeign() || IsNeverPulled(setting.Name) {
+		if !b.mayHoldImage(setting) || r.names[i].isForeign() {
 			continue
 		}
-		image, ok := r.imageAt(i)
-		if ok {
+		image, verdict := r.imageAt(i)
+		if verdict == possible && slices.Contains(likelyOtherStores, r.names[i].subject()) {
+			continue
+		}
+		registry := r.generalRegistry(image, verdict)
+		if verdict == no && registry == NoRegistry || b.RulesOut(i) {
+			continue
+		}
+		b.addRegistry(registry)
+		if verdict != no {
+			image.IsPossible = verdict == possible || b.isOperandOfWritingVerb(i)
 			images = append(images, image)
 		}
-		// One that a mirror has moved to a path may not look like a registry any more.
-		isPrefix := image.Form == Prefix && r.restOf(i) == None && (ok || strings.Contains(r.Text(i), "/"))
-		hasGeneralRegistry = hasGeneralRegistry || isPrefix && r.names[i].role == registryRole && r.names[i].isGeneral()
 	}
-	return images, hasGeneralRegistry
+	return images
+}
+
+// generalRegistry tells whether an image is a prefix that is for no name in particular.
+func (r *reading) generalRegistry(image Image, verdict verdict) Registry {
+	name, text := r.names[image.Head], r.Text(image.Head)
+	switch {
+	case image.Form != Prefix || name.role != registryRole || !name.isGeneral() || r.restOf(image.Head) != None:
+		return NoRegistry
+	// One that a mirror has moved to a path may not look like a registry any more.
+	case verdict == sure, strings.Contains(text, "/") && (name.word != "base" || hasRegistryInPath(text)):
+		return SureRegistry
+	case verdict == possible, isRegistry(text):
+		return UnsureRegistry
+	}
+	return NoRegistry
 }
 
 // Text is the value of a setting, less a final slash. It is empty for None.
-func (b Block) Text(setting int) string {
+func (b *Block) Text(setting int) string {
 	if setting == None {
 		return ""
 	}
@@ -67,7 +139,7 @@ func (b Block) Text(setting int) string {
 }
 
 // Version returns the tag and the digest that the block gives an image, where they are known.
-func (b Block) Version(image Image) (tag, digest string) {
+func (b *Block) Version(image Image) (tag, digest string) {
 	tag, digest, _ = strings.Cut(b.Text(image.Tag), "@")
 	digest = cmp.Or(b.Text(image.Digest), digest, tag)
 	if !imageref.IsDigest(digest) {
@@ -84,7 +156,7 @@ func (b Block) Version(image Image) (tag, digest string) {
 
 // Digests returns the settings that are called a digest and hold one. Head is
 // the whole reference that one belongs to, if any. One beside a repository is left to Images.
-func (b Block) Digests() (digests []Image) {
+func (b *Block) Digests() (digests []Image) {
 	isDigest := func(s Setting) bool { return strings.HasPrefix(s.Value, "sha") && imageref.IsDigest(s.Value) }
 	if !slices.ContainsFunc(b.Settings, isDigest) {
 		return nil
@@ -99,23 +171,23 @@ func (b Block) Digests() (digests []Image) {
 			head = None
 		}
 		if head == None || looksLikeImage(r.Text(head), true) {
-			digests = append(digests, Image{Form: Digest, Head: head, Digest: i})
+			digests = append(digests, Image{Form: Digest, Head: head, Tag: r.beside(i, tagRole), Digest: i})
 		}
 	}
 	return digests
 }
 
 // mayHoldImage is a cheap test that nearly all other settings fail.
-func (b Block) mayHoldImage(s Setting) bool {
+func (b *Block) mayHoldImage(s Setting) bool {
 	if s.Value == "" || wordEnd(s.Value, 0) < len(s.Value) || strings.Contains(s.Value, "//") || s.Value[0] == '/' {
 		return false
 	}
-	return strings.Contains(s.Value, "/") || mentionsImages(s.Name) || mentionsImages(b.Parent)
+	return strings.ContainsAny(s.Value, "/:") || mentionsImages(s.Name) || mentionsImages(b.Parent)
 }
 
 // reading is a block with the meaning of each name.
 type reading struct {
-	Block
+	*Block
 	names   []meaning
 	byPiece map[piece]int
 	// isAboutSource is set for the settings of a Helm chart or a Git repository.
@@ -127,18 +199,32 @@ type piece struct {
 	role role
 }
 
-func (b Block) read() *reading {
+func (b *Block) read() *reading {
 	r := &reading{Block: b, names: make([]meaning, len(b.Settings)), byPiece: map[piece]int{}}
 	for i, setting := range b.Settings {
 		name := readName(setting.Name, b.Parent)
 		r.names[i] = name
-		r.isAboutSource = r.isAboutSource || slices.Contains([]string{"chart", "branch", "commit", "revision", "targetRevision"}, setting.Name)
+		r.isAboutSource = r.isAboutSource ||
+			slices.Contains([]string{"chart", "branch", "commit", "revision", "targetRevision"}, setting.Name)
 		earlier, isTaken := r.byPiece[piece{name.stem, name.role}]
 		if !isTaken || r.Text(earlier) == "" || name.word == "tag" {
 			r.byPiece[piece{name.stem, name.role}] = i
 		}
 	}
+	r.readNameAsRest()
 	return r
+}
+
+// readNameAsRest is for {repository: acme, name: web, tag: 1}, in which repository is only an account.
+func (r *reading) readNameAsRest() {
+	repository, hasRepository := r.byPiece[piece{"", repositoryRole}]
+	_, hasImage := r.byPiece[piece{"", imageRole}]
+	name := slices.IndexFunc(r.Settings, func(s Setting) bool { return s.Name == "name" })
+	if hasRepository && !hasImage && name >= 0 && !strings.Contains(r.Text(repository), "/") &&
+		r.Text(repository) != r.Text(name) {
+		r.names[name].role = imageRole
+		r.byPiece[piece{"", imageRole}] = name
+	}
 }
 
 // beside returns the setting with this role that belongs to the same image as setting i.
@@ -170,5 +256,27 @@ func (r *reading) restOf(i int) int {
 // hasHead reports whether another setting may hold the start of the name in setting i.
 func (r *reading) hasHead(i int) bool {
 	registry, repository := r.beside(i, registryRole), r.beside(i, repositoryRole)
-	return r.Text(registry) != "" || r.Text(repository) != "" && r.restOf(repository) == i
+	isRegistrySet := r.Text(registry) != "" && (r.names[registry].word != "base" || hostOf(r.Text(registry)) != "")
+	return isRegistrySet || r.Text(repository) != "" && r.restOf(repository) == i
+}
+
+// Pieces tells which settings of a block belong to one image.
+type Pieces struct{ reading *reading }
+
+// Pieces reads the block's names.
+func (b *Block) Pieces() Pieces { return Pieces{b.read()} }
+
+// Beside returns the other settings that hold pieces of the same image as the one called name. Each may be None.
+func (p Pieces) Beside(name string) (repository, tag, digest int) {
+	r := p.reading
+	stem := readName(name, r.Parent).stem
+	find := func(wanted role) int {
+		i, isThere := r.byPiece[piece{stem, wanted}]
+		// A version may be that of anything.
+		if !isThere || r.Settings[i].Name == name || r.names[i].word == "version" && !r.names[i].saysImage() {
+			return None
+		}
+		return i
+	}
+	return find(repositoryRole), find(tagRole), find(digestRole)
 }

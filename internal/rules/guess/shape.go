@@ -24,7 +24,7 @@ const (
 	Digest
 )
 
-// looksLikeImage judges a word with a tag or a digest.
+// looksLikeImage reports whether a word with a tag or a digest is an image.
 func looksLikeImage(word string, isCalledImage bool) bool {
 	ref := imageref.Parse(word)
 	if ref.Tag == "" && ref.Digest == "" {
@@ -52,7 +52,7 @@ func looksLikeRegistryPath(ref imageref.Ref) bool {
 	switch {
 	case slices.Contains([]string{"NoSchedule", "NoExecute", "PreferNoSchedule", "true", "false"}, ref.Tag):
 		return false
-	case strings.HasSuffix(rest, ".go"), strings.Trim(rest, "0123456789") == "":
+	case strings.HasSuffix(rest, ".go"), strings.Trim(rest, "0123456789") == "", isOtherHost(host):
 		return false
 	}
 	return looksLikeHost(host)
@@ -70,11 +70,18 @@ func looksLikeHost(host string) bool {
 }
 
 var (
-	registryDomains = []string{"docker.io", "quay.io", "ghcr.io", "gcr.io", "nvcr.io", "cgr.dev", "icr.io", "ecr.aws", "azurecr.io", "ocir.io"}
-	registryLabels  = []string{"registry", "reg", "cr", "mcr", "docker", "harbor", "quay", "oci", "xpkg", "container-registry"}
+	registryDomains = []string{
+		"docker.io", "quay.io", "ghcr.io", "gcr.io", "nvcr.io", "cgr.dev", "icr.io", "ecr.aws", "azurecr.io", "ocir.io",
+	}
+	registryLabels = []string{
+		"registry", "reg", "cr", "mcr", "docker", "harbor", "quay", "oci", "xpkg", "container-registry",
+	}
 	// These have a registry's look, and serve no images.
-	otherRegistries = []string{"registry.npmjs.org", "registry.yarnpkg.com", "registry.npmmirror.com", "registry.terraform.io", "registry.opentofu.org"}
-	fileTypes       = []string{
+	otherRegistries = []string{
+		"registry.npmjs.org", "registry.yarnpkg.com", "registry.npmmirror.com", "registry.terraform.io",
+		"registry.opentofu.org",
+	}
+	fileTypes = []string{
 		".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".html", ".json", ".yaml", ".yml",
 		".iso", ".img", ".qcow2", ".raw", ".gz", ".tgz", ".xz", ".tar", ".zip", ".git",
 	}
@@ -86,10 +93,68 @@ func isRegistry(host string) bool {
 	if strings.Contains(host, ".svc") {
 		return false
 	}
-	return slices.ContainsFunc(registryDomains, func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) }) ||
+	return slices.ContainsFunc(registryDomains,
+		func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) }) ||
 		hasDomain && slices.Contains(registryLabels, first) && !slices.Contains(otherRegistries, host) ||
 		strings.HasSuffix(host, "docker.pkg.dev") || strings.Contains(host, ".dkr.ecr.")
 }
+
+// resemblesRegistry reports a host that is one if a name beside it says so.
+func resemblesRegistry(host string) bool {
+	signs := []string{
+		"registry", "docker", "harbor", "artifactory", "jfrog", "nexus", "container", "image", "localhost", ":5000",
+		"cr.",
+	}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(host, sign) })
+}
+
+// hasRegistryInPath reports a name that a mirror has moved, such as mirror.example/quay.io/acme.
+func hasRegistryInPath(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "/"), isRegistry)
+}
+
+// isOtherHost reports a host of source code or of object storage.
+func isOtherHost(host string) bool {
+	first, _, _ := strings.Cut(host, ".")
+	return slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org", "storage.googleapis.com"}, host) ||
+		first == "git" || first == "s3"
+}
+
+// mayBeLabel reports a reference such as acme.com/team:payments, which is as likely a
+// Kubernetes label or resource with its value.
+func mayBeLabel(ref imageref.Ref) bool {
+	host, rest := imageref.SplitHost(ref.Repository)
+	_, topLevel, _ := strings.Cut(host, ".")
+	isCompany := slices.Contains([]string{"com", "org", "net", "io", "sh", "ai", "dev", "k8s.io"}, topLevel)
+	return isCompany && !isRegistry(host) && !resemblesRegistry(host) && !strings.Contains(rest, "/") &&
+		ref.Digest == "" && !isVersionTag(ref.Tag)
+}
+
+// isVersionTag reports a tag that could be no port, count or word.
+func isVersionTag(tag string) bool {
+	numbers := strings.TrimPrefix(tag, "v")
+	startsWithDigit := numbers != "" && unicode.IsDigit(rune(numbers[0]))
+	return tag == imageref.Latest || startsWithDigit && (numbers != tag || strings.Contains(numbers, "."))
+}
+
+// baseImages are the official images that scripts and settings most often name.
+var baseImages = []string{
+	"alpine", "busybox", "debian", "ubuntu", "centos", "fedora", "amazonlinux", "golang", "python", "openjdk", "docker",
+}
+
+// mayBeOnHub guesses at a word without a host by its shape alone.
+func mayBeOnHub(word string) bool {
+	ref := imageref.Parse(word)
+	if !isVersionTag(ref.Tag) && ref.Digest == "" || imageref.HasHost(ref.Repository) ||
+		strings.Contains(ref.Repository, ".") {
+		return false
+	}
+	isTelling := strings.Count(ref.Repository, "/") == 1 || ref.Digest != "" ||
+		slices.Contains(baseImages, ref.Repository)
+	return isTelling && looksLikeImage(word, true)
+}
+
+func repositoryOf(reference string) string { return imageref.Parse(reference).Repository }
 
 func isFile(text string) bool { return slices.Contains(fileTypes, path.Ext(text)) }
 

@@ -7,14 +7,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 )
 
-// Range is an image, or the start of one, inside a text.
-type Range struct {
-	Start, End int
-	Form       Form
-	// IsLoose is set for a reference without a host, under a name that only hints at an image.
-	IsLoose bool
-}
-
 var isReferenceByte = func() (table [256]bool) {
 	for c := range table {
 		table[c] = yamledit.IsBareKeyRune(rune(c)) || strings.IndexByte(".:@+", byte(c)) >= 0
@@ -29,28 +21,41 @@ func wordEnd(text string, at int) int {
 	return at
 }
 
-// InText finds the images inside text, which is the value of something called name.
-func InText(text, name string) []Range {
-	var found []Range
-	lineIsBlank, inComment := true, false
-	for at := 0; at < len(text); {
-		if c := text[at]; !isReferenceByte[c] {
-			inComment = c != '\n' && (inComment || lineIsBlank && c == '#')
-			lineIsBlank = c == '\n' || lineIsBlank && (c == ' ' || c == '\t')
-			at++
-			continue
-		}
-		w := word{text: text, start: at, end: wordEnd(text, at), name: name}
-		at = w.end
-		lineIsBlank = false
-		if inComment || w.end-w.start < len("a:1") {
-			continue
-		}
-		if image, ok := w.image(); ok {
-			found = append(found, image)
+// inWords finds the images that their shape, or the name just before them, gives away.
+func inWords(text Setting, block *Block) (all []Found) {
+	at := 0
+	for line := range strings.Lines(text.Value) {
+		start := at
+		at += len(line)
+		end := start + commentStart(line)
+		for w := nextWord(text.Value, start, end); w.start < end; w = nextWord(text.Value, w.end, end) {
+			w.name, w.isEmbedded = text.Name, block.isEmbedded
+			if found, ok := w.image(); ok && !followsRulingName(text.Value, found.Range) {
+				found.Range = Range{text.Start + found.Start, text.Start + found.End}
+				found.Block = block
+				all = append(all, found)
+			}
 		}
 	}
-	return found
+	return all
+}
+
+// nextWord returns the first word from at on that could hold a reference: one with a colon
+// or a slash after its first byte. If there is none before end, the word starts at end.
+func nextWord(text string, at, end int) word {
+	for next := at; next < end; next++ {
+		if c := text[next]; c != ':' && c != '/' || next == at || !isReferenceByte[text[next-1]] {
+			continue
+		}
+		w := word{text: text, start: next, end: wordEnd(text, next)}
+		for w.start > at && isReferenceByte[text[w.start-1]] {
+			w.start--
+		}
+		if w.end-w.start >= len("a:1") {
+			return w
+		}
+	}
+	return word{start: end}
 }
 
 // word is a run of the bytes that references are made of.
@@ -59,11 +64,16 @@ type word struct {
 	start, end int
 	// name is that of the whole text.
 	name string
+	// isEmbedded is set where that text is a value inside embedded YAML or JSON.
+	isEmbedded bool
 }
 
 func (w word) String() string { return w.text[w.start:w.end] }
 
-func (w word) image() (found Range, ok bool) {
+// dockerScheme starts a reference for skopeo, KubeVirt and others. A mirror may not suit the program that reads it.
+const dockerScheme = "docker://"
+
+func (w word) image() (found Found, ok bool) {
 	isOpen := w.isContinued()
 	if !isOpen && !strings.Contains(strings.TrimRight(w.String(), ":"), ":") {
 		return found, false
@@ -76,12 +86,62 @@ func (w word) image() (found Range, ok bool) {
 		return w.head()
 	}
 	reference := strings.TrimRight(w.String(), ".:")
-	found = Range{Start: w.start, End: w.start + len(reference)}
-	if looksLikeImage(reference, w.isCalledImage()) {
-		return found, true
+	found.Range = Range{w.start, w.start + len(reference)}
+	if rest, hasScheme := strings.CutPrefix(reference, dockerScheme); hasScheme {
+		found.Start += len(dockerScheme)
+		found.IsPossible = true
+		return found, imageref.IsValid(rest)
 	}
-	found.IsLoose = true
-	return found, strings.Contains(reference, "/") && !imageref.HasHost(reference) && w.isHintedAt() && looksLikeImage(reference, true)
+	isCalledImage := w.isCalledImage()
+	switch {
+	case looksLikeImage(reference, isCalledImage):
+		isDoubtful := mayBeLabel(imageref.Parse(reference)) && !w.isHintedAt() || followsWritingVerb(w.text[:w.start])
+		found.IsPossible = !isCalledImage && isDoubtful
+	case strings.Contains(reference, "/") && !imageref.HasHost(reference) && w.isHintedAt() &&
+		looksLikeImage(reference, true):
+		found.IsLoose = true
+	case mayBeOnHub(reference):
+		found.IsPossible = true
+	default:
+		return found, false
+	}
+	if imageref.Parse(reference).Digest == "" && (w.isJoined() || w.isJoinedLater()) {
+		found.End = w.start + len(repositoryOf(reference))
+		found.Form = Repository
+		found.IsJoined = true
+	}
+	return found, true
+}
+
+// isJoined reports a word to which a script adds more after its closing quote.
+func (w word) isJoined() bool {
+	after := strings.TrimLeft(w.text[w.end:], `"'`)
+	if len(after) == len(w.text)-w.end || after == "" {
+		return false
+	}
+	return continuesTag(after) || strings.HasPrefix(strings.TrimLeft(after, " "), "+")
+}
+
+// isJoinedLater reports the value of a shell variable that the script goes on to use as the start of a longer tag.
+func (w word) isJoinedLater() bool {
+	name, separator := cutKey(w.text[:w.start])
+	if name == "" || strings.Trim(separator, `"'`) != "=" {
+		return false
+	}
+	// The uses of a variable follow it closely, and a bound keeps a long script linear.
+	const reach = 4096
+	later := w.text[w.end:min(w.end+reach, len(w.text))]
+	for _, after := range strings.Split(later, "${"+name+"}")[1:] {
+		if continuesTag(strings.TrimPrefix(after, `"`)) {
+			return true
+		}
+	}
+	return strings.Contains(later, "$"+name+"-")
+}
+
+func continuesTag(after string) bool {
+	return after != "" && (after[0] == '$' ||
+		after[0] != ':' && after[0] != '/' && after[0] != '.' && isReferenceByte[after[0]])
 }
 
 // isHintedAt reports a word in a value that is called images, or after a property such as spark.container.image.
@@ -91,7 +151,7 @@ func (w word) isHintedAt() bool {
 }
 
 // head is the fixed start of a reference that a parameter completes.
-func (w word) head() (found Range, ok bool) {
+func (w word) head() (found Found, ok bool) {
 	if !strings.ContainsAny(w.String(), "/:") || strings.IndexByte("${%", w.text[w.end]) < 0 {
 		return found, false
 	}
@@ -99,10 +159,16 @@ func (w word) head() (found Range, ok bool) {
 	if strings.HasPrefix(w.text[w.end:], "$1") {
 		return found, false
 	}
+	isCalledImage := followsImageKey(w.text[:w.start]) || w.start == 0 && PlainlyNamesImage(w.name)
+	// Queries are full of words such as node:cpu{, and to validate each would be slow.
+	if !isCalledImage && !strings.Contains(w.String(), ".") {
+		return found, false
+	}
 	length, form := Head(w.String())
 	fixed := w.text[w.start : w.start+length]
-	isCalledImage := form == Repository && (followsImageKey(w.text[:w.start]) || w.start == 0 && PlainlyNamesImage(w.name))
-	return Range{Start: w.start, End: w.start + length, Form: form}, length > 0 && (isCalledImage || isRegistry(hostOf(fixed)))
+	isCalledImage = isCalledImage && form == Repository
+	return Found{Range: Range{w.start, w.start + length}, Form: form},
+		length > 0 && (isCalledImage || isRegistry(hostOf(fixed)))
 }
 
 // leadLength counts what only sticks to the word: the letter of an escape, or the NAME:- of a shell's default.
@@ -131,7 +197,7 @@ func (w word) endsElement() bool { return strings.HasPrefix(w.text[w.end:], "</"
 
 func (w word) isCalledImage() bool {
 	standsAlone := func() bool {
-		return strings.TrimSpace(w.text[:w.start]) == "" && strings.TrimSpace(w.text[w.end:]) == ""
+		return strings.TrimSpace(w.text[:w.start]) == "" && (w.isEmbedded || strings.TrimSpace(w.text[w.end:]) == "")
 	}
 	return PlainlyNamesImage(w.name) && standsAlone() || followsImageKey(w.text[:w.start])
 }
@@ -156,8 +222,9 @@ func cutKey(before string) (key, separator string) {
 	return head[start:], before[len(head):]
 }
 
-// FollowsUnpulledName reports whether the text before an image says that it is pushed, as --destination= does.
-func FollowsUnpulledName(before string) bool {
-	key, separator := cutKey(before)
-	return (strings.ContainsAny(separator, "=:>") || strings.HasPrefix(key, "-")) && IsNeverPulled(key)
+// followsRulingName reports whether the name before an image rules it out, as --destination= and password: do.
+func followsRulingName(text string, image Range) bool {
+	key, separator := cutKey(strings.TrimSuffix(text[:image.Start], dockerScheme))
+	return (strings.ContainsAny(separator, "=:>") || strings.HasPrefix(key, "-")) &&
+		rulesOut(key, text[image.Start:image.End])
 }

@@ -6,77 +6,89 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/checkid"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/version"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// check judges a valid final reference.
-func (p *Plan) check(d *decision) {
-	if d.result == "" || d.site.Form != guess.Whole {
+// checkFinal reports on a valid final reference.
+func (p *Plan) checkFinal(d *image) {
+	if d.Result == "" || d.Field.Form != guess.Whole {
 		return
 	}
-	site := d.site
-	say := func(check, predicate string) { p.reportImage(check, site, d.result, predicate) }
-	floats := d.rule != nil && d.rule.Mode() == policy.Float
+	field := d.Field
+	say := func(check, predicate string) { p.reportImage(check, d, d.Result, predicate) }
+	floats := d.Rule != nil && d.Rule.Mode() == policy.Float
 	runs := policy.Runs("")
-	if site.Pod != nil {
-		runs = site.Pod.Runs
+	if field.Pod != nil {
+		runs = field.Pod.Runs
 	}
 	switch {
-	case d.lacksDigest:
-	case floats && !d.rule.RollOnChange && site.IsOwn && runs == policy.RunsAlways:
-		say(report.FloatNoRollout, "floats, but a new push will not deploy; set rollOnChange: true at "+d.rule.Origin.String())
-	case floats && d.rule.RollOnChange && !d.rolls() && runs != policy.RunsOnce:
-		say(report.FloatNoRollout, "has no pod template here for rollOnChange to annotate, so a new push will not deploy; pin it instead")
+	case d.LacksBuild:
+	case floats && !d.Rule.RollOnChange && field.IsOwn && runs == policy.RunsAlways:
+		say(report.FloatNoRollout, "floats, but a new push will not deploy; set rollOnChange: true at "+
+			d.Rule.Origin.String())
+	case floats && d.Rule.RollOnChange && !d.rolls() && runs != policy.RunsOnce:
+		say(report.FloatNoRollout, "has no pod template here for rollOnChange to annotate, "+
+			"so a new push will not deploy; pin it instead")
 	}
 	p.checkOverrides(d)
-	if site.NeedsVersion && (d.ref.Tag == "" || d.ref.Tag == imageref.Latest) {
+	if field.NeedsVersion && (d.Ref.Tag == "" || d.Ref.Tag == imageref.Latest) {
 		say(report.ImageValid, "needs a version tag: this operator refuses latest, and a digest without a tag")
 	}
-	if d.ref.Digest != "" || d.ref.EffectiveTag() != imageref.Latest || site.TagUnknown && d.ref.Tag == "" || d.lacksDigest {
+	if d.Ref.Digest != "" || d.Ref.EffectiveTag() != imageref.Latest || field.TagUnknown && d.Ref.Tag == "" ||
+		d.LacksBuild {
 		return
 	}
-	if d.pullPolicy == policy.IfNotPresent {
-		say(report.StaleLatest, "follows latest with IfNotPresent, so each node keeps the build it pulled first; use a version, or a float or pin rule")
+	if d.pullPolicyInForce == policy.IfNotPresent {
+		say(report.StaleLatest, "follows latest with IfNotPresent, so each node keeps the build it pulled first; "+
+			"use a version, or a float or pin rule")
 	}
 	if !floats && !d.floatsAsMeant() {
-		say(report.MutableTag, "follows latest, and no rule floats it on purpose; use a version, or a float or pin rule")
+		say(report.MutableTag, "follows latest, and no rule floats it on purpose; use a version, "+
+			"or a float or pin rule")
 	}
 }
 
 // checkOverrides reports what a rule takes from the chart that may have been meant.
-func (p *Plan) checkOverrides(d *decision) {
-	rule := d.rule
+func (p *Plan) checkOverrides(d *image) {
+	rule := d.Rule
 	switch {
 	case rule == nil:
-	case d.ref.Tag == d.written.Tag:
-		isReplaced := d.written.Digest != "" && d.resolved.Digest != "" && d.ref.Digest == d.resolved.Digest && d.ref.Digest != d.written.Digest
+	case d.Ref.Tag == d.Written.Tag:
+		isReplaced := d.Written.Digest != "" && d.Build.Digest != "" && d.Ref.Digest == d.Build.Digest &&
+			d.Ref.Digest != d.Written.Digest
 		if isReplaced && rule.ChartDigest == "" {
-			p.reportWritten(report.ChartDigest, d.site, fmt.Sprintf("has its digest replaced with %s by the rule at %s; "+
-				"give the rule chartDigest: keep if the vendor meant that pin, or chartDigest: replace if it is a stale default", d.ref.Digest, rule.Origin))
+			p.reportWritten(report.ChartDigest, d, fmt.Sprintf("has its digest replaced with %s by the rule at %s; "+
+				"give the rule chartDigest: keep if the vendor meant that pin, "+
+				"or chartDigest: replace if it is a stale default", d.Ref.Digest, rule.Origin))
 		}
-	case !version.IsLower(d.ref.Tag, d.written.Tag):
+	case !tags.IsLower(d.Ref.Tag, d.Written.Tag):
 	case rule.Track != nil:
-		p.reportWritten(report.TagDowngrade, d.site, fmt.Sprintf(
-			"is taken back to %s by track at %s; if the chart has moved on, widen that or raise the rule's tag", d.ref.Tag, rule.OriginOf("track")))
+		p.reportWritten(report.TagDowngrade, d, fmt.Sprintf(
+			"is taken back to %s by track at %s; if the chart has moved on, widen that or raise the rule's tag",
+			d.Ref.Tag, rule.OriginOf("track")))
 	default:
-		p.reportWritten(report.TagDowngrade, d.site, fmt.Sprintf(
-			"is taken back to %s by the rule at %s; if the chart has moved on, raise or remove the rule's tag", rule.Tag, rule.OriginOf("tag")))
+		p.reportWritten(report.TagDowngrade, d, fmt.Sprintf(
+			"is taken back to %s by the rule at %s; if the chart has moved on, raise or remove the rule's tag",
+			rule.Tag, rule.OriginOf("tag")))
 	}
 }
 
-// checkPinned leaves out a prefix, which is no image.
-func (p *Plan) checkPinned(d *decision) {
-	if d.result == "" || d.isUnsettled || d.ref.Digest != "" || d.site.Digest != "" || p.Policy.Severity(report.Unpinned) == checkid.Off {
+// checkPinned reports a final image without a digest. A prefix is no image, so it is left out.
+func (p *Plan) checkPinned(d *image) {
+	if d.Result == "" || d.IsUnsettled || d.Ref.Digest != "" || d.Field.Digest != "" ||
+		p.Policy.Severity(report.Unpinned) == checkid.Off {
 		return
 	}
 	switch {
-	case d.site.Form == guess.Repository:
-		p.reportImage(report.Unpinned, d.site, d.result, "has no digest here, so its tag can move; add a location that names its parts, or exempt it")
-	case d.site.Form == guess.Whole && d.site.ChangesTag:
-		p.reportImage(report.Unpinned, d.site, d.result, "has no digest, and its operator changes its tag; state the digest in a rule, or exempt it")
-	case d.site.Form == guess.Whole:
-		p.reportImage(report.Unpinned, d.site, d.result, "has no digest, so its tag can move; give it a rule with mode: pin")
+	case d.Field.Form == guess.Repository:
+		p.reportImage(report.Unpinned, d, d.Result,
+			"has no digest here, so its tag can move; add a location that names its parts, or exempt it")
+	case d.Field.Form == guess.Whole && d.Field.ChangesTag:
+		p.reportImage(report.Unpinned, d, d.Result,
+			"has no digest, and its operator changes its tag; state the digest in a rule, or exempt it")
+	case d.Field.Form == guess.Whole:
+		p.reportImage(report.Unpinned, d, d.Result, "has no digest, so its tag can move; give it a rule with mode: pin")
 	}
 }

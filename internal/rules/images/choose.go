@@ -3,121 +3,113 @@ package images
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/rules/mirror"
 )
 
-// noRule is the index of the deciding rule where there is none.
+// noRule is the index of the matching rule where there is none.
 const noRule = -1
 
-// chooseRule gives the decision its rule, and keeps only the routes that the rule is for.
-func (p *Plan) chooseRule(d *decision) {
-	index, routes := p.firstRule(d)
-	if index == noRule {
-		return
+// chooseRule gives the decision the first rule that matches and selects the image,
+// unless something keeps rules away from it.
+func (dc *Decider) chooseRule(d *Decision) {
+	for i := range dc.policy.Images {
+		rule := &dc.policy.Images[i]
+		routes := d.matchingRoutes(rule)
+		if routes != nil && d.isSelectedBy(&rule.Scope, d.mayBeResultOf(rule)) {
+			dc.takeRule(d, i, routes)
+			return
+		}
 	}
-	rule := &p.Policy.Images[index]
-	if rule.MustMatch {
-		p.Match(&rule.Scope)
-	}
+}
+
+func (dc *Decider) takeRule(d *Decision, index int, routes []mirror.Route) {
+	d.ruleIndex = index
+	d.Exemption = dc.policy.ExemptionFrom(policy.FromImages,
+		func(scope *policy.Scope) bool { return d.isSelectedBy(scope, true) })
 	switch {
-	case p.IsExempt(policy.FromImages, d.site.Container):
-		d.note = "exempt"
-	case p.keepImages:
-		d.note = "onChange: keep"
+	case d.Exemption != nil:
+		d.Note = "exempt"
+	case d.KeepsImages:
+		d.Note = "onChange: keep"
 	default:
-		d.rule, d.routes = rule, routes
-		p.usage.record(index, used)
-		return
+		d.Rule = &dc.policy.Images[index]
+		d.routes = routes
 	}
-	p.usage.record(index, spared)
 }
 
-// firstRule also notes what the image means to each of the other rules.
-func (p *Plan) firstRule(d *decision) (decider int, routes []route) {
-	decider = noRule
-	for i := range p.Policy.Images {
-		rule := &p.Policy.Images[i]
-		needsNoNote := !rule.MustMatch && p.usage.isUsed(i)
-		if decider != noRule && needsNoNote {
-			continue
-		}
-		matching := matchingRoutes(rule, d.routes, d.ref.EffectiveTag())
-		switch {
-		case decider == noRule && matching != nil && p.selectsImage(rule, d):
-			decider, routes = i, matching
-		case needsNoNote:
-		case matching != nil:
-			p.recordOtherRule(i, d.site.Container, decider)
-		case isResultOf(rule, d):
-			p.recordOtherRule(i, d.site.Container, noRule)
-		}
-	}
-	return decider, routes
-}
-
-func (p *Plan) selectsImage(rule *policy.ImageRule, d *decision) bool {
-	return p.Selects(&rule.Scope, d.site.Container) || p.MaySelect(&rule.Scope, d.site.Container) && isResultOf(rule, d)
-}
-
-// recordOtherRule is for a rule that fits an image and does not decide it. hider is the earlier rule that hides it, or noRule.
-func (p *Plan) recordOtherRule(index int, container string, hider int) {
-	rule := &p.Policy.Images[index]
-	if rule.MustMatch && (p.Selects(&rule.Scope, container) || p.MaySelect(&rule.Scope, container)) {
-		p.Match(&rule.Scope)
-	}
-	switch {
-	// Selects would fail the run for want of a namespace, which a note must not.
-	case rule.Select.Match(&p.Subject, container) == manifest.NotSelected:
-		p.usage.record(index, unselected)
-	case hider != noRule:
-		p.usage.recordHidden(index, hider)
+// isSelectedBy takes the answer for an object whose name an earlier pass has
+// cut, so that a selector can no longer tell.
+func (d *Decision) isSelectedBy(scope *policy.Scope, ifNameUnknown bool) bool {
+	switch verdict := scope.Select.Match(d.Target, d.Field.Container); {
+	case d.isHypothetical:
+		return verdict != manifest.NotSelected
+	case verdict == manifest.NamespaceUnknown:
+		d.NeedNamespace = append(d.NeedNamespace, scope)
+		return false
 	default:
-		p.usage.record(index, used)
+		return verdict == manifest.Selected || verdict == manifest.NameUnknown && ifNameUnknown
 	}
 }
 
-func matchingRoutes(rule *policy.ImageRule, routes []route, tag string) (matching []route) {
-	for _, r := range routes {
-		if slices.ContainsFunc(rule.Match, func(pattern imageref.Pattern) bool { return pattern.Matches(r.source, tag) }) {
-			matching = append(matching, r)
+func (d *Decision) mayBeResultOf(rule *policy.ImageRule) bool {
+	return d.Target.Former.Start != "" && d.isResultOf(rule)
+}
+
+// matchingRoutes returns the readings of the written image that a rule's patterns match.
+func (d *Decision) matchingRoutes(rule *policy.ImageRule) (matching []mirror.Route) {
+	tag := d.Written.EffectiveTag()
+	if d.isHypothetical && d.Field.TagUnknown {
+		tag = d.Written.Tag
+	}
+	for _, route := range d.readings {
+		if slices.ContainsFunc(rule.Match,
+			func(pattern imageref.Pattern) bool { return pattern.Matches(route.Source, tag) }) {
+			matching = append(matching, route)
 		}
 	}
-	if len(matching) == 1 && !matching[0].arrived {
+	if prefix, isPrefix := strings.CutSuffix(d.readings[0].Source, anyName); isPrefix && matching == nil {
+		// A prefix stands for every repository under it.
+		if slices.ContainsFunc(rule.Match.Repositories(),
+			func(name string) bool { return strings.HasPrefix(name, prefix+"/") }) {
+			return d.readings
+		}
+	}
+	if len(matching) == 1 && !matching[0].IsAlreadyMirrored {
 		// The name as written may be locked under a source's name, which is the same look-up.
-		for _, r := range routes {
-			if r.arrived && r.mirror.Lookup != policy.AskSource {
-				matching = append(matching, r)
+		for _, route := range d.readings {
+			if route.IsAlreadyMirrored && route.Mirror.Lookup != policy.AskSource {
+				matching = append(matching, route)
 			}
 		}
 	}
 	return matching
 }
 
-// isResultOf reports whether the image is what rule would have made of one that it matches.
-func isResultOf(rule *policy.ImageRule, d *decision) bool {
-	ref, mode := d.ref, rule.Mode()
-	if mode == policy.Float && ref.Digest != "" || mode == policy.Pin && (ref.Digest == "" || cmp.Or(rule.Digest, ref.Digest) != ref.Digest) {
-		return false
-	}
-	if rule.Tag != "" && rule.Track == nil && ref.Tag != rule.Tag {
+// isResultOf reports whether the written image may have come from a rule. A rule that changes the
+// repository or the tag no longer matches its own result, so Decide cannot tell this.
+func (d *Decision) isResultOf(rule *policy.ImageRule) bool {
+	ref, mode := d.Written, rule.Mode()
+	hasOtherDigest := ref.Digest == "" || cmp.Or(rule.Digest, ref.Digest) != ref.Digest
+	hasOtherTag := rule.Tag != "" && rule.Track == nil && ref.Tag != rule.Tag
+	if mode == policy.Float && ref.Digest != "" || mode == policy.Pin && hasOtherDigest || hasOtherTag {
 		return false
 	}
 	tag := ref.EffectiveTag()
 	if mode == policy.Pin {
-		tag = ref.WithDigest("").EffectiveTag()
+		tag = plainTag(ref)
 	}
-	return slices.ContainsFunc(rule.Match, func(p imageref.Pattern) bool {
-		if rule.Tag == "" && rule.Track == nil && !p.MatchesTag(tag) {
-			return false
+	return slices.ContainsFunc(rule.Match, func(pattern imageref.Pattern) bool {
+		isSource := func(route mirror.Route) bool { return pattern.MatchesName(route.Source) }
+		if rule.Repository != "" {
+			name := imageref.Normalize(rule.Repository)
+			isSource = func(route mirror.Route) bool { return name == route.Source || name == ref.Name() }
 		}
-		if rule.Repository != "" && imageref.Normalize(rule.Repository) == ref.Name() {
-			return true
-		}
-		return slices.ContainsFunc(d.routes, func(r route) bool {
-			return rule.Repository == "" && p.MatchesName(r.source) || rule.Repository != "" && imageref.Normalize(rule.Repository) == r.source
-		})
+		return (rule.Tag != "" || rule.Track != nil || pattern.MatchesTag(tag)) &&
+			slices.ContainsFunc(d.readings, isSource)
 	})
 }

@@ -1,217 +1,198 @@
+// Package images decides what becomes of each image under a policy's rules and mirrors. Decide makes that
+// decision once. A Plan then reads it to write the edits, to check the results and to list them.
 package images
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/version"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
+	"github.com/pinfloat/pinfloat/internal/rules/mirror"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// decision is what becomes of one site.
-type decision struct {
-	site *locate.Site
-	// rule is nil if none applies; note may say why.
-	rule *policy.ImageRule
-	note string
-	// written is the site's reference, and ref that after the rule, before mirroring.
-	written, ref imageref.Ref
-	routes       []route
-	// result is the final reference, or "" if there is no valid one.
-	result string
-	// resolved is the tag whose digest the rule needed, under its source's name, with that digest.
-	resolved lock.Entry
-	// order is set where that tag is tracked.
-	order *version.Series
-	// pullPolicy is the one in force after the rules.
-	pullPolicy string
-	// lacksDigest is set where the rule needs a digest that is not looked up.
-	lacksDigest bool
-	// isUnsettled is set where a fault, or a lock file that is yet to come, hides what the image will be.
-	isUnsettled bool
-	// meantBy is the rule that asks for an image in the output, where none is applied.
-	meantBy *policy.ImageRule
-	// signatures are the entries that match the image.
-	signatures []*policy.Signature
-	// alsoUnsigned lists the other tags that track tried, where none is signed.
-	alsoUnsigned []string
+// Decider holds all that a decision depends on, beside the image itself.
+type Decider struct {
+	policy  *policy.Policy
+	sources builds.Sources
+	mirrors mirror.Table
+	// enforcedMirrors are those of the enforced layer alone, which its signatures go by.
+	enforcedMirrors mirror.Table
 }
 
-// rolls reports whether the decision has an entry in the pod template's annotation.
-func (d *decision) rolls() bool {
-	return d.resolved.Digest != "" && d.rule.RollOnChange && canRoll(d.site)
+// NewDecider prepares a policy for one run.
+func NewDecider(p *policy.Policy, sources builds.Sources) Decider {
+	knownNames := func() []string { return slices.AppendSeq(p.NamedRepositories(), maps.Keys(sources.Locked.Entries)) }
+	decider := Decider{policy: p, sources: sources, mirrors: mirror.NewTable(p.Mirrors, knownNames)}
+	if p.Enforced != nil && p.Enforced.Alone.Signatures != nil {
+		decider.enforcedMirrors = mirror.NewTable(p.Enforced.Alone.Mirrors, knownNames)
+	}
+	return decider
 }
 
-func (p *Plan) decide(site *locate.Site) decision {
-	d := decision{site: site}
-	switch {
-	case site.Suspicion != nil:
-		return d
-	case site.LeftTo != "":
-		d.note = "left to " + string(site.LeftTo)
-		return d
-	case site.Fault != "":
-		p.Report(report.ImageValid, site.At, "the image at %s %s", p.Path(site.Node), site.Fault)
-		return d
-	case site.Form != guess.Whole:
-		p.decideMirrorOnly(&d)
-		return d
+// Request is one image of one object.
+type Request struct {
+	Field  *locate.ImageField
+	Target *manifest.SelectorTarget
+	// KeepsImages lets only mirrors apply, as onChange: keep asks.
+	KeepsImages bool
+}
+
+// Decide says what becomes of an image. It reports nothing and changes nothing. If it adds
+// pending look-ups to batch, the decision is void, and must be made again with their answers.
+func (dc *Decider) Decide(request Request, batch *lookups.Lookups) Decision {
+	d := dc.read(request)
+	if d.routes != nil && d.Field.Form == guess.Whole {
+		dc.chooseRule(&d)
 	}
-	// A block scalar's final line break is no part of what a rule matches.
-	d.written = imageref.Parse(strings.TrimRight(site.Reference, "\n"))
-	d.ref = d.written
-	d.routes = p.likeliestRoutes(&d)
-	switch {
-	case p.isOutput:
-		d.meantBy = p.ruleBehind(&d)
-		d.routes = staying(d.routes)
-	case p.isHook:
-		d.routes = staying(d.routes)
-	default:
-		p.chooseRule(&d)
-	}
-	if fault := p.rewrite(&d); fault != nil {
-		d.isUnsettled = fault.Check != report.ImageValid
-		p.reportWritten(fault.Check, site, fault.Message)
-	}
+	dc.apply(&d, batch)
 	return d
 }
 
-// rewrite applies the rule and the mirror. A fault completes the sentence `image "..."`.
-func (p *Plan) rewrite(d *decision) *report.Fault {
-	text := d.site.Reference
-	if d.rule != nil && !keepsLogin(d) {
-		if fault := p.applyRule(d); fault != nil {
+// AsWritten decides an image that nothing will rewrite. It applies no rule and no mirror.
+func (dc *Decider) AsWritten(request Request) Decision {
+	d := dc.read(request)
+	if d.routes != nil {
+		d.routes = mirror.WithoutMirror(d.routes)
+	}
+	dc.apply(&d, nil)
+	return d
+}
+
+// IfReached decides an image that the rules cannot reach, as if a location named all its parts.
+// It asks no registry, and takes an entry that may select the image for one that does.
+func (dc *Decider) IfReached(request Request) Decision {
+	reached := *request.Field
+	reached.Suspicion, reached.ManagedBy, reached.Form = nil, "", guess.Whole
+	reached.Reference = wholeReference(request.Field).String()
+	reached.TagUnknown = reached.TagUnknown || request.Field.Form != guess.Whole
+	request.Field = &reached
+
+	offline := *dc
+	offline.sources = dc.sources.LockedOnly()
+	d := offline.read(request)
+	d.isHypothetical = true
+	offline.chooseRule(&d)
+	offline.apply(&d, nil)
+	return d
+}
+
+// read starts a decision. It leaves routes nil for a field that holds nothing to decide.
+func (dc *Decider) read(request Request) Decision {
+	field := request.Field
+	d := Decision{Request: request, ruleIndex: noRule}
+	switch {
+	case field.Suspicion != nil:
+		return d
+	case field.ManagedBy != "":
+		d.Note = "left to " + string(field.ManagedBy)
+		return d
+	case field.Fault != "":
+		return d
+	case field.Form != guess.Whole:
+		d.Note = "mirror only"
+	}
+	d.Written = asRepository(field, field.Reference)
+	d.Ref = d.Written
+	d.readings = dc.likeliestRoutes(&d)
+	d.routes = d.readings
+	return d
+}
+
+// apply carries the decision through its rule and its mirror, as far as it gets without a fault.
+func (dc *Decider) apply(d *Decision, batch *lookups.Lookups) {
+	if d.routes != nil {
+		d.Fault = dc.rewrite(d, batch)
+		d.IsUnsettled = d.Build.IsDeferred ||
+			d.Fault != nil && d.Fault.Check != report.ImageValid && d.Field.Form == guess.Whole
+		if dc.sources.Locked.Entries != nil {
+			d.LockedDigest = dc.sources.Locked.Entries.Digest(d.Route().Source, plainTag(d.Ref))
+		}
+	}
+	d.Signatures = dc.signaturesOfField(d)
+}
+
+func (dc *Decider) rewrite(d *Decision, batch *lookups.Lookups) *report.Fault {
+	if d.Field.Form != guess.Whole {
+		return d.applyMirror()
+	}
+	text := d.Field.Reference
+	if d.Rule != nil && !d.wouldShowLogin() {
+		if fault := dc.applyRule(d, batch); fault != nil {
 			return fault
 		}
-		text = d.ref.String()
-	} else if d.routes[0].moves() {
-		text = d.ref.String()
+		text = d.Ref.String()
+	} else if d.Route().Moves() {
+		text = d.Ref.String()
 	}
 	if err := imageref.Check(text); err != nil {
-		if d.site.Reference == "" && d.ref.Repository == "" {
+		if d.Field.Reference == "" && d.Ref.Repository == "" {
 			err = imageref.Check("")
 		}
 		return &report.Fault{Check: report.ImageValid, Message: err.Error()}
 	}
-	if fault := p.addDigest(d); fault != nil {
+	if fault := dc.addDigest(d, batch); fault != nil {
 		return fault
 	}
 	return d.applyMirror()
 }
 
 // applyMirror sets the result.
-func (d *decision) applyMirror() *report.Fault {
-	final := d.ref.WithRepository(d.routes[0].target(d.ref.Repository))
-	if final.Repository != d.ref.Repository {
-		if err := d.routes[0].checkTarget(final); err != nil {
-			return &report.Fault{Check: report.ImageRule, Message: fmt.Sprintf("under the mirror at %s %v", d.routes[0].mirror.Origin, err)}
+func (d *Decision) applyMirror() *report.Fault {
+	route := d.Route()
+	final := d.Ref.WithRepository(route.Target(d.Ref.Repository))
+	if final.Repository != d.Ref.Repository {
+		if err := route.CheckTarget(final); err != nil {
+			return &report.Fault{
+				Check: report.ImageRule, Message: fmt.Sprintf("under the mirror at %s %v", route.Mirror.Origin, err),
+			}
 		}
 	}
-	d.result = final.String()
-	return nil
-}
-
-// anyName completes a prefix, so that mirrors and patterns can take it for a repository.
-const anyName = "/any---name"
-
-// asRepository reads a site, or a result for it, as a reference.
-func asRepository(site *locate.Site, text string) imageref.Ref {
-	if site.Form == guess.Prefix {
-		return imageref.Ref{Repository: imageref.NormalizePrefix(text) + anyName}
-	}
-	return imageref.Parse(strings.TrimRight(text, "\n"))
-}
-
-// decideMirrorOnly is for a site without a tag of its own, which no rule can be applied to.
-func (p *Plan) decideMirrorOnly(d *decision) {
-	d.note = "mirror only"
-	d.written = asRepository(d.site, d.site.Reference)
-	d.ref = d.written
-	d.routes = p.mirrors.routes(d.ref.Name())
-	if p.onlyJudges() {
-		d.routes = staying(d.routes)
-	}
-	if !d.routes[0].moves() {
-		d.result = d.site.Reference
-		return
-	}
-	if fault := d.applyMirror(); fault != nil {
-		p.reportWritten(fault.Check, d.site, fault.Message)
-	}
-	d.result = strings.TrimSuffix(d.result, anyName)
-}
-
-// keepsLogin reports a rule that would turn user:password@host into the valid image user:password.
-func keepsLogin(d *decision) bool {
-	return (d.rule.Repository == "" || d.rule.Tag == "") && imageref.HasLogin(d.written.String())
-}
-
-// applyRule settles the repository and the tag, and which digest goes.
-func (p *Plan) applyRule(d *decision) *report.Fault {
-	rule := d.rule
-	if rule.Repository != "" {
-		d.ref = d.ref.WithRepository(rule.Repository)
-		d.routes = p.mirrors.routes(d.ref.Name())
-	}
-	if rule.Tag != "" {
-		d.ref = d.ref.WithTag(rule.Tag)
-	}
-	if rule.Track != nil && !d.site.ChangesTag && imageref.IsRepository(d.ref.Repository) {
-		if fault := p.follow(d); fault != nil {
-			return fault
+	d.Result = final.String()
+	if d.Field.Form != guess.Whole {
+		d.Result = d.Field.Reference
+		if route.Moves() {
+			d.Result = strings.TrimSuffix(final.String(), anyName)
 		}
-	}
-	keepsTag := d.ref.Tag == d.written.Tag
-	switch mode := rule.Mode(); {
-	case mode == policy.Float && d.ref.IsDigestOnly() && rule.Track != nil && !d.site.ChangesTag:
-		// Its tag is yet to come.
-	case mode == policy.Float && d.ref.IsDigestOnly():
-		return &report.Fault{Check: report.ImageRule, Message: fmt.Sprintf("has a digest and no tag, so it cannot float; give the rule at %s a tag", rule.Origin)}
-	case rule.Digest != "":
-		d.ref = d.ref.WithDigest(rule.Digest)
-	// The digest that would replace the chart's is not looked up.
-	case mode == policy.Pin && d.site.ChangesTag && keepsTag:
-		d.lacksDigest = !d.ref.IsDigestOnly()
-	case keepsTag && (mode == policy.Keep || rule.ChartDigest == policy.KeepDigest), mode == policy.Pin && d.ref.IsDigestOnly():
-	default:
-		d.ref = d.ref.WithDigest("")
 	}
 	return nil
 }
 
-func (p *Plan) addDigest(d *decision) *report.Fault {
-	if d.rule == nil {
-		return nil
+// likeliestRoutes narrows the sources of an image that is mirrored already to those that an earlier pass left proof of.
+func (dc *Decider) likeliestRoutes(d *Decision) []mirror.Route {
+	name := d.Written.Name()
+	routes := dc.mirrors.Routes(name)
+	if !routes[0].IsAlreadyMirrored || d.Field.Form != guess.Whole {
+		return routes
 	}
-	pins := d.rule.Mode() == policy.Pin && d.ref.Digest == ""
-	rolls := d.rule.RollOnChange && canRoll(d.site)
-	isTracked := d.rule.Track != nil
-	var fault *report.Fault
-	switch {
-	case d.site.ChangesTag:
-		d.lacksDigest = d.lacksDigest || pins || rolls || isTracked
-	case !isTracked && (pins || rolls):
-		fault = p.findDigest(d)
+	proven := slices.Concat(dc.mirrors.Sources(name), dc.mirrors.SourcesAmong(name, rollEntries(d.Field)),
+		[]mirror.Route{{Source: name}})
+	proven = slices.DeleteFunc(proven, func(route mirror.Route) bool { return !dc.wasResolvedAs(route.Source, d) })
+	if len(proven) == 0 {
+		return routes
 	}
-	if pins {
-		d.ref = d.ref.WithDigest(d.resolved.Digest)
-	}
-	return fault
+	return proven
 }
 
-// causes lists the entries that made the result differ from what was written.
-func (d *decision) causes() (causes []policy.Origin) {
-	if d.rule != nil && d.ref.String() != d.site.Reference {
-		causes = d.rule.Origins()
+// wasResolvedAs reports whether the image carries the digest or the annotation that the policy gives source.
+func (dc *Decider) wasResolvedAs(source string, d *Decision) bool {
+	tag, digest := plainTag(d.Written), d.Written.Digest
+	if digest == "" {
+		return slices.ContainsFunc(rollEntries(d.Field),
+			func(entry string) bool { return strings.HasPrefix(entry, source+":"+tag+"@") })
 	}
-	if r := d.routes[0]; r.moves() {
-		causes = append(causes, r.mirror.Origin)
-	}
-	return causes
+	return dc.sources.Locked.Holds(source, tag, digest) ||
+		slices.ContainsFunc(dc.policy.Images, func(rule policy.ImageRule) bool {
+			return rule.Digest == digest &&
+				slices.ContainsFunc(rule.Match,
+					func(pattern imageref.Pattern) bool { return pattern.MatchesName(source) })
+		})
 }

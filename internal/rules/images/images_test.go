@@ -7,24 +7,29 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/oci/resolve"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/internal/testkit"
-	"github.com/pinfloat/pinfloat/internal/testkit/reviews"
+	"github.com/pinfloat/pinfloat/internal/testkit/objects"
 )
 
 var digests = strings.NewReplacer("$A", testkit.Digest("a"), "$B", testkit.Digest("b"))
 
 // plan decides one image of a PodTemplate. The lock file has a.example/app:1 as $A.
-func plan(t *testing.T, policyText, image string, refresh *lock.Refresh) (*Plan, *resolve.Questions) {
+func plan(t *testing.T, policyText, image string, refresh *lock.Refresh) (*Plan, *lookups.Lookups) {
 	t.Helper()
-	object := `{apiVersion: v1, kind: PodTemplate, metadata: {name: p}, template: {spec: {containers: [{image: "` + image + `"}]}}}`
-	r := reviews.New(t, digests.Replace(policyText), digests.Replace(object))
+	o := `{apiVersion: v1, kind: PodTemplate, metadata: {name: p}, template: {spec: {containers: [{image: "` + image + `"}]}}}`
+	r := objects.New(t, digests.Replace(policyText), digests.Replace(o))
 	entries := lock.Entries{}
 	entries.Add(lock.Entry{Repository: "a.example/app", Tag: "1", Digest: testkit.Digest("a")})
-	questions := new(resolve.Resolver).Questions()
-	return NewRules(r.Policy, Lock{Entries: entries, Refresh: refresh}, nil, false).Plan(r, locate.Find(r, false), false, questions), questions
+	batch := new(lookups.Resolver).Lookups()
+	sources := builds.ForRender(entries, "and the file lacks it")
+	if refresh != nil {
+		sources = builds.ForLock(entries, *refresh)
+	}
+	return NewRules(r.Policy, sources).Plan(r, locate.Find(r, false), false, batch), batch
 }
 
 func TestWhatBecomesOfAnImage(t *testing.T) {
@@ -47,10 +52,11 @@ func TestWhatBecomesOfAnImage(t *testing.T) {
 		{"[]" + mirror, "a.example/app:", "image-valid"},
 		{"[{match: '*'}]", "auto", ""},
 	} {
-		p, questions := plan(t, "images: "+c.rules, c.image, nil)
-		p.CarryOut()
-		if got := reviews.Outcome(p.Review); got != digests.Replace(c.want) || questions.Open != nil {
-			t.Errorf("%s on %s: got %q and the questions %v", c.rules, c.image, got, questions.Open)
+		p, batch := plan(t, "images: "+c.rules, c.image, nil)
+		p.Write()
+		p.Check()
+		if got := objects.Outcome(p.Context); got != digests.Replace(c.want) || batch.Pending != nil {
+			t.Errorf("%s on %s: got %q and the questions %v", c.rules, c.image, got, batch.Pending)
 		}
 	}
 }
@@ -69,18 +75,18 @@ func TestWhatAPlanAsks(t *testing.T) {
 		{pin + "\nmirrors: [{from: b.example, to: m.example}]", "b.example/app:1", &lock.Refresh{}, "[{digest m.example/app:1 <nil>}]"},
 		{pin + "\nmirrors: [{from: b.example, to: m.example, lookup: source}]", "b.example/app:1", &lock.Refresh{}, "[{digest b.example/app:1 <nil>}]"},
 	} {
-		p, questions := plan(t, c.policy, c.image, c.refresh)
-		if got := fmt.Sprint(questions.Open); got != c.want || p.Node.Edited() {
-			t.Errorf("%s on %s: asked %s, and recorded %q", c.policy, c.image, got, reviews.Outcome(p.Review))
+		p, batch := plan(t, c.policy, c.image, c.refresh)
+		if got := fmt.Sprint(batch.Pending); got != c.want || p.Node.Edited() {
+			t.Errorf("%s on %s: asked %s, and recorded %q", c.policy, c.image, got, objects.Outcome(p.Context))
 		}
 	}
 }
 
 func TestASiteThatDoesNotReadBackFails(t *testing.T) {
 	p, _ := plan(t, "images: [{match: app, mode: keep}]", "app:1", nil)
-	p.Set(review.At{Node: p.decisions[0].site.Node}, yamledit.String("other:1"))
-	p.CarryOut()
-	if got := reviews.Outcome(p.Review); got != "image=other:1 image-rule" || !strings.Contains(p.Log.Findings[0].Message, "would read as other:1") {
+	p.Set(object.At{Node: p.images[0].Field.Node}, yamledit.String("other:1"))
+	p.Write()
+	if got := objects.Outcome(p.Context); got != "image=other:1 image-rule" || !strings.Contains(p.Log.Findings[0].Message, "would read as other:1") {
 		t.Errorf("got %q, %v", got, p.Log.Findings)
 	}
 }

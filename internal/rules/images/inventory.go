@@ -3,17 +3,16 @@ package images
 import (
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Inventory is what a run learns about its images, in the order of the input.
 type Inventory struct {
-	// Listed has a row for each site, for people.
+	// Listed has a row for each image field, for people.
 	Listed   []report.Image
 	Final    []Final
 	Suspects []locate.Suspicion
@@ -30,7 +29,7 @@ type Inventory struct {
 // Final is an image that will be pulled.
 type Final struct {
 	Place report.Place
-	// Shown is the reference, or review.Withheld.
+	// Shown is the reference, or object.Withheld.
 	Shown string
 	// Lookup is the reference at the registry to ask.
 	Lookup imageref.Ref
@@ -72,7 +71,7 @@ func (inventory *Inventory) AddOverlooked(other *Inventory, first int) {
 // References returns the final references that can be shown, unique and sorted.
 func (inventory *Inventory) References() (references []string) {
 	for _, image := range inventory.Final {
-		if image.Shown != review.Withheld {
+		if image.Shown != object.Withheld {
 			references = append(references, image.Shown)
 		}
 	}
@@ -82,106 +81,106 @@ func (inventory *Inventory) References() (references []string) {
 
 // TakeInventory adds the plan's images.
 func (p *Plan) TakeInventory(inventory *Inventory) {
-	for i := range p.decisions {
-		d := &p.decisions[i]
-		if d.site.Reference == "" && d.site.LeftTo != "" {
+	for i := range p.images {
+		d := &p.images[i]
+		if d.Field.Reference == "" && d.Field.ManagedBy != "" || d.Field.IsPossible() {
 			continue
 		}
 		row := p.row(d)
 		inventory.Listed = append(inventory.Listed, row)
 		if row.Suspected {
-			inventory.Suspects = append(inventory.Suspects, *d.site.Suspicion)
+			inventory.Suspects = append(inventory.Suspects, *d.Field.Suspicion)
 		}
-		if host := hostOf(d.site); host != "" && row.Image != review.Withheld {
+		if host := hostOf(d.Field); host != "" && row.Image != object.Withheld {
 			inventory.Hosts = append(inventory.Hosts, host)
 		}
-		isLocked := d.resolved.Digest != "" && d.rule.Resolve != policy.Live
-		if isLocked {
-			lookup := imageref.Ref{Repository: d.routes[0].lookup(d.ref.Repository), Digest: d.resolved.Digest}
-			inventory.Locked = append(inventory.Locked, Locked{Entry: d.resolved, Order: d.order, Place: row.Place, Shown: row.Result, Lookup: lookup})
+		if d.isLocked() {
+			lookup := d.lookup(d.Ref).WithTag("").WithDigest(d.Build.Digest)
+			inventory.Locked = append(inventory.Locked,
+				Locked{Entry: d.Build.Entry, Order: d.Series, Place: row.Place, Shown: row.Result, Lookup: lookup})
 		}
 		switch {
-		case d.result == "":
+		case d.Result == "":
 			continue
 		case d.hasKnownTag():
-			inventory.Final = append(inventory.Final, p.final(d, row, isLocked))
-		case row.Result != review.Withheld && p.WouldNote(report.ImageUnreached, d.site.At):
-			message := Sentence(d.result, "is not verified: the tag that will be pulled is not the one written here")
-			inventory.Unverifiable = append(inventory.Unverifiable, report.Finding{Check: report.ImageUnreached, Severity: report.Note, Message: message, Place: row.Place})
+			inventory.Final = append(inventory.Final, p.final(d, row))
+		case row.Result != object.Withheld && p.WouldNote(report.ImageUnreached, d.Field.At):
+			message := Sentence(d.Result, "is not verified: the tag that will be pulled is not the one written here")
+			inventory.Unverifiable = append(inventory.Unverifiable,
+				report.Finding{Check: report.ImageUnreached, Severity: report.Note, Message: message, Place: row.Place})
 		}
-		if d.routes[0].moves() && row.Result != review.Withheld {
-			inventory.Copies = append(inventory.Copies, p.copyOf(d))
+		if d.Route().Moves() && row.Result != object.Withheld {
+			inventory.Copies = append(inventory.Copies, d.copy())
 		}
 	}
 }
 
-// hasKnownTag reports whether the result is just what will be pulled.
-func (d *decision) hasKnownTag() bool {
-	operatorPicksTag := d.site.ChangesTag || d.site.TagUnknown && d.ref.Tag == ""
-	return d.site.Form == guess.Whole && (!operatorPicksTag || d.ref.Digest != "")
-}
-
-// hostOf is empty for a site that does not show its registry.
-func hostOf(site *locate.Site) string {
-	ref := asRepository(site, site.Reference)
-	if site.Form == guess.Digest || site.LeftTo != "" || !imageref.IsValid(ref.String()) {
+// hostOf is empty for an image field that does not show its registry.
+func hostOf(field *locate.ImageField) string {
+	ref := asRepository(field, field.Reference)
+	if field.Form == guess.Digest || field.ManagedBy != "" || !imageref.IsValid(ref.String()) {
 		return ""
 	}
 	host, _ := imageref.SplitHost(ref.Repository)
 	return host
 }
 
-func (p *Plan) row(d *decision) report.Image {
-	shown := d.site.Shown()
-	row := report.Image{Image: shown, Result: shown, Place: p.Place(d.site.At), Note: d.note}
-	if suspicion := d.site.Suspicion; suspicion != nil {
+func (p *Plan) row(d *image) report.Image {
+	shown := d.Field.Shown()
+	row := report.Image{Image: shown, Result: shown, Place: p.Place(d.Field.At), Note: d.Note}
+	if suspicion := d.Field.Suspicion; suspicion != nil {
 		row.Suspected = true
 		row.Discover = string(suspicion.Discovery)
 		row.Location = suspicion.Location.String()
 	}
-	if d.rule != nil {
-		row.Rule = d.rule.Origin.String()
-		row.Mode = string(d.rule.Mode())
+	if d.Rule != nil {
+		row.Rule = d.Rule.Origin.String()
+		row.Mode = string(d.Rule.Mode())
 	}
-	if d.result != "" {
-		row.Result = d.result
-		if mirror := d.routes[0].mirror; mirror != nil {
-			row.Mirror = mirror.Origin.String()
+	if d.Result != "" {
+		row.Result = d.Result
+		if through := d.Route().Mirror; through != nil {
+			row.Mirror = through.Origin.String()
 		}
 	}
-	if p.HidesValue(d.site.Node) {
-		row.Image, row.Result = review.Withheld, review.Withheld
+	if d.isLocked() && !p.HidesValue(d.Field.Node) {
+		row.LockEntry = d.Build.Key()
+		row.Digest = d.Build.Digest
+		row.Build = d.Build.Build
+	}
+	if p.HidesValue(d.Field.Node) {
+		row.Image, row.Result = object.Withheld, object.Withheld
 	}
 	return row
 }
 
-func (p *Plan) final(d *decision, row report.Image, isLocked bool) Final {
-	final := Final{Place: row.Place, Shown: row.Result, IsLocked: isLocked, Signing: p.signing(d)}
-	final.Lookup = d.ref.WithRepository(d.routes[0].lookup(d.ref.Repository))
-	if d.rule != nil {
-		final.Platforms = d.rule.Platforms
+func (p *Plan) final(d *image, row report.Image) Final {
+	final := Final{Place: row.Place, Shown: row.Result, IsLocked: d.isLocked(), Signing: p.signing(d)}
+	final.Lookup = d.lookup(d.Ref)
+	if d.Rule != nil {
+		final.Platforms = d.Rule.Platforms
 	}
-	tag, digest := p.followedTag(d)
-	if digest != "" && p.Enabled(report.DigestMoved, d.site.Container) {
+	tag, digest := d.followedTag()
+	if digest != "" && p.Enabled(report.DigestMoved, d.Field.Container) {
 		final.Follows = final.Lookup.WithTag(tag).WithDigest(digest)
 	}
 	return final
 }
 
 // followedTag returns the tag that the image's digest stands for. An image that had no tag stands for latest.
-func (p *Plan) followedTag(d *decision) (tag, digest string) {
+func (d *Decision) followedTag() (tag, digest string) {
 	switch {
-	case d.site.ChangesTag:
+	case d.Field.ChangesTag:
 		return "", ""
-	case d.rolls(), d.resolved.Digest != "" && d.resolved.Digest == d.ref.Digest:
-		return d.resolved.Tag, d.resolved.Digest
-	case d.ref.Tag != "":
-		return d.ref.Tag, d.ref.Digest
-	case d.site.TagUnknown:
+	case d.rolls(), d.Build.Digest != "" && d.Build.Digest == d.Ref.Digest:
+		return d.Build.Tag, d.Build.Digest
+	case d.Ref.Tag != "":
+		return d.Ref.Tag, d.Ref.Digest
+	case d.Field.TagUnknown:
 		return "", ""
 	// The lock file tells an earlier pass's digest from a chart's own.
-	case d.written.Digest == "", p.lock.Entries.Digest(d.routes[0].source, imageref.Latest) == d.ref.Digest:
-		return imageref.Latest, d.ref.Digest
+	case d.Written.Digest == "", d.LockedDigest == d.Ref.Digest:
+		return imageref.Latest, d.Ref.Digest
 	}
 	return "", ""
 }

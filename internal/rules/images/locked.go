@@ -3,7 +3,7 @@ package images
 import (
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/version"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -11,7 +11,7 @@ import (
 type Locked struct {
 	lock.Entry
 	// Order is set for a tracked entry.
-	Order *version.Series
+	Order *tags.Series
 	Place report.Place
 	// Shown is as for Final, and Lookup the entry's build at the registry to ask.
 	Shown  string
@@ -46,7 +46,8 @@ func (inventory *Inventory) Uses() map[string]*lock.Use {
 	return uses
 }
 
-// Disputed returns the entries of Uses that some place has at another tag, as when one of two charts has passed the lock file.
+// Disputed returns the entries of Uses that some place has at another tag, as when
+// one of two charts has passed the lock file.
 func (inventory *Inventory) Disputed() (entries []lock.Entry) {
 	uses := inventory.Uses()
 	for _, locked := range inventory.Locked {

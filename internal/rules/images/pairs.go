@@ -20,39 +20,41 @@ type Copy struct {
 	IsLocked bool
 }
 
-func (p *Plan) copyOf(d *decision) Copy {
-	r := d.routes[0]
-	c := Copy{Source: strings.TrimSuffix(r.source, anyName), Target: strings.TrimSuffix(r.target(d.ref.Repository), anyName)}
+// copy is the build that the output names, which for an image without a digest is whatever its tag has.
+func (d *Decision) copy() Copy {
+	r := d.Route()
+	c := Copy{
+		Source: strings.TrimSuffix(r.Source, anyName), Target: strings.TrimSuffix(r.Target(d.Ref.Repository), anyName),
+	}
 	switch {
-	case d.hasKnownTag() && d.site.ChangesTag:
-		c.Digest = d.ref.Digest
+	case d.hasKnownTag() && d.Field.ChangesTag:
+		c.Digest = d.Ref.Digest
 	case d.hasKnownTag():
-		c.Tag = cmp.Or(d.resolved.Tag, d.ref.EffectiveTag())
-		c.Digest = d.ref.Digest
-	case d.site.Form == guess.Repository:
-		c.Tag = cmp.Or(d.ref.Tag, d.site.Tag)
-		c.Digest = cmp.Or(d.ref.Digest, d.site.Digest)
+		c.Tag = cmp.Or(d.Build.Tag, d.Ref.EffectiveTag())
+		c.Digest = d.Ref.Digest
+	case d.Field.Form == guess.Repository:
+		whole := wholeReference(d.Field)
+		c.Tag, c.Digest = whole.Tag, whole.Digest
 	}
-	locked := p.lock.Entries.Digest(c.Source, c.Tag)
-	if d.resolved.Series != "" {
-		locked = d.resolved.Digest
+	if d.rolls() {
+		c.Digest = d.Build.Digest
 	}
-	c.Digest = cmp.Or(c.Digest, locked)
-	c.IsLocked = locked != "" && locked == c.Digest
+	c.IsLocked = c.Digest != "" && (c.Digest == d.Build.Digest || c.Digest == d.LockedDigest)
 	return c
 }
 
 // Pairs returns the copies as references, unique and sorted. Where several
 // builds would go to one tag, the tag's own build gets it, and the others go by digest.
 func (inventory *Inventory) Pairs() []report.Pair {
-	claim := func(c Copy) int {
+	rank := func(c Copy) int {
 		if c.IsLocked || c.Digest == "" {
 			return 0
 		}
 		return 1
 	}
 	copies := slices.SortedFunc(slices.Values(inventory.Copies), func(a, b Copy) int {
-		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Tag, b.Tag), claim(a)-claim(b), cmp.Compare(a.Digest, b.Digest), cmp.Compare(a.Source, b.Source))
+		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Tag, b.Tag), rank(a)-rank(b),
+			cmp.Compare(a.Digest, b.Digest), cmp.Compare(a.Source, b.Source))
 	})
 	copies = slices.Compact(copies)
 	pairs := make([]report.Pair, len(copies))
@@ -72,4 +74,18 @@ func (inventory *Inventory) Pairs() []report.Pair {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target, b.Target))
 	})
 	return slices.Compact(pairs)
+}
+
+// overwrittenRepositories returns those in which two different builds are copied to one tag.
+func overwrittenRepositories(pairs []report.Pair) map[string]bool {
+	overwritten := map[string]bool{}
+	builds := map[string]string{}
+	for _, pair := range pairs {
+		build := cmp.Or(imageref.Parse(pair.Source).Digest, pair.Source)
+		if earlier, isTaken := builds[pair.Target]; isTaken && earlier != build && !pair.LacksTag {
+			overwritten[imageref.Parse(pair.Target).Name()] = true
+		}
+		builds[pair.Target] = build
+	}
+	return overwritten
 }

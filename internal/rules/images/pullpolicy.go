@@ -4,75 +4,63 @@ import (
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/base/grouping"
-	"github.com/pinfloat/pinfloat/internal/base/suggest"
+	"github.com/pinfloat/pinfloat/internal/base/textmatch"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // byFreshness orders pull policies so that the later one wins a disagreement.
 var byFreshness = []string{policy.Never, policy.IfNotPresent, policy.Always}
 
-func (d *decision) wantedPullPolicy() string {
-	switch {
-	case d.rule == nil || d.result == "":
-		return ""
-	case d.rule.Mode() == policy.Pin && d.lacksDigest:
-		return d.rule.PullPolicy
-	}
-	return pullPolicyOf(d.rule)
-}
-
-func pullPolicyOf(rule *policy.ImageRule) string {
-	switch {
-	case rule.PullPolicy != "":
-		return rule.PullPolicy
-	case rule.Mode() == policy.Float:
-		return policy.Always
-	case rule.Mode() == policy.Pin:
-		return policy.IfNotPresent
-	}
-	return ""
-}
-
-// settlePullPolicies writes or checks each field once, since one may serve several images.
-func (p *Plan) settlePullPolicies(decisions []decision) {
-	fields := grouping.By(decisions, func(d *decision) (string, bool) {
-		if d.site.PullPolicy == nil || d.site.Suspicion != nil || d.site.LeftTo == locate.LeftToValueFrom || d.site.LeftTo == locate.LeftToNobody {
+// byPullPolicy groups the images by their pull policy's field, since one field may serve several.
+func (p *Plan) byPullPolicy() [][]*image {
+	return grouping.By(p.images, func(d *image) (string, bool) {
+		field := d.Field
+		if field.PullPolicy == nil || field.Suspicion != nil || field.ManagedBy == locate.ManagedByValueFrom ||
+			field.ManagedBy == locate.ManagedByNobody {
 			return "", false
 		}
-		return d.site.PullPolicy.ID(), true
+		return field.PullPolicy.ID(), true
 	})
-	for _, sharing := range fields {
-		inForce := p.settlePullPolicy(sharing)
-		for _, d := range sharing {
-			d.pullPolicy = inForce
-		}
-	}
 }
 
-func (p *Plan) settlePullPolicy(sharing []*decision) string {
-	rank := func(d *decision) int { return slices.Index(byFreshness, d.wantedPullPolicy()) }
-	winner := slices.MaxFunc(sharing, func(x, y *decision) int { return rank(x) - rank(y) })
-	slot, wanted := winner.site.PullPolicy, winner.wantedPullPolicy()
-	at := review.At{Node: slot.Node, Container: winner.site.Container}
-	if wanted == "" || p.isHook {
-		p.checkPullPolicy(at, slot.Value(), slot.IsPresent() && (slot.Node.IsMap() || slot.Node.IsList()))
-		return slot.Value()
-	}
-	if i := slices.IndexFunc(sharing, func(d *decision) bool { return rank(d) >= 0 && rank(d) != rank(winner) }); i >= 0 {
-		p.Report(report.PullPolicyConflict, at, "%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
-			p.Path(slot.Node), winner.rule.Origin, wanted, sharing[i].rule.Origin, sharing[i].wantedPullPolicy(), wanted)
-	}
-	winner.site.WritePullPolicy(p.Review, wanted, winner.rule.Origins())
-	return wanted
-}
-
-func (p *Plan) checkPullPolicy(at review.At, value string, isMisshapen bool) {
-	// The API server fills in an empty one.
-	if value == "" && !isMisshapen || slices.Contains(byFreshness, value) {
+func (p *Plan) writePullPolicy(sharing []*image) {
+	rank := func(d *image) int { return slices.Index(byFreshness, d.pullPolicy()) }
+	winner := slices.MaxFunc(sharing, func(x, y *image) int { return rank(x) - rank(y) })
+	slot, wanted := winner.Field.PullPolicy, winner.pullPolicy()
+	if wanted == "" {
 		return
 	}
-	p.Report(report.PullPolicy, at, "pull policy %s is not Always, IfNotPresent or Never; %s", p.Quoted(at.Node), suggest.Nearest(value, byFreshness))
+	if i := slices.IndexFunc(sharing, func(d *image) bool { return rank(d) >= 0 && rank(d) != rank(winner) }); i >= 0 {
+		p.Report(report.PullPolicyConflict, object.At{Node: slot.Node, Container: winner.Field.Container},
+			"%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
+			p.Path(slot.Node), winner.Rule.Origin, wanted, sharing[i].Rule.Origin, sharing[i].pullPolicy(), wanted)
+	}
+	winner.Field.WritePullPolicy(p.Context, wanted, winner.Rule.Origins())
+	for _, d := range sharing {
+		d.pullPolicyInForce = wanted
+	}
+}
+
+// checkPullPolicies reports on the fields that no rule has written.
+func (p *Plan) checkPullPolicies() {
+	for _, sharing := range p.byPullPolicy() {
+		if sharing[0].pullPolicyInForce != "" {
+			continue
+		}
+		slot := sharing[0].Field.PullPolicy
+		value := slot.Value()
+		for _, d := range sharing {
+			d.pullPolicyInForce = value
+		}
+		// The API server fills in an empty one.
+		isEmpty := value == "" && (!slot.IsPresent() || !slot.Node.IsMap() && !slot.Node.IsList())
+		if !isEmpty && !slices.Contains(byFreshness, value) {
+			p.Report(report.PullPolicy, object.At{Node: slot.Node, Container: sharing[0].Field.Container},
+				"pull policy %s is not Always, IfNotPresent or Never; %s", p.Quoted(slot.Node),
+				textmatch.Nearest(value, byFreshness))
+		}
+	}
 }

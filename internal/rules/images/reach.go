@@ -1,7 +1,6 @@
 package images
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,49 +11,55 @@ import (
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
+	"github.com/pinfloat/pinfloat/internal/rules/mirror"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// checkReach reports a change that the policy asks for, and that the site does not allow.
-func (p *Plan) checkReach(d *decision) {
-	site := d.site
+// checkReach reports a change that the policy asks for, and that the field does not allow.
+func (p *Plan) checkReach(d *image) {
+	field, other := d.Field, d.reachedAs
 	var predicate string
 	switch {
-	case site.Suspicion == nil && site.Form == guess.Whole && site.LeftTo != locate.LeftToRegistry && !site.ChangesTag:
+	// The merged policy has applied its rules to this image, and checks its signatures.
+	case other != nil && other.hasKnownTag() && !other.LacksBuild:
+		return
+	case field.Suspicion == nil && field.Form == guess.Whole && field.ManagedBy != locate.ManagedByRegistry &&
+		!field.ChangesTag:
 	case p.Policy.Severity(report.ImageUnreached) == checkid.Off:
-	case site.Form == guess.Digest:
-		predicate = p.unreachedDigest(site)
-	// Its fixed start is a site of its own.
-	case site.LeftTo != "" && site.LeftTo != locate.LeftToRegistry:
-	case site.Suspicion != nil:
-		if entry := p.entryThatWouldChange(site); entry != "" {
-			predicate = fmt.Sprintf("is in no location, so %s does not reach it; %s", entry, cure(site))
+	case field.Form == guess.Digest:
+		predicate = p.unreachedDigest(d)
+	// The part of such an image that is fixed is a field of its own.
+	case field.ManagedBy != "" && field.ManagedBy != locate.ManagedByRegistry:
+	case field.Form != guess.Whole && (field.Suspicion == nil || other != nil && other.Field.Form != guess.Whole):
+		predicate = p.unreachedBeyondMirror(d)
+	case field.Suspicion != nil:
+		if entry := p.entryThatWouldChange(d); entry != "" {
+			predicate = fmt.Sprintf("is in no location, so %s does not reach it; %s", entry, cure(field))
 		}
-	case site.LeftTo == locate.LeftToRegistry:
-		if entry := p.entryThatWouldChange(site); entry != "" {
-			predicate = fmt.Sprintf("has no host, and its operator does not take that for Docker Hub, so %s is not applied; give the name its host", entry)
+	case field.ManagedBy == locate.ManagedByRegistry:
+		if entry := p.entryThatWouldChange(d); entry != "" {
+			predicate = fmt.Sprintf("has no host, and its operator does not take that for Docker Hub, "+
+				"so %s is not applied; give the name its host", entry)
 		}
-	case site.Form != guess.Whole:
-		predicate = p.unreachedBeyondMirror(site)
-	case d.lacksDigest:
+	case d.LacksBuild:
 		predicate = fmt.Sprintf("has its tag changed by the operator, so no digest is looked up for the rule at %s; "+
-			"state the digest in a rule for this image, or exempt it from %s", d.rule.Origin, report.ImageUnreached)
+			"state the digest in a rule for this image, or exempt it from %s", d.Rule.Origin, report.ImageUnreached)
 	}
-	if predicate == "" && d.signatures != nil {
+	if predicate == "" && d.Signatures != nil {
 		predicate = p.unreachedBySignatures(d)
 	}
 	if predicate != "" {
-		p.reportWritten(report.ImageUnreached, site, predicate)
+		p.reportWritten(report.ImageUnreached, d, predicate)
 	}
 }
 
 // cure says what to add to the policy to reach a suspect.
-func cure(site *locate.Site) string {
+func cure(field *locate.ImageField) string {
 	var ways []string
-	if value := site.Suspicion.Discovery; value != "" {
+	if value := field.Suspicion.Discovery; value != "" {
 		ways = append(ways, fmt.Sprintf("discover: [%s]", value))
 	}
-	if entry := site.Suspicion.Location; entry != nil {
+	if entry := field.Suspicion.Location; entry != nil {
 		ways = append(ways, fmt.Sprintf("locations: [%s]", entry))
 	}
 	if ways == nil {
@@ -63,115 +68,75 @@ func cure(site *locate.Site) string {
 	return "add " + strings.Join(ways, " or ")
 }
 
-// unreachedDigest is for a digest that stands apart. Without its repository, any entry may be meant for it.
-func (p *Plan) unreachedDigest(site *locate.Site) string {
-	if site.Reference != site.Digest {
-		if rule := p.ruleThatWouldChange(site); rule != nil {
-			return fmt.Sprintf("has its digest in a variable of its own, which the rule at %s does not reach; %s", rule.Origin, cure(site))
-		}
-		return ""
+// ifReached decides an unreached image, and records that its rule has met one.
+func (p *Plan) ifReached(d *image) *Decision {
+	would := p.IfReached(d.Request)
+	if would.Exemption != nil {
+		p.LogExemption(policy.FromImages, d.Field.Container, would.Exemption)
 	}
-	mayApply := func(rule policy.ImageRule) bool { return p.maySelectImage(&rule, site) }
-	if len(p.Policy.Mirrors) == 0 && !slices.ContainsFunc(p.Policy.Images, mayApply) {
-		return ""
+	if would.Rule != nil && !d.Field.IsPossible() {
+		p.usage.record(would.ruleIndex, unreached)
 	}
-	return "is a digest without its repository, so no rule or mirror reaches it; " + cure(site)
+	return &would
 }
 
-func (p *Plan) unreachedBeyondMirror(site *locate.Site) string {
-	const inValues = "set it in the chart's values, or exempt it from " + report.ImageUnreached
-	if rule := p.ruleThatWouldChange(site); rule != nil {
-		way := inValues
-		if site.Parts != nil {
-			way = fmt.Sprintf("add locations: [%s]", site.Parts)
+// unreachedDigest is for a digest in a variable of its own.
+// Without its repository, any rule or mirror may be meant for it.
+func (p *Plan) unreachedDigest(d *image) string {
+	field := d.Field
+	if field.Reference != field.Digest {
+		if would := p.ifReached(d); would.isChangedByRule() {
+			return fmt.Sprintf("has its digest in a variable of its own, which the rule at %s does not reach; %s",
+				would.Rule.Origin, cure(field))
 		}
-		return fmt.Sprintf("has no tag here, so it can only be mirrored, and the rule at %s is not applied; %s", rule.Origin, way)
+		return ""
 	}
-	if narrower := p.narrowerMirror(site); narrower != nil {
-		return fmt.Sprintf("is a prefix that can only be moved as a whole, so the mirror at %s is not applied; shorten its from, or %s", narrower.Origin, inValues)
+	maySelect := func(rule policy.ImageRule) bool {
+		return rule.Select.Match(d.Target, field.Container) != manifest.NotSelected
+	}
+	if len(p.Policy.Mirrors) == 0 && (d.KeepsImages || !slices.ContainsFunc(p.Policy.Images, maySelect) ||
+		p.MayBeExempt(policy.FromImages, field.Container)) {
+		return ""
+	}
+	return "is a digest without its repository, so no rule or mirror reaches it; " + cure(field)
+}
+
+func (p *Plan) unreachedBeyondMirror(d *image) string {
+	const inValues = "set it in the chart's values, or exempt it from " + report.ImageUnreached
+	if would := p.ifReached(d); would.isChangedByRule() {
+		way := inValues
+		if d.Field.Parts != nil {
+			way = fmt.Sprintf("add locations: [%s]", d.Field.Parts)
+		}
+		return fmt.Sprintf("has no tag here, so it can only be mirrored, and the rule at %s is not applied; %s",
+			would.Rule.Origin, way)
+	}
+	if narrower := p.narrowerMirror(d.Field); narrower != nil {
+		return fmt.Sprintf("is a prefix that can only be moved as a whole, so the mirror at %s is not applied; "+
+			"shorten its from, or %s", narrower.Origin, inValues)
 	}
 	return ""
 }
 
-func (p *Plan) narrowerMirror(site *locate.Site) *mirror {
-	if site.Form != guess.Prefix {
+// narrowerMirror returns one that is for only some of the repositories under a prefix, or nil.
+func (p *Plan) narrowerMirror(field *locate.ImageField) *mirror.Mirror {
+	if field.Form != guess.Prefix {
 		return nil
 	}
-	return p.mirrors.below(imageref.NormalizePrefix(site.Reference))
+	return p.mirrors.Below(imageref.NormalizePrefix(field.Reference))
 }
 
-// entryThatWouldChange names the rule or mirror that would change the site if it were reached, or is empty.
-func (p *Plan) entryThatWouldChange(site *locate.Site) string {
-	if rule := p.ruleThatWouldChange(site); rule != nil {
-		return "the rule at " + rule.Origin.String()
-	}
-	moving := p.narrowerMirror(site)
-	if r := p.mirrors.routes(asRepository(site, site.Reference).Name())[0]; r.moves() {
-		moving = r.mirror
-	}
-	if moving == nil {
+// entryThatWouldChange names the rule or mirror that would change the image if it were reached, or is empty.
+func (p *Plan) entryThatWouldChange(d *image) string {
+	would := p.ifReached(d)
+	moving := p.narrowerMirror(d.Field)
+	switch {
+	case would.isChangedByRule():
+		return "the rule at " + would.Rule.Origin.String()
+	case would.routes != nil && would.Route().Moves() && (would.Rule == nil || would.Result != would.Written.String()):
+		moving = would.Route().Mirror
+	case moving == nil:
 		return ""
 	}
 	return "the mirror at " + moving.Origin.String()
-}
-
-// ruleThatWouldChange returns the rule that would decide the site, unless it would leave it as it is.
-// That meets no mustMatch.
-func (p *Plan) ruleThatWouldChange(site *locate.Site) *policy.ImageRule {
-	ref := asRepository(site, site.Reference)
-	tag := ref.EffectiveTag()
-	if site.Form != guess.Whole {
-		ref = ref.WithTag(cmp.Or(ref.Tag, site.Tag)).WithDigest(cmp.Or(ref.Digest, site.Digest))
-		tag = ref.Tag
-	}
-	routes := p.mirrors.routes(ref.Name())
-	for i := range p.Policy.Images {
-		rule := &p.Policy.Images[i]
-		matching := matchingRoutes(rule, routes, tag)
-		if matching == nil && site.Form == guess.Prefix && matchesUnder(rule, routes[0].source) {
-			matching = routes
-		}
-		if matching == nil || !p.maySelectImage(rule, site) {
-			continue
-		}
-		p.usage.record(i, unreached)
-		if p.wouldChange(rule, site, ref, matching[0].source) {
-			return rule
-		}
-		return nil
-	}
-	return nil
-}
-
-// matchesUnder reports a rule for some repository under a prefix, given with anyName.
-func matchesUnder(rule *policy.ImageRule, source string) bool {
-	prefix := strings.TrimSuffix(source, anyName) + "/"
-	isUnder := func(repository string) bool { return strings.HasPrefix(repository, prefix) }
-	return slices.ContainsFunc(rule.Match.Repositories(), isUnder)
-}
-
-// maySelectImage cannot fail the run for want of a namespace, which a note must not.
-func (p *Plan) maySelectImage(rule *policy.ImageRule, site *locate.Site) bool {
-	return !p.keepImages && rule.Select.Match(&p.Subject, site.Container) != manifest.NotSelected && !p.MayBeExempt(policy.FromImages, site.Container)
-}
-
-func (p *Plan) wouldChange(rule *policy.ImageRule, site *locate.Site, ref imageref.Ref, source string) bool {
-	pullPolicy := pullPolicyOf(rule)
-	switch mode := rule.Mode(); {
-	case rule.Repository != "" && imageref.Normalize(rule.Repository) != source, rule.RollOnChange:
-		return true
-	case site.PullPolicy != nil && pullPolicy != "" && pullPolicy != site.PullPolicy.Value():
-		return true
-	case rule.Track != nil:
-		return !p.isTrackedAlready(rule, ref, source)
-	case rule.Tag != "" && rule.Tag != ref.Tag:
-		return true
-	case mode == policy.Float:
-		return ref.Digest != ""
-	case mode == policy.Keep, rule.ChartDigest == policy.KeepDigest && ref.Digest != "":
-		return false
-	case rule.Digest != "":
-		return rule.Digest != ref.Digest
-	}
-	return ref.Digest == "" || ref.Tag != "" && ref.Digest != p.lock.Entries.Digest(source, ref.Tag)
 }

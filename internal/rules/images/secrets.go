@@ -7,7 +7,8 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/mirror"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -15,42 +16,45 @@ import (
 type pull struct {
 	list locate.SecretList
 	// mirrors are those with a pullSecret that may serve the image. Any one's will do.
-	mirrors []*mirror
+	mirrors []*mirror.Mirror
 }
 
 // writePullSecrets adds each mirror's secret to the lists that its images are pulled with.
-func (p *Plan) writePullSecrets(decisions []decision) {
+func (p *Plan) writePullSecrets() {
 	var pulls []pull
 	isReported := false
-	for i := range decisions {
-		d := &decisions[i]
-		if d.result == "" {
+	for i := range p.images {
+		d := &p.images[i]
+		if d.Result == "" {
 			continue
 		}
-		serving := p.mirrorsWithSecrets(d)
-		for _, list := range d.site.PullSecrets {
+		serving := p.mirrorsWithSecrets(&d.Decision)
+		for _, list := range d.Field.PullSecrets {
 			pulls = append(pulls, pull{list, serving})
 		}
-		if serving != nil && len(d.site.PullSecrets) == 0 && !isReported {
+		if serving != nil && len(d.Field.PullSecrets) == 0 && !isReported {
 			isReported = true
-			p.Report(report.PullSecret, d.site.At,
-				"the image at %s comes from the mirror at %s, and this object has no known field for the secrets of the pods that pull it; "+
-					"give %s to their ServiceAccount, or add a pullSecrets location", p.Path(d.site.Node), serving[0].Origin, serving[0].PullSecret)
+			p.Report(report.PullSecret, d.Field.At,
+				"the image at %s comes from the mirror at %s, and this object has no known field for the secrets of "+
+					"the pods that pull it; "+
+					"give %s to their ServiceAccount, or add a pullSecrets location", p.Path(d.Field.Node),
+				serving[0].Origin, serving[0].PullSecret)
 		}
 	}
-	for _, sharing := range grouping.By(pulls, func(each *pull) (string, bool) { return each.list.Node.PathFrom(nil), true }) {
+	for _, sharing := range grouping.By(pulls,
+		func(each *pull) (string, bool) { return each.list.Node.PathFrom(nil), true }) {
 		p.fillList(sharing)
 	}
 }
 
-func (p *Plan) mirrorsWithSecrets(d *decision) (serving []*mirror) {
-	if r := d.routes[0]; r.moves() && r.mirror.PullSecret != "" {
-		return []*mirror{r.mirror}
+func (p *Plan) mirrorsWithSecrets(d *Decision) (serving []*mirror.Mirror) {
+	if r := d.Route(); r.Moves() && r.Mirror.PullSecret != "" {
+		return []*mirror.Mirror{r.Mirror}
 	}
-	// This is all that a second pass can know.
-	for _, r := range p.mirrors.routes(asRepository(d.site, d.result).Name()) {
-		if r.arrived && r.mirror.PullSecret != "" {
-			serving = append(serving, r.mirror)
+	// An image that is mirrored already may have come through any mirror that leads there.
+	for _, r := range p.mirrors.Routes(asRepository(d.Field, d.Result).Name()) {
+		if r.IsAlreadyMirrored && r.Mirror.PullSecret != "" {
+			serving = append(serving, r.Mirror)
 		}
 	}
 	return serving
@@ -63,7 +67,7 @@ func (p *Plan) fillList(pulls []*pull) {
 	add := func(name string, cause policy.Origin) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
-			list.Add(p.Review, name, cause)
+			list.Add(p.Context, name, cause)
 			p.addsSecret = true
 		}
 	}
@@ -81,20 +85,21 @@ func (p *Plan) fillList(pulls []*pull) {
 	}
 }
 
-func hasSecretOf(mirrors []*mirror, names []string) bool {
-	return slices.ContainsFunc(mirrors, func(m *mirror) bool { return slices.Contains(names, m.PullSecret) })
+func hasSecretOf(mirrors []*mirror.Mirror, names []string) bool {
+	return slices.ContainsFunc(mirrors, func(m *mirror.Mirror) bool { return slices.Contains(names, m.PullSecret) })
 }
 
 // inheritedSecrets returns those of the ServiceAccount, which a pod loses once it has a list of its own.
 func (p *Plan) inheritedSecrets(list locate.SecretList, pulls []*pull) []string {
-	account, isKnown := p.accounts.Find(list.Account(), p.Namespace)
-	if account.IsHook && p.leavesHooks {
+	account, isKnown := p.Accounts.Find(list.Account(), p.Namespace)
+	if account.IsHook && p.LeavesHooks {
 		account, isKnown = manifest.Account{}, false
 	}
 	needsOthers := slices.ContainsFunc(pulls, func(each *pull) bool { return each.mirrors == nil })
 	if !isKnown && needsOthers {
-		p.Report(report.PullSecret, review.At{Node: list.Node},
-			"the new %s replaces the secrets of the pod's ServiceAccount, which is not in the input, and the pod also pulls from elsewhere; "+
+		p.Report(report.PullSecret, object.At{Node: list.Node},
+			"the new %s replaces the secrets of the pod's ServiceAccount, which is not in the input, "+
+				"and the pod also pulls from elsewhere; "+
 				"if it needs one of those secrets, list that in the chart's values", p.Path(list.Node))
 	}
 	return account.PullSecrets

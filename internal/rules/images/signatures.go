@@ -7,8 +7,11 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/checkid"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/mirror"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -23,7 +26,7 @@ type Signing struct {
 	AlsoUnsigned []string
 }
 
-// Demand is one entry's claim on one build.
+// Demand is the signature that one entry asks of one build.
 type Demand struct {
 	Entry *policy.Signature
 	// Build is at the registry to ask. Without a digest it stands for what its tag has now.
@@ -33,33 +36,32 @@ type Demand struct {
 	IsEnforced bool
 }
 
-// matchSignatures gives the decision its entries. Those are then in use, even if they cannot reach it.
-func (p *Plan) matchSignatures(d *decision) {
-	switch site := d.site; {
-	case p.Policy.Signatures == nil, site.Form == guess.Digest, site.LeftTo != "":
-	case site.Suspicion != nil:
-		ref := asRepository(site, site.Reference)
-		d.signatures = p.signaturesOf(ref, p.mirrors.routes(ref.Name()))
+// signaturesOfField returns the entries that match a decision's image, also where that is only a suspect.
+func (dc *Decider) signaturesOfField(d *Decision) []*policy.Signature {
+	switch field := d.Field; {
+	case dc.policy.Signatures == nil, field.Form == guess.Digest, field.ManagedBy != "":
+	case field.Suspicion != nil:
+		ref := asRepository(field, field.Reference)
+		return dc.signaturesOf(ref, dc.mirrors.Routes(ref.Name()))
 	case d.routes != nil:
-		d.signatures = p.signaturesOf(d.ref, d.routes)
+		return dc.signaturesOf(d.Ref, d.routes)
 	}
-	for _, entry := range d.signatures {
-		p.Match(&entry.Scope)
-	}
+	return nil
 }
 
 // signaturesOf returns the entries that match an image, before its mirror or after it.
-func (p *Plan) signaturesOf(ref imageref.Ref, routes []route) (entries []*policy.Signature) {
-	target := imageref.Normalize(routes[0].target(ref.Repository))
+func (dc *Decider) signaturesOf(ref imageref.Ref, routes []mirror.Route) (entries []*policy.Signature) {
+	target := imageref.Normalize(routes[0].Target(ref.Repository))
 	tag := ref.EffectiveTag()
-	source := likeliestSource(p.Policy.Signatures, routes, tag)
+	source := likeliestSource(dc.policy.Signatures, routes, tag)
 	// Another layer's mirror must not give the image a name that hides it from an enforced entry.
 	var enforcedSource string
-	if enforced := p.Policy.Enforced; enforced != nil {
-		enforcedSource = likeliestSource(enforced.Alone.Signatures, p.enforcedMirrors.routes(target), tag)
+	if enforced := dc.policy.Enforced; enforced != nil {
+		enforcedSource = likeliestSource(enforced.Alone.Signatures, dc.enforcedMirrors.Routes(target), tag)
 	}
-	for _, entry := range p.Policy.Signatures {
-		if entry.Covers(source, tag) || entry.Covers(target, tag) || p.isEnforced(entry) && entry.Covers(enforcedSource, tag) {
+	for _, entry := range dc.policy.Signatures {
+		if entry.Covers(source, tag) || entry.Covers(target, tag) ||
+			dc.isEnforced(entry) && entry.Covers(enforcedSource, tag) {
 			entries = append(entries, entry)
 		}
 	}
@@ -67,26 +69,45 @@ func (p *Plan) signaturesOf(ref imageref.Ref, routes []route) (entries []*policy
 }
 
 // likeliestSource is the first of an image's possible names that any entry is for.
-func likeliestSource(entries []*policy.Signature, routes []route, tag string) string {
-	first := slices.IndexFunc(routes, func(r route) bool {
-		return slices.ContainsFunc(entries, func(entry *policy.Signature) bool { return entry.Covers(r.source, tag) })
+func likeliestSource(entries []*policy.Signature, routes []mirror.Route, tag string) string {
+	first := slices.IndexFunc(routes, func(r mirror.Route) bool {
+		return slices.ContainsFunc(entries, func(entry *policy.Signature) bool { return entry.Covers(r.Source, tag) })
 	})
-	return routes[max(first, 0)].source
+	return routes[max(first, 0)].Source
 }
 
-func (p *Plan) isEnforced(entry *policy.Signature) bool {
-	return p.Policy.Enforced != nil && slices.Contains(p.Policy.Enforced.Alone.Signatures, entry)
+func (dc *Decider) isEnforced(entry *policy.Signature) bool {
+	return dc.policy.Enforced != nil && slices.Contains(dc.policy.Enforced.Alone.Signatures, entry)
 }
 
-// demands returns those of the entries that are not silenced here, for the image as ref.
-func (p *Plan) demands(d *decision, entries []*policy.Signature, ref imageref.Ref) (demands []Demand) {
+// demands returns those of the entries that are not turned off for the image as ref.
+// isExempt says whether a policy exempts the image from image-unsigned.
+func (dc *Decider) demands(
+	d *Decision, entries []*policy.Signature, ref imageref.Ref, isExempt func(*policy.Policy) bool,
+) (demands []Demand) {
+	severityIn := func(p *policy.Policy) report.Severity {
+		if severity := p.Severity(report.ImageUnsigned); severity != checkid.Off && !isExempt(p) {
+			return severity
+		}
+		return checkid.Off
+	}
 	for _, entry := range entries {
-		demand := Demand{Entry: entry, Build: ref.WithRepository(d.routes[0].lookup(ref.Repository))}
-		demand.Severity, demand.IsEnforced = p.severityOf(entry, d.site.Container)
-		if p.isEnforced(entry) && ref.Digest == "" {
-			// Another layer's lookup: source must not choose whose tag stands for the one that is pulled.
-			target := d.routes[0].target(ref.Repository)
-			demand.Build = ref.WithRepository(staying(p.enforcedMirrors.routes(imageref.Normalize(target)))[0].lookup(target))
+		demand := Demand{Entry: entry, Build: d.lookup(ref), Severity: checkid.Off, IsEnforced: dc.isEnforced(entry)}
+		if demand.IsEnforced {
+			demand.Severity = severityIn(dc.policy.Enforced.Alone)
+		}
+		// A later layer can raise the severity of an enforced entry, and never lower it.
+		if demand.Severity != report.Error {
+			if merged := severityIn(dc.policy); checkid.IsStronger(merged, demand.Severity) {
+				demand.Severity, demand.IsEnforced = merged, false
+			}
+		}
+		if dc.isEnforced(entry) && ref.Digest == "" {
+			// A team's mirror with lookup: source must not send the check to another
+			// registry than the one that is pulled from.
+			target := d.Route().Target(ref.Repository)
+			route := mirror.WithoutMirror(dc.enforcedMirrors.Routes(imageref.Normalize(target)))[0]
+			demand.Build = ref.WithRepository(route.LookupName(target))
 		}
 		if demand.Severity != checkid.Off {
 			demands = append(demands, demand)
@@ -95,69 +116,75 @@ func (p *Plan) demands(d *decision, entries []*policy.Signature, ref imageref.Re
 	return demands
 }
 
-// severityOf lets later layers raise that of an enforced entry, and never lower it.
-func (p *Plan) severityOf(entry *policy.Signature, container string) (severity report.Severity, isEnforced bool) {
-	under := func(r *review.Review) report.Severity {
-		if !r.Enabled(report.ImageUnsigned, container) {
-			return checkid.Off
-		}
-		return r.Policy.Severity(report.ImageUnsigned)
-	}
-	if !p.isEnforced(entry) {
-		return under(p.Review), p.isOutput
-	}
-	least := under(&review.Review{Subject: p.Subject, Policy: p.Policy.Enforced.Alone, Log: p.Log})
-	if least == report.Error {
-		return least, true
-	}
-	if merged := under(p.Review); checkid.IsStronger(merged, least) {
-		return merged, false
-	}
-	return least, true
-}
-
 // signing is for a decision whose result is just what will be pulled.
-func (p *Plan) signing(d *decision) *Signing {
-	demands := p.demands(d, d.signatures, d.ref)
-	if demands == nil || d.isUnsettled {
+func (p *Plan) signing(d *image) *Signing {
+	demandsOn := func(ref imageref.Ref) []Demand {
+		demands := p.demands(&d.Decision, d.Signatures, ref, func(layers *policy.Policy) bool {
+			r := p.Context
+			if layers != r.Policy {
+				r = &object.Context{SelectorTarget: p.SelectorTarget, Policy: layers, Log: p.Log}
+			}
+			return r.IsExempt(report.ImageUnsigned, d.Field.Container)
+		})
+		for i := range demands {
+			demands[i].IsEnforced = demands[i].IsEnforced || p.IsEnforced
+		}
+		return demands
+	}
+	signing := &Signing{Demands: demandsOn(d.Ref), IsLive: d.Rule != nil && d.Rule.Resolve == policy.Live}
+	if signing.Demands == nil || d.IsUnsettled {
 		return nil
 	}
-	signing := &Signing{Demands: demands, AlsoUnsigned: d.alsoUnsigned}
-	signing.IsLive = d.rule != nil && d.rule.Resolve == policy.Live
-	if d.ref.Digest != "" {
+	if d.Build.IsLastResort {
+		for _, passed := range d.Build.PassedOver {
+			signing.AlsoUnsigned = append(signing.AlsoUnsigned, passed.Tag)
+		}
+	}
+	if d.Ref.Digest != "" {
 		return signing
 	}
 	_, isStated := p.Policy.Checks[report.Unpinned]
-	signing.NotesFloat = !isStated && !p.MayBeExempt(report.Unpinned, d.site.Container)
-	if d.resolved.Digest != "" {
-		signing.Demands = append(p.demands(d, d.signatures, d.ref.WithDigest(d.resolved.Digest)), demands...)
+	signing.NotesFloat = !isStated && !p.MayBeExempt(report.Unpinned, d.Field.Container)
+	if d.Build.Digest != "" {
+		signing.Demands = append(demandsOn(d.Ref.WithDigest(d.Build.Digest)), signing.Demands...)
 	}
 	return signing
 }
 
-// isSigned asks whether a build that the image could become meets every demand that would fail the run.
-// Both results are empty while a question is open.
-func (p *Plan) isSigned(d *decision, build imageref.Ref) (bool, *report.Fault) {
-	for _, demand := range p.demands(d, p.signaturesOf(build, d.routes), build) {
-		if demand.Severity != report.Error {
-			continue
-		}
-		if isSigned, fault := p.questions.Signature(demand.Build, &demand.Entry.Signer); !isSigned {
-			return false, fault
-		}
+// isSigned is the condition that a tracked build has each signature whose lack would fail the run.
+func (dc *Decider) isSigned(d *Decision) builds.Condition {
+	isExempt := func(p *policy.Policy) bool {
+		return p.ExemptionFrom(report.ImageUnsigned,
+			func(scope *policy.Scope) bool { return d.isSelectedBy(scope, true) }) != nil
 	}
-	return true, nil
+	return func(tag, digest string, batch *lookups.Lookups) (string, *report.Fault) {
+		build := d.Ref.WithTag(tag).WithDigest(digest)
+		for _, demand := range dc.demands(d, dc.signaturesOf(build, d.routes), build, isExempt) {
+			if demand.Severity != report.Error {
+				continue
+			}
+			switch isSigned, fault := batch.Signature(demand.Build, &demand.Entry.Signer); {
+			case fault != nil && fault.Check == report.ImageUnsigned:
+				return fault.Message, nil
+			case !isSigned:
+				return "", fault
+			}
+		}
+		return "", nil
+	}
 }
 
 // unreachedBySignatures completes the sentence about an image whose build cannot be known, or is empty.
-func (p *Plan) unreachedBySignatures(d *decision) string {
-	origin := d.signatures[0].Origin
+func (p *Plan) unreachedBySignatures(d *image) string {
+	origin := d.Signatures[0].Origin
 	switch {
-	case p.Policy.Severity(report.ImageUnsigned) == checkid.Off, p.MayBeExempt(report.ImageUnsigned, d.site.Container):
-	case d.site.Suspicion != nil:
-		return fmt.Sprintf("is in no location, so the signatures entry at %s does not reach it; %s", origin, cure(d.site))
-	case d.result != "" && !d.hasKnownTag():
-		return fmt.Sprintf("does not show which build is pulled, so the signatures entry at %s does not reach it; give it a digest, or exempt it from %s", origin, report.ImageUnsigned)
+	case p.Policy.Severity(report.ImageUnsigned) == checkid.Off, p.MayBeExempt(report.ImageUnsigned, d.Field.Container):
+	case d.Field.Suspicion != nil && d.reachedAs == nil:
+		return fmt.Sprintf("is in no location, so the signatures entry at %s does not reach it; %s", origin,
+			cure(d.Field))
+	case d.reachedAs != nil, d.Result != "" && !d.hasKnownTag():
+		return fmt.Sprintf("does not show which build is pulled, so the signatures entry at %s does not reach it; "+
+			"give it a digest, or exempt it from %s", origin, report.ImageUnsigned)
 	}
 	return ""
 }

@@ -3,6 +3,10 @@ package images
 import (
 	"fmt"
 	"sync/atomic"
+
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/rules/guess"
 )
 
 // use is how near a rule came to deciding an image. Over a run, the highest counts.
@@ -13,7 +17,7 @@ const (
 	unselected
 	unreached
 	hidden
-	spared
+	exempted
 	// used also covers an image that is the rule's result already.
 	used
 )
@@ -43,10 +47,48 @@ func (u usage) recordHidden(rule, by int) {
 
 func (u usage) isUsed(rule int) bool { return u[rule].use.Load() == used }
 
+// recordChoice tells the object's context and the run's usage what a decision means for each rule.
+func (p *Plan) recordChoice(d *Decision, usage usage) {
+	container := d.Field.Container
+	for _, scope := range d.NeedNamespace {
+		p.ReportUnknownNamespace(scope)
+	}
+	if d.Exemption != nil {
+		p.LogExemption(policy.FromImages, container, d.Exemption)
+	}
+	if d.readings == nil || d.Field.Form != guess.Whole {
+		return
+	}
+	for i := range p.Policy.Images {
+		rule := &p.Policy.Images[i]
+		if !rule.MustMatch && usage.isUsed(i) {
+			continue
+		}
+		isMatch := i == d.ruleIndex || d.matchingRoutes(rule) != nil
+		if !isMatch && !d.isResultOf(rule) {
+			continue
+		}
+		if rule.MustMatch && (p.Selects(&rule.Scope, container) || p.MaySelect(&rule.Scope, container)) {
+			p.Match(&rule.Scope)
+		}
+		switch {
+		case i == d.ruleIndex && d.Rule == nil:
+			usage.record(i, exempted)
+		// Selects would fail the run for want of a namespace, which a note must not.
+		case rule.Select.Match(d.Target, container) == manifest.NotSelected:
+			usage.record(i, unselected)
+		case isMatch && d.ruleIndex != noRule && i > d.ruleIndex:
+			usage.recordHidden(i, d.ruleIndex)
+		default:
+			usage.record(i, used)
+		}
+	}
+}
+
 // WhyUnused says why the policy's image rule at index decided nothing in the run, or is empty if it did.
 func (rules *Rules) WhyUnused(index int) string {
 	usage := &rules.usage[index]
-	if usage.use.Load() < spared && rules.hookUsage.isUsed(index) {
+	if usage.use.Load() < exempted && rules.hookUsage.isUsed(index) {
 		return "the images that it would decide are in hooks, which Helm 3 does not pass to pinfloat"
 	}
 	switch usage.use.Load() {
@@ -55,11 +97,13 @@ func (rules *Rules) WhyUnused(index int) string {
 	case unselected:
 		return "its select leaves out every image that it matches"
 	case unreached:
-		return "the images that it matches are out of its reach (pinfloat images lists them as suspected, or mirror only)"
+		return "the images that it matches are out of its reach (pinfloat images lists them as suspected, " +
+			"or mirror only)"
 	case hidden:
 		hider := &rules.policy.Images[index-int(usage.distance.Load())]
-		return fmt.Sprintf("the rule for %s at %s comes first and hides it; move it above that rule, in that layer", hider.Match.Written(), hider.Origin)
-	case spared:
+		return fmt.Sprintf("the rule for %s at %s comes first and hides it; move it above that rule, in that layer",
+			hider.Match.Written(), hider.Origin)
+	case exempted:
 		return "the images that it matches are exempt, or kept by onChange"
 	}
 	return ""

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -26,11 +26,12 @@ var counts = []struct {
 func (j *Job) CheckSpec() {
 	for _, count := range counts {
 		field := j.spec.Get(count.key)
-		at := review.At{Node: field}
+		at := object.At{Node: field}
 		switch value, ok := countOf(field); {
 		case field.IsNull():
 		case field.IsString():
-			j.Report(report.JobSpec, at, "%s is the string %s; it must be an integer of 0 or more, without quotes", count.key, j.Quoted(field))
+			j.Report(report.JobSpec, at, "%s is the string %s; it must be an integer of 0 or more, without quotes",
+				count.key, j.Quoted(field))
 		case !ok:
 			j.Report(report.JobSpec, at, "%s is %s; it must be an integer of 0 or more", count.key, j.Quoted(field))
 		case value > count.highest:
@@ -41,9 +42,11 @@ func (j *Job) CheckSpec() {
 	switch restart := pod.Get("restartPolicy"); {
 	case !pod.IsMap(), restart.Text() == "Never", restart.Text() == "OnFailure":
 	case restart.Text() == "":
-		j.Report(report.JobSpec, review.At{Node: restart}, "restartPolicy is not set, and Jobs do not allow its default, Always; set Never or OnFailure")
+		j.Report(report.JobSpec, object.At{Node: restart},
+			"restartPolicy is not set, and Jobs do not allow its default, Always; set Never or OnFailure")
 	default:
-		j.Report(report.JobSpec, review.At{Node: restart}, "restartPolicy is %s; Jobs allow only Never or OnFailure", j.Quoted(restart))
+		j.Report(report.JobSpec, object.At{Node: restart}, "restartPolicy is %s; Jobs allow only Never or OnFailure",
+			j.Quoted(restart))
 	}
 }
 
@@ -61,9 +64,11 @@ func countOf(n *yamledit.Node) (count int64, ok bool) {
 
 // checkImmutable reports the edits that an upgrade of a plain Job would fail on.
 func (j *Job) checkImmutable(keepsImages, mirrored bool) {
-	const changes = "the policy changes this Job's pod template, which is immutable, so an upgrade fails if the result differs from the Job in the cluster; "
-	const despiteKeep = "mirrors apply under onChange: keep too, so set onChange: rename under jobs, or delete the Job before the upgrade"
-	template := review.At{Node: j.spec.Get("template")}
+	const changes = "the policy changes this Job's pod template, which is immutable, " +
+		"so an upgrade fails if the result differs from the Job in the cluster; "
+	const despiteKeep = "mirrors apply under onChange: keep too, so set onChange: rename under jobs, " +
+		"or delete the Job before the upgrade"
+	template := object.At{Node: j.spec.Get("template")}
 	switch {
 	case !template.Node.Edited():
 	case keepsImages:
@@ -73,9 +78,10 @@ func (j *Job) checkImmutable(keepsImages, mirrored bool) {
 	default:
 		j.Report(report.JobImmutable, template, changes+"set onChange: keep or rename under jobs")
 	}
-	// The API server gave the Job in the cluster 1.
+	// A Job that was deployed without completions got 1 from the API server, so 1 is no change.
 	if completions := j.spec.Get("completions"); completions.Edited() && completions.Result().Text() != "1" {
-		j.Report(report.ObjectImmutable, review.At{Node: completions},
-			"the policy sets completions, which is immutable, so an upgrade fails if the Job in the cluster has another count; delete the Job before the upgrade")
+		j.Report(report.ObjectImmutable, object.At{Node: completions},
+			"the policy sets completions, which is immutable, so an upgrade fails if the Job in the cluster has "+
+				"another count; delete the Job before the upgrade")
 	}
 }

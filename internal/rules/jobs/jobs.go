@@ -8,7 +8,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -22,23 +22,25 @@ const shortestSafeTTL = 60
 
 // Job is the Job spec of a Job or a CronJob.
 type Job struct {
-	*review.Review
+	*object.Context
 	spec *yamledit.Node
 	// IsPlain is set for a Job with a fixed name that is no hook.
 	IsPlain bool
+	// awaitedBy names a container that waits for the Job by name, if one does.
+	awaitedBy string
 	// isLeft is set by Leave, and unmet then lists the keys that the policy states in vain.
 	isLeft bool
 	unmet  []string
 }
 
 // Of returns nil for an object that holds no Job spec.
-func Of(r *review.Review) *Job {
+func Of(r *object.Context) *Job {
 	var job *Job
 	switch {
 	case r.Is("batch", "Job"):
-		job = &Job{Review: r, spec: r.Node.Get("spec"), IsPlain: r.HasFixedName()}
+		job = &Job{Context: r, spec: r.Node.Get("spec"), IsPlain: r.HasFixedName()}
 	case r.Is("batch", "CronJob"):
-		job = &Job{Review: r, spec: r.Node.Get("spec", "jobTemplate", "spec")}
+		job = &Job{Context: r, spec: r.Node.Get("spec", "jobTemplate", "spec")}
 	}
 	if job == nil || !job.spec.IsMap() {
 		return nil
@@ -84,11 +86,16 @@ type Surroundings struct {
 	IsMirrored bool
 	// Generated is empty unless pinfloat runs as a kustomize function.
 	Generated manifest.Generated
+	// Waiters reads the whole input, so it is called only for a Job with a fixed name. It may be nil.
+	Waiters func() Waiters
+	// IsReplaced says that the host deletes the Job and creates it anew when it changes.
+	IsReplaced bool
 }
 
 // Finish runs after the image rules.
 func (j *Job) Finish(around Surroundings) {
 	j.CheckSpec()
+	j.awaitedBy = j.findWaiter(around.Waiters)
 	if !j.IsObjectExempt(policy.FromJobs) {
 		j.addCounts()
 		j.addTTL(around.UnderGitOps || j.HasGitOpsMark())
@@ -97,12 +104,13 @@ func (j *Job) Finish(around Surroundings) {
 	case onChange == policy.RenameOnChange:
 		j.rename(origin)
 		j.checkGenerated(around.Generated)
-	case j.IsPlain:
+	case j.IsPlain && !around.IsReplaced:
 		j.checkImmutable(onChange == policy.KeepOnChange, around.IsMirrored)
 	}
+	j.checkAwaited()
 }
 
-// Leave is Finish for a hook that the filter will never get.
+// Leave checks a hook that the filter will never get, and notes the settings that it goes without.
 func (j *Job) Leave() {
 	j.CheckSpec()
 	if j.IsObjectExempt(policy.FromJobs) {
@@ -111,15 +119,18 @@ func (j *Job) Leave() {
 	j.isLeft = true
 	j.addCounts()
 	j.addTTL(false)
-	if at := (review.At{Node: j.spec}); j.unmet != nil && j.WouldNote(report.HookNotRewritten, at) {
-		message := "this hook does not get the policy's " + strings.Join(j.unmet, " and ") + ", since Helm 3 does not pass it to pinfloat; set that in the chart's values, or use Helm 4"
-		j.Log.Findings = append(j.Log.Findings, report.Finding{Check: report.HookNotRewritten, Severity: report.Note, Message: message, Place: j.Place(at)})
+	if j.unmet != nil {
+		j.Note(report.HookNotRewritten, object.At{Node: j.spec},
+			"this hook does not get the policy's %s, since Helm 3 does not pass it to pinfloat; "+
+				"set that in the chart's values, or use Helm 4", strings.Join(j.unmet, " and "))
 	}
 }
 
 // fill adds key if it is absent, from the policy or else from builtIn. It
 // returns whether it did, and the entry that decided.
-func (j *Job) fill(key string, setting func(*policy.JobRule) policy.Setting, builtIn policy.Setting) (bool, *policy.JobRule) {
+func (j *Job) fill(
+	key string, setting func(*policy.JobRule) policy.Setting, builtIn policy.Setting,
+) (bool, *policy.JobRule) {
 	field := j.spec.Get(key)
 	if !field.IsNull() {
 		return false, nil
@@ -141,7 +152,7 @@ func (j *Job) fill(key string, setting func(*policy.JobRule) policy.Setting, bui
 		}
 		return false, rule
 	}
-	j.Set(review.At{Node: field}, yamledit.Int(chosen.Value), causes...)
+	j.Set(object.At{Node: field}, yamledit.Int(chosen.Value), causes...)
 	return true, rule
 }
 
@@ -149,14 +160,17 @@ func (j *Job) addCounts() {
 	hasCompletions := !j.spec.Get("completions").IsNull()
 	// With parallelism alone the Job is a work queue, and completions is immutable.
 	if !hasCompletions && j.spec.Get("parallelism").IsNull() {
-		hasCompletions, _ = j.fill("completions", func(r *policy.JobRule) policy.Setting { return r.Completions }, policy.Setting{Stated: true, Value: 1})
+		hasCompletions, _ = j.fill("completions", func(r *policy.JobRule) policy.Setting { return r.Completions },
+			policy.Setting{Stated: true, Value: 1})
 	}
-	j.fill("parallelism", func(r *policy.JobRule) policy.Setting { return r.Parallelism }, policy.Setting{Stated: hasCompletions, Value: 1})
+	j.fill("parallelism", func(r *policy.JobRule) policy.Setting { return r.Parallelism },
+		policy.Setting{Stated: hasCompletions, Value: 1})
 	// With a limit for each index, Kubernetes lifts the one for the whole Job.
 	if j.spec.Get("backoffLimitPerIndex").IsNull() {
 		j.fill("backoffLimit", func(r *policy.JobRule) policy.Setting { return r.BackoffLimit }, policy.Setting{})
 	}
-	j.fill("activeDeadlineSeconds", func(r *policy.JobRule) policy.Setting { return r.ActiveDeadline }, policy.Setting{})
+	j.fill("activeDeadlineSeconds", func(r *policy.JobRule) policy.Setting { return r.ActiveDeadline },
+		policy.Setting{})
 }
 
 func (j *Job) addTTL(underGitOps bool) {
@@ -167,17 +181,20 @@ func (j *Job) addTTL(underGitOps bool) {
 			return policy.Setting{}
 		}
 		return r.TTL
-	}, policy.Setting{Stated: !isCron && (!j.IsPlain || !underGitOps), Value: DefaultTTL})
-	at := review.At{Node: j.spec.Get(ttlKey)}
+	}, policy.Setting{Stated: !isCron && j.awaitedBy == "" && (!j.IsPlain || !underGitOps), Value: DefaultTTL})
+	at := object.At{Node: j.spec.Get(ttlKey)}
 	if added && rule != nil && rule.TTL.Value < shortestSafeTTL {
-		j.Report(report.JobTTLShort, at, "got a TTL of %d s from %s; Helm, Argo CD or Flux may wait for a Job that is gone already, and fail; set %s to %d or more",
+		j.Report(report.JobTTLShort, at, "got a TTL of %d s from %s; Helm, "+
+			"Argo CD or Flux may wait for a Job that is gone already, and fail; set %s to %d or more",
 			rule.TTL.Value, rule.Origin, ttlKey, shortestSafeTTL)
 	}
 	switch {
 	case !added || !j.IsPlain:
 	case rule == nil:
-		j.Report(report.JobTTLRerun, at, "got the default TTL of 7 days; once that deletes the Job, the next upgrade runs it again; if it must run only once, set %s: off under jobs", ttlKey)
+		j.Report(report.JobTTLRerun, at, "got the default TTL of 7 days; once that deletes the Job, "+
+			"the next upgrade runs it again; if it must run only once, set %s: off under jobs", ttlKey)
 	case underGitOps:
-		j.Report(report.JobTTLRerun, at, "got a TTL from %s; once that deletes the Job, Argo CD or Flux runs it again, for ever; set %s: off for it, or make it a hook", rule.Origin, ttlKey)
+		j.Report(report.JobTTLRerun, at, "got a TTL from %s; once that deletes the Job, "+
+			"Argo CD or Flux runs it again, for ever; set %s: off for it, or make it a hook", rule.Origin, ttlKey)
 	}
 }

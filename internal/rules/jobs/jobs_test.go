@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
-	"github.com/pinfloat/pinfloat/internal/testkit/reviews"
+	"github.com/pinfloat/pinfloat/internal/testkit/objects"
 )
 
 func jobWith(metadata, spec string) string {
@@ -36,9 +36,9 @@ func TestFinish(t *testing.T) {
 		{"{onChange: rename}", jobWith("name: j, annotations: {helm.sh/hook: test}", queue+", ttlSecondsAfterFinished: 1"), true, ""},
 		{"", jobWith("name: j", "parallelism: '2', template: {spec: {restartPolicy: Always}}"), true, "job-spec job-spec"},
 	} {
-		r := reviews.New(t, "jobs: ["+c.entries+"]", c.object)
+		r := objects.New(t, "jobs: ["+c.entries+"]", c.object)
 		Of(r).Finish(Surroundings{UnderGitOps: c.underGitOps})
-		if got := reviews.Outcome(r); got != c.want {
+		if got := objects.Outcome(r); got != c.want {
 			t.Errorf("[%s] on %s: got %q, want %q", c.entries, c.object, got, c.want)
 		}
 	}
@@ -54,9 +54,35 @@ func TestFormerName(t *testing.T) {
 		start + "-0123abcd-74234e98": {Text: start + "-0123abcd", Start: start},
 		start + "-not-hash-74234e98": {Text: start + "-not-hash"},
 	} {
-		r := reviews.New(t, "jobs: [{onChange: rename}]", jobWith("name: "+name, ""))
+		r := objects.New(t, "jobs: [{onChange: rename}]", jobWith("name: "+name, ""))
 		if got := FormerName(r.Object, r.Policy); got != want {
 			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestWhichContainersWaitForAJob(t *testing.T) {
+	for container, want := range map[string]bool{
+		`command: [kubectl, wait, --for=condition=complete, job/db-init]`:                 true,
+		`command: [kubectl, wait, jobs.batch, db-init]`:                                   true,
+		`command: [sh, -c, "until kubectl get job db-init | grep 1/1; do sleep 1; done"]`: true,
+		`command: [sh, -c, "kubectl wait job \\\n db-init"]`:                              true,
+		`command: [kubectl, wait, pod, -l, job-name=db-init]`:                             true,
+		`image: k8s-wait-for, args: [job-wr, db-init]`:                                    true,
+		`env: [{name: DEPENDENCY_JOBS, value: "other,db-init"}]`:                          true,
+		`command: [kubectl, wait, job/db-init-2]`:                                         false,
+		`command: [kubectl, wait, deployment/db-init]`:                                    false,
+		`command: [kubectl, delete, job, db-init, --wait]`:                                false,
+		`command: [sh, -c, "kubectl wait job/other && echo db-init"]`:                     false,
+		`args: [--job=db-init]`:                                                           false,
+	} {
+		pod := "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {initContainers: [{name: c, " + container + "}]}}"
+		waiters := Waiters{}
+		if MayHoldWaiter([]byte(pod)) {
+			waiters.Add(objects.New(t, "", pod).Object)
+		}
+		if _, got := waiters.of(objects.New(t, "", jobWith("name: db-init", "")).Object); got != want {
+			t.Errorf("%s: got %v", container, got)
 		}
 	}
 }

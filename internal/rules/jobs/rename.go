@@ -12,7 +12,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -67,7 +67,7 @@ func FormerName(o *manifest.Object, p *policy.Policy) manifest.FormerName {
 	return LikelyFormerName(o, p)
 }
 
-// LikelyFormerName is FormerName by the look of the name alone, for a Job whose template is not at hand.
+// LikelyFormerName guesses a Job's name before renaming from the name alone, where its template is unknown.
 func LikelyFormerName(o *manifest.Object, p *policy.Policy) manifest.FormerName {
 	if !o.Is("batch", "Job") || !MayRename(p) {
 		return manifest.FormerName{}
@@ -90,7 +90,7 @@ func beforeHash(name string) string {
 }
 
 func (j *Job) rename(cause policy.Origin) {
-	at := review.At{Node: j.Metadata.Get("name")}
+	at := object.At{Node: j.Metadata.Get("name")}
 	suffix, err := templateSuffix(j.spec.Get("template").Result())
 	if err != nil {
 		j.Report(report.UnsafeEdit, at, "cannot rename the Job, because its pod template is not valid JSON data")
@@ -114,7 +114,8 @@ func (j *Job) checkGenerated(generated manifest.Generated) {
 	if field == nil {
 		return
 	}
-	j.Report(report.GeneratedName, review.At{Node: field, Container: manifest.ContainerAround(field)},
-		"kustomize adds a hash to the name of the %s %q after this function, so onChange: rename cannot see it change, and the upgrade then fails on the Job's immutable template; "+
+	j.Report(report.GeneratedName, object.At{Node: field, Container: manifest.ContainerAround(field)},
+		"kustomize adds a hash to the name of the %s %q after this function, "+
+			"so onChange: rename cannot see it change, and the upgrade then fails on the Job's immutable template; "+
 			"pipe kustomize build into pinfloat instead", used.Kind, used.Name)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 )
 
 type container struct {
@@ -17,7 +17,9 @@ type container struct {
 	pod  *Pod
 }
 
-func (c container) site() Site { return Site{At: review.At{Container: c.name}, Pod: c.pod} }
+func (c container) field() ImageField {
+	return ImageField{At: object.At{Container: c.name}, Pod: c.pod}
+}
 
 func (f *finder) findContainers(l *policy.Location) {
 	if !l.Containers.IsZero() {
@@ -37,7 +39,7 @@ func (f *finder) findContainers(l *policy.Location) {
 		}
 		for _, volume := range spec.Get("volumes").Items() {
 			if image := volume.Get("image"); image.IsMap() && f.Selects(&l.Scope, "") {
-				f.addImage(Site{Pod: pod}, image.Get("reference"), image.Get("pullPolicy"))
+				f.addImage(ImageField{Pod: pod}, image.Get("reference"), image.Get("pullPolicy"))
 			}
 		}
 	}
@@ -55,29 +57,29 @@ func (f *finder) podAt(spec *yamledit.Node, runs policy.Runs) *Pod {
 
 func (f *finder) addContainer(l *policy.Location, n *yamledit.Node, pod *Pod) {
 	c := container{n, n.TextOf("name"), pod}
-	if !n.IsMap() || !f.Selects(&l.Scope, c.name) || !f.claim(n) {
+	if !n.IsMap() || !f.Selects(&l.Scope, c.name) || !f.take(n) {
 		return
 	}
 	f.containers = append(f.containers, c)
-	site, image := c.site(), n.Get("image")
-	site.IsOwn = true
-	site.ChangesTag = l.ChangesTag
+	field, image := c.field(), n.Get("image")
+	field.IsOwn = true
+	field.ChangesTag = l.ChangesTag
 	switch {
 	case image.Text() == "auto":
-		site.LeftTo = LeftToIstio
+		field.ManagedBy = ManagedByIstio
 	case f.isTriggered(c):
-		site.LeftTo = LeftToTrigger
+		field.ManagedBy = ManagedByTrigger
 	}
-	f.addImage(site, image, n.Get("imagePullPolicy"))
+	f.addImage(field, image, n.Get("imagePullPolicy"))
 }
 
-func (f *finder) addImage(site Site, image, pullPolicy *yamledit.Node) {
-	if site.LeftTo == "" && !f.IsBuiltIn() && (image.IsNull() || image.IsString() && image.Text() == "") {
-		site.LeftTo = LeftToOperator
+func (f *finder) addImage(field ImageField, image, pullPolicy *yamledit.Node) {
+	if field.ManagedBy == "" && !f.IsBuiltIn() && (image.IsNull() || image.IsString() && image.Text() == "") {
+		field.ManagedBy = ManagedByOperator
 	}
-	site.isPulled = true
-	site.PullPolicy = &Slot{Node: pullPolicy, after: image.Key()}
-	f.addWhole(site, Slot{Node: image, after: "name"})
+	field.isPulled = true
+	field.PullPolicy = &Slot{Node: pullPolicy, after: image.Key()}
+	f.addWhole(field, Slot{Node: image, after: "name"})
 }
 
 // isTriggered reports whether OpenShift sets the container's image from an image stream.
@@ -97,7 +99,8 @@ func (f *finder) isTriggered(c container) bool {
 	}
 	byName := f.Path(c.node.Parent()) + "[?(@.name==" + strconv.Quote(c.name) + ")].image"
 	for _, trigger := range triggers {
-		if path := strings.NewReplacer(" ", "", "'", `"`).Replace(trigger.FieldPath); path == byName || path == f.Path(c.node)+".image" {
+		path := strings.NewReplacer(" ", "", "'", `"`).Replace(trigger.FieldPath)
+		if path == byName || path == f.Path(c.node)+".image" {
 			return true
 		}
 	}

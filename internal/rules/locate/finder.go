@@ -7,14 +7,15 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 )
 
-// finder collects the sites of one object.
+// finder collects the image fields of one object.
 type finder struct {
-	*review.Review
-	sites      []Site
+	*object.Context
+	fields     []ImageField
 	containers []container
 	// containerAt indexes containers by path, once all are found.
 	containerAt map[string]container
@@ -22,16 +23,16 @@ type finder struct {
 	variables map[*yamledit.Node]map[string]*yamledit.Node
 	// placeholders start the parameters that this kind expands.
 	placeholders []string
-	// claims holds, by path, the fields that belong to a site already.
-	claims map[string]claim
+	// taken holds, by path, the fields that belong to an image field already.
+	taken map[string]takenBytes
 	// own lists the policy's locations for this kind.
 	own []*policy.Location
 	// partValues is shared by the object's groups.
 	partValues map[string]string
 	// parameters holds, by name, the form of each parameter that an image is made from.
 	parameters map[string]guess.Form
-	// hasGeneralRegistry is set once the search has seen a setting such as global.imageRegistry.
-	hasGeneralRegistry bool
+	// root is the block around all the values that the search reads.
+	root guess.Block
 	// wantsSuspects keeps the guesses that discover does not cover.
 	wantsSuspects bool
 	// onlyPodSpec is the common case, in which nothing can be found twice.
@@ -40,10 +41,10 @@ type finder struct {
 
 // Find returns the images of an object. With
 // suspects it also returns what looks like an image outside any location.
-func Find(r *review.Review, suspects bool) []Site {
+func Find(r *object.Context, suspects bool) []ImageField {
 	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
-	searches := (suspects || r.Policy.Discover != nil) && !r.IsSecret()
-	f := finder{Review: r, claims: map[string]claim{}, own: own, wantsSuspects: suspects}
+	searches := suspects || r.Policy.Discover != nil
+	f := finder{Context: r, taken: map[string]takenBytes{}, own: own, wantsSuspects: suspects}
 	f.onlyPodSpec = len(builtIn) == 1 && r.IsBuiltIn() && own == nil && !searches
 	all := slices.Concat(builtIn, own)
 	for _, l := range all {
@@ -54,7 +55,7 @@ func Find(r *review.Review, suspects bool) []Site {
 	for _, l := range all {
 		f.findContainers(l)
 	}
-	// The first location to find a field has it. A policy's own group says the
+	// A field belongs to the first location that finds it. A policy's own group says the
 	// most about its fields, and its other entries the least.
 	for _, l := range own {
 		if l.PathParts() > 1 {
@@ -68,19 +69,30 @@ func Find(r *review.Review, suspects bool) []Site {
 	for _, l := range own {
 		f.findInText(l)
 	}
+	for _, l := range all {
+		f.findVersionFields(l)
+	}
+	if own != nil && len(r.Policy.Images) > 0 {
+		known := map[string]neighbours{}
+		for i := range f.fields {
+			if f.fields[i].isOfPolicy {
+				f.findUnnamedParts(&f.fields[i], known)
+			}
+		}
+	}
 	if searches {
 		f.search()
 	}
 	if r.Policy.AddsPullSecrets() {
 		f.findPullSecrets(all)
 	}
-	return f.sites
+	return f.fields
 }
 
 // Containers returns the containers of an object. It records nothing.
-func Containers(subject manifest.Subject, p *policy.Policy) manifest.Containers {
-	r := &review.Review{Subject: subject, Policy: p, Log: &review.Log{}}
-	f := finder{Review: r, claims: map[string]claim{}}
+func Containers(subject manifest.SelectorTarget, p *policy.Policy) manifest.Containers {
+	r := &object.Context{SelectorTarget: subject, Policy: p, Log: &object.Log{}}
+	f := finder{Context: r, taken: map[string]takenBytes{}}
 	for _, l := range slices.Concat(BuiltIn(r.Group, r.Kind), ownLocations(r)) {
 		f.findContainers(l)
 	}
@@ -91,7 +103,7 @@ func Containers(subject manifest.Subject, p *policy.Policy) manifest.Containers 
 	return containers
 }
 
-func ownLocations(r *review.Review) (own []*policy.Location) {
+func ownLocations(r *object.Context) (own []*policy.Location) {
 	for i := range r.Policy.Locations {
 		if l := &r.Policy.Locations[i]; l.Select.MatchesType(r.Group, r.Kind) {
 			own = append(own, l)
@@ -100,26 +112,28 @@ func ownLocations(r *review.Review) (own []*policy.Location) {
 	return own
 }
 
-func (f *finder) add(site Site) {
-	if slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(site.Reference, start) }) {
-		site.LeftTo = LeftToParameter
+func (f *finder) add(field ImageField) {
+	if slices.ContainsFunc(f.placeholders,
+		func(start string) bool { return strings.Contains(field.Reference, start) }) {
+		field.ManagedBy = ManagedByParameter
 	}
-	if site.PullPolicy != nil && slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(site.PullPolicy.Written(), start) }) {
-		site.PullPolicy = nil
+	if field.PullPolicy != nil && slices.ContainsFunc(f.placeholders,
+		func(start string) bool { return strings.Contains(field.PullPolicy.Written(), start) }) {
+		field.PullPolicy = nil
 	}
-	f.sites = append(f.sites, site)
+	f.fields = append(f.fields, field)
 }
 
-// addWhole adds a site for the one reference that a field holds.
-func (f *finder) addWhole(site Site, slot Slot) {
-	if f.claim(slot.Node) {
-		f.addSlot(site, slot)
+// addWhole adds an image field for the one reference that a field holds.
+func (f *finder) addWhole(field ImageField, slot Slot) {
+	if f.take(slot.Node) {
+		f.addSlot(field, slot)
 	}
 }
 
-func (f *finder) addSlot(site Site, slot Slot) {
-	site.Node, site.whole, site.Reference, site.Fault = slot.Node, slot, slot.Written(), shapeFault(slot.Node)
-	f.add(site)
+func (f *finder) addSlot(field ImageField, slot Slot) {
+	field.Node, field.whole, field.Reference, field.Fault = slot.Node, slot, slot.Written(), shapeFault(slot.Node)
+	f.add(field)
 }
 
 func shapeFault(n *yamledit.Node) string {
@@ -132,14 +146,14 @@ func shapeFault(n *yamledit.Node) string {
 	return "is a map or a list, not a reference; the chart probably renders a whole block of values here"
 }
 
-// siteAt starts a site for a field, inside its container if it has one.
-func (f *finder) siteAt(n *yamledit.Node) Site {
+// fieldAt starts an image field for a field, inside its container if it has one.
+func (f *finder) fieldAt(n *yamledit.Node) ImageField {
 	for ; n != nil; n = n.Parent() {
 		if c, ok := f.containersByPath()[n.PathFrom(nil)]; ok {
-			return c.site()
+			return c.field()
 		}
 	}
-	return Site{}
+	return ImageField{}
 }
 
 // containersByPath may be called once the locations have found their containers.
@@ -171,9 +185,9 @@ func (f *finder) findInFields(l *policy.Location) {
 		if first == nil {
 			continue
 		}
-		if site := f.siteAt(first); f.Selects(&l.Scope, site.Container) {
-			site.isPulled = site.Pod == nil
-			f.addGroup(site, slots, l)
+		if field := f.fieldAt(first); f.Selects(&l.Scope, field.Container) {
+			field.isPulled = field.Pod == nil
+			f.addGroup(field, slots, l)
 		}
 	}
 }
@@ -183,8 +197,8 @@ func (f *finder) findInText(l *policy.Location) {
 		return
 	}
 	for _, n := range l.Text.Find(f.Node) {
-		if site := f.siteAt(n); f.Selects(&l.Scope, site.Container) {
-			f.addText(site, n, nameOf(n))
+		if field := f.fieldAt(n); f.Selects(&l.Scope, field.Container) {
+			f.addText(field, n, nameOf(n), l.Holds)
 		}
 	}
 }
@@ -197,14 +211,24 @@ func nameOf(n *yamledit.Node) string {
 	return n.Key()
 }
 
-// addText adds a site for each reference inside the string n, which is called name.
-func (f *finder) addText(site Site, n *yamledit.Node, name string) {
+// addText adds an image field for each sure reference inside the string n, which is called name,
+// and for each other one whose repository is among those that the string is known to hold.
+func (f *finder) addText(field ImageField, n *yamledit.Node, name string, holds []string) {
 	if !n.IsString() {
 		return
 	}
-	for _, found := range guess.InText(n.Text(), name) {
-		if found.Form == guess.Whole && !found.IsLoose && f.claimRange(n, found) {
-			f.addSlot(site, Slot{Node: n, start: found.Start, end: found.End})
+	text := n.Text()
+	v := value{node: n, name: name}
+	all := guess.InText(text, name)
+	if holds != nil {
+		all = append(all, guess.Found{Range: guess.Range{End: len(text)}, IsPossible: true})
+	}
+	for _, found := range all {
+		written := text[found.Start:found.End]
+		isSure := (found.Form == guess.Whole || found.IsJoined) && !found.IsLoose && !found.IsPossible
+		isHeld := slices.Contains(holds, written) || slices.Contains(holds, imageref.Parse(written).Repository)
+		if (isSure || isHeld) && f.isFree(n, found.Range) && f.isFree(n, found.Rest) {
+			f.add(f.takeHead(field, v, v, found))
 		}
 	}
 }

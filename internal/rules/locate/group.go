@@ -21,29 +21,30 @@ type group struct {
 	settled map[string]string
 }
 
-func (f *finder) addGroup(site Site, slots policy.Parts[*Slot], l *policy.Location) {
+func (f *finder) addGroup(field ImageField, slots policy.Parts[*Slot], l *policy.Location) {
 	if f.partValues == nil {
 		f.partValues = map[string]string{}
 	}
 	g := &group{slots, l, f.partValues}
 	present := g.prepareSlots()
-	if l.Optional && !g.hasName() || !f.claimGroup(present, l) {
+	if l.Optional && !g.hasName() || !f.takeGroup(present, l) {
 		return
 	}
-	site.Node, site.Reference, site.Fault = present[0].Node, g.reference(), g.fault(present)
-	site.PullPolicy, site.NeedsVersion, site.group = slots[policy.PullPolicyPart], l.NeedsVersion, g
-	site.ChangesTag = l.ChangesTag
-	ref := imageref.Parse(site.Reference)
+	field.Node, field.Reference, field.Fault = present[0].Node, g.reference(), g.fault(present)
+	field.PullPolicy, field.NeedsVersion, field.group = slots[policy.PullPolicyPart], l.NeedsVersion, g
+	field.ChangesTag = l.ChangesTag
+	field.isOfPolicy = slices.Contains(f.own, l)
+	ref := imageref.Parse(field.Reference)
 	if l.Optional && slots[policy.TagPart] != nil {
-		site.TagUnknown = ref.Tag == "" && ref.Digest == ""
+		field.TagUnknown = ref.Tag == "" && ref.Digest == ""
 	}
 	switch {
-	case l.EnabledBy != "" && isTurnedOff(site.Node, l.EnabledBy):
-		site.LeftTo = LeftToNobody
-	case l.NeedsHost && !imageref.HasHost(ref.Repository) && imageref.IsValid(site.Reference):
-		site.LeftTo = LeftToRegistry
+	case l.EnabledBy != "" && isTurnedOff(field.Node, l.EnabledBy):
+		field.ManagedBy = ManagedByNobody
+	case l.NeedsHost && !imageref.HasHost(ref.Repository) && imageref.IsValid(field.Reference):
+		field.ManagedBy = ManagedByRegistry
 	}
-	f.add(site)
+	f.add(field)
 }
 
 // isTurnedOff reports whether key is false in a map around n.
@@ -56,15 +57,15 @@ func isTurnedOff(n *yamledit.Node, key string) bool {
 	return false
 }
 
-// claimGroup lets a policy's groups share a part, such as one registry for
+// takeGroup lets a policy's groups share a part, such as one registry for
 // several repositories. Any other group gives way to what was found before it.
-func (f *finder) claimGroup(present []*Slot, l *policy.Location) bool {
-	free := slices.DeleteFunc(slices.Clone(present), func(slot *Slot) bool { return f.isClaimed(slot.Node) })
+func (f *finder) takeGroup(present []*Slot, l *policy.Location) bool {
+	free := slices.DeleteFunc(slices.Clone(present), func(slot *Slot) bool { return f.isTaken(slot.Node) })
 	if len(free) == 0 || len(free) < len(present) && !slices.Contains(f.own, l) {
 		return false
 	}
 	for _, slot := range free {
-		f.claim(slot.Node)
+		f.take(slot.Node)
 	}
 	return true
 }
@@ -104,7 +105,8 @@ func (g *group) fault(present []*Slot) string {
 	case g.location.Origin == policy.Origin{}:
 		return "has no repository; a chart value such as image.repository is probably unset"
 	}
-	return fmt.Sprintf("has no repository: the part is empty or missing, and the location at %s has no default for it", g.location.Origin)
+	return fmt.Sprintf("has no repository: the part is empty or missing, and the location at %s has no default for it",
+		g.location.Origin)
 }
 
 // value is a part's text, or the location's default.

@@ -7,12 +7,12 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 )
 
-func (g *group) write(r *review.Review, site *Site, ref imageref.Ref, causes []policy.Origin) error {
+func (g *group) write(r *object.Context, field *ImageField, ref imageref.Ref, causes []policy.Origin) error {
 	var wanted policy.Parts[string]
-	differs := ref.String() != site.Reference
+	differs := ref.String() != field.Reference
 	if differs {
 		var err error
 		wanted, err = g.split(ref)
@@ -36,28 +36,29 @@ func (g *group) write(r *review.Review, site *Site, ref imageref.Ref, causes []p
 		id := slot.ID()
 		earlier, isShared := g.settled[id]
 		if isShared && earlier != need {
-			return fmt.Errorf("it shares its %s part with an image that needs another value there; give them the same rule and mirror", part)
+			return fmt.Errorf("it shares its %s part with an image that needs another value there; "+
+				"give them the same rule and mirror", part)
 		}
 		g.settled[id] = need
 		if changes && !isShared {
-			from := func() string { return shownPart(site, slot) }
-			slot.put(r, review.Change{At: site.At, From: from, To: need, Causes: causes})
+			from := func() string { return shownPart(field, slot) }
+			slot.put(r, object.Change{At: field.At, From: from, To: need, Causes: causes})
 		}
 	}
 	return nil
 }
 
 // shownPart withholds a part unless it is a piece of a reference that can be shown.
-func shownPart(site *Site, slot *Slot) string {
+func shownPart(field *ImageField, slot *Slot) string {
 	part := slot.Written()
-	isPiece := strings.Contains(site.Shown(), part)
+	isPiece := strings.Contains(field.Shown(), part)
 	if tag, digest, ok := strings.Cut(part, "@"); ok && imageref.IsDigest(digest) {
-		isPiece = strings.Contains(site.Shown(), tag)
+		isPiece = strings.Contains(field.Shown(), tag)
 	}
 	if isPiece {
 		return part
 	}
-	return review.Withheld
+	return object.Withheld
 }
 
 // split gives each part its share of ref, keeping to the way the manifest divides it.
@@ -100,7 +101,9 @@ func (g *group) split(ref imageref.Ref) (policy.Parts[string], error) {
 
 // splitName divides a repository over the name's parts, each of which gets at
 // least one segment. lastName is the last one's share now.
-func (g *group) splitName(repository string, parts []policy.Part, lastName string) (wanted policy.Parts[string], err error) {
+func (g *group) splitName(
+	repository string, parts []policy.Part, lastName string,
+) (wanted policy.Parts[string], err error) {
 	segments := func(name string) int { return strings.Count(name, "/") + 1 }
 	prefix, stays := strings.CutSuffix(repository, "/"+lastName)
 	fitsAsWritten := len(parts) == 1 || stays && segments(prefix) >= len(parts)-1
@@ -108,7 +111,8 @@ func (g *group) splitName(repository string, parts []policy.Part, lastName strin
 		repository = imageref.Normalize(repository)
 	}
 	if segments(repository) < len(parts) {
-		return wanted, fmt.Errorf("its name is written in %d parts, and %s has too few segments to fill them; give the mirror or repository a longer path", len(parts), repository)
+		return wanted, fmt.Errorf("its name is written in %d parts, and %s has too few segments to fill them; "+
+			"give the mirror or repository a longer path", len(parts), repository)
 	}
 	for len(parts) > 1 {
 		last := parts[len(parts)-1]

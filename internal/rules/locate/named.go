@@ -6,126 +6,94 @@ import (
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 )
 
-// namedImages is the images that the names in one block give away.
-type namedImages struct {
-	*finder
-	scope
-	block guess.Block
-	// holder returns the value that a setting is, or lies in.
-	holder func(setting int) value
-	images []guess.Image
-}
-
-func (f *finder) readBlock(s scope, block guess.Block, holder func(int) value) namedImages {
-	images, hasGeneralRegistry := block.Images()
-	f.hasGeneralRegistry = f.hasGeneralRegistry || hasGeneralRegistry
-	return namedImages{f, s, block, holder, images}
-}
-
-func (n namedImages) text(setting int) string { return n.block.Text(setting) }
-
-func (n namedImages) rangeOf(setting int) guess.Range {
-	start := n.block.Settings[setting].Start
-	return guess.Range{Start: start, End: start + len(n.text(setting))}
-}
-
-// isOwnValue reports a setting that is all of a field or a variable.
-func (n namedImages) isOwnValue(setting int) bool {
-	return n.block.Settings[setting].Value == n.holder(setting).node.Text()
-}
-
-// addWhole adds the whole references that the search of the text has left.
-func (n namedImages) addWhole() {
-	for _, image := range n.images {
-		if holder := n.holder(image.Head); image.Form == guess.Whole && holder.node.IsString() {
-			found := n.rangeOf(image.Head)
-			found.IsLoose = true
-			n.addRange(n.scope, holder, found)
-		}
+// addNamed adds an image that the names of some values give away. Its pieces may each be a value of their own.
+func (f *finder) addNamed(s scope, values []value, image guess.Image) {
+	found := s.block.Found(image)
+	head := values[image.Head]
+	if found.Form == guess.Whole {
+		f.addFound(s, head, found)
+		return
 	}
-}
-
-// addPartial adds the images whose tag, or more, stands apart.
-func (n namedImages) addPartial() {
-	for _, image := range n.images {
-		if image.Form == guess.Whole || !n.canTake(image) {
-			continue
-		}
-		parts, hasFields := n.parts(image)
-		hasVersion := n.text(image.Tag)+n.text(image.Digest) != ""
-		if n.isMap && hasFields && hasVersion && guess.IsImageName(n.parent) {
-			n.addImageMap(parts)
-		} else {
-			n.addHead(image, parts, hasFields && hasVersion)
-		}
+	rest := head
+	if image.Rest != guess.None {
+		rest = values[image.Rest]
 	}
+	if !f.canTake(s, head, rest, found) {
+		return
+	}
+	parts, hasFields := partsOf(s, values, image)
+	hasVersion := s.block.Text(image.Tag)+s.block.Text(image.Digest) != ""
+	var entry Entry
+	if hasFields && (hasVersion || found.IsPossible) {
+		entry = f.partsEntry(s, parts)
+	}
+	if s.isMap && hasFields && hasVersion && guess.IsImageName(s.block.Parent) && !found.IsPossible {
+		f.addImageMap(s, parts, entry)
+		return
+	}
+	field := f.takeHead(s.field, head, rest, found)
+	field.Parts = entry
+	field.Suspicion = f.suspicion(s, head, found, policy.Repositories, entry)
+	f.add(field)
 }
 
-func (n namedImages) canTake(image guess.Image) bool {
-	for _, setting := range []int{image.Head, image.Rest} {
-		if setting == guess.None {
-			continue
-		}
-		node := n.holder(setting).node
-		if !node.IsString() || !n.isFree(node, n.rangeOf(setting)) {
-			return false
-		}
+// canTake reports whether the start and the rest of a name are both free.
+func (f *finder) canTake(s scope, head, rest value, found guess.Found) bool {
+	if !head.node.IsString() || !f.isFree(head.node, found.Range) {
+		return false
+	}
+	if found.Rest.End == 0 {
+		return true
 	}
 	// Without repositories, the other values of discover read a name with a tag as a whole reference.
-	restIsWhole := imageref.Parse(n.text(image.Rest)).Repository != n.text(image.Rest)
-	return !restIsWhole || n.kind == policy.InCustomResources || n.Policy.Discovers(policy.Repositories)
+	text := rest.node.Text()[found.Rest.Start:found.Rest.End]
+	isLeftWhole := imageref.Parse(text).Repository != text && s.kind != policy.InCustomResources &&
+		!f.Policy.Discovers(policy.Repositories)
+	return rest.node.IsString() && f.isFree(rest.node, found.Rest) && !isLeftWhole
 }
 
-// parts returns the values that a location would name. ok is false unless each piece is a value of its own.
-func (n namedImages) parts(image guess.Image) (parts policy.Parts[*value], ok bool) {
+// partsOf returns the values that a location would name. ok is false unless each piece is a value of its own.
+func partsOf(s scope, values []value, image guess.Image) (parts policy.Parts[*value], ok bool) {
 	settings := policy.Parts[int]{guess.None, image.Head, guess.None, image.Tag, image.Digest, image.PullPolicy}
 	if image.Rest != guess.None {
 		settings[policy.RegistryPart] = image.Head
 		settings[policy.RepositoryPart] = image.Rest
 	}
 	for part, setting := range settings {
-		if setting == guess.None {
-			continue
+		if setting != guess.None {
+			parts[part] = &values[setting]
 		}
-		if !n.isOwnValue(setting) {
-			return parts, false
-		}
-		parts[part] = new(n.holder(setting))
 	}
-	isSpeltPlainly := n.block.Settings[image.Head].Value == n.text(image.Head) && (n.text(image.Digest) == "" || imageref.IsDigest(n.text(image.Digest)))
-	return parts, image.Form == guess.Repository && isSpeltPlainly && n.kind != policy.InArgs
+	digest := s.block.Text(image.Digest)
+	isSpeltPlainly := values[image.Head].text() == s.block.Text(image.Head) &&
+		(digest == "" || imageref.IsDigest(digest))
+	return parts, image.Form == guess.Repository && isSpeltPlainly && s.kind != policy.InArgs
 }
 
 // addImageMap adds a map such as image: {repository, tag}, which every rule can be applied to.
-func (n namedImages) addImageMap(parts policy.Parts[*value]) {
+func (f *finder) addImageMap(s scope, parts policy.Parts[*value], entry Entry) {
 	var slots policy.Parts[*Slot]
 	for part, v := range parts {
 		if v != nil {
 			slots[part] = &Slot{Node: v.node}
 		}
 	}
-	site := n.site
-	site.Suspicion = &Suspicion{Discovery: policy.InCustomResources, Location: n.partsEntry(n.scope, parts)}
-	n.addGroup(site, slots, &policy.Location{Optional: true})
+	field := s.field
+	field.Suspicion = &Suspicion{Discovery: policy.InCustomResources, Location: entry, block: s.block}
+	f.addGroup(field, slots, &policy.Location{Optional: true})
 }
 
-// addHead adds a site that holds only the start of a name, for a mirror to replace.
-func (n namedImages) addHead(image guess.Image, parts policy.Parts[*value], canBeLocated bool) {
-	head := n.rangeOf(image.Head)
-	site := n.site
-	site.Form = image.Form
-	site.Node = n.holder(image.Head).node
-	site.whole = Slot{Node: site.Node, start: head.Start, end: head.End}
-	n.claimRange(site.Node, head)
-	if image.Rest != guess.None {
-		n.claimRange(n.holder(image.Rest).node, n.rangeOf(image.Rest))
-		site.rest = "/" + n.text(image.Rest)
+// takeHead returns an image field that holds only the start of a name, for a mirror to replace.
+func (f *finder) takeHead(field ImageField, head, rest value, found guess.Found) ImageField {
+	field.Form = found.Form
+	field.Node = head.node
+	field.whole = Slot{Node: head.node, start: found.Start, end: found.End}
+	f.takeRange(head.node, found.Range)
+	if found.Rest.End > 0 {
+		f.takeRange(rest.node, found.Rest)
+		field.rest = "/" + rest.node.Text()[found.Rest.Start:found.Rest.End]
 	}
-	site.Reference = n.text(image.Head) + site.rest
-	site.Tag, site.Digest = n.block.Version(image)
-	if canBeLocated {
-		site.Parts = n.partsEntry(n.scope, parts)
-	}
-	site.Suspicion = &Suspicion{Discovery: policy.Repositories, Location: site.Parts}
-	n.add(site)
+	field.Reference = field.whole.Written() + field.rest
+	field.Tag, field.Digest = found.Tag, found.Digest
+	return field
 }

@@ -14,15 +14,17 @@ import (
 
 // leadingParameter matches Tekton's and Argo's ways to start a value with a parameter.
 var leadingParameter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\$\((?:inputs\.)?params(?:\.|\[["'])|\{\{ *(?:inputs|workflow)\.parameters\.)([\w.-]+)(?:["']\])?(?:\)| *\}\})`)
+	return regexp.MustCompile(`^(?:\$\((?:inputs\.)?params(?:\.|\[["'])|\{\{ *(?:inputs|workflow)\.parameters\.)` +
+		`([\w.-]+)(?:["']\])?(?:\)| *\}\})`)
 })
 
 // searchPlaceholders finds what is fixed in each located image that something else completes.
 func (f *finder) searchPlaceholders() {
-	for _, site := range f.sites {
-		if site.LeftTo == LeftToParameter || site.LeftTo == LeftToVariable || site.LeftTo == LeftToValueFrom {
-			f.addFixedStart(site)
-			f.noteParameter(site.Reference, guess.Whole)
+	for _, field := range f.fields {
+		if field.ManagedBy == ManagedByParameter || field.ManagedBy == ManagedByVariable ||
+			field.ManagedBy == ManagedByValueFrom {
+			f.addFixedStart(field)
+			f.noteParameter(field.Reference, guess.Whole)
 		}
 	}
 	if f.parameters != nil {
@@ -31,7 +33,7 @@ func (f *finder) searchPlaceholders() {
 }
 
 // addFixedStart adds the repository of golang:$(params.version), or the prefix of ghcr.io/acme/$(NAME).
-func (f *finder) addFixedStart(left Site) {
+func (f *finder) addFixedStart(left ImageField) {
 	slot := left.whole
 	fixed := left.Reference
 	for _, start := range append([]string{"$("}, f.placeholders...) {
@@ -44,7 +46,7 @@ func (f *finder) addFixedStart(left Site) {
 		}
 		slot = *left.group.slots[parts[0]]
 	}
-	// Its tag comes from valueFrom.
+	// The tag comes from valueFrom, so only the repository is fixed.
 	if fixed == left.Reference && imageref.Parse(fixed).Repository == fixed {
 		fixed += ":"
 	}
@@ -53,11 +55,14 @@ func (f *finder) addFixedStart(left Site) {
 	if written == 0 {
 		return
 	}
-	site := Site{At: left.At, Pod: left.Pod, Form: form, Reference: fixed[:length], rest: fixed[written:length], isPulled: left.isPulled}
-	site.Node = slot.Node
-	site.whole = Slot{Node: slot.Node, start: slot.start, end: slot.start + written}
-	site.Suspicion = &Suspicion{Discovery: policy.Repositories}
-	f.add(site)
+	field := ImageField{
+		At: left.At, Pod: left.Pod, Form: form, Reference: fixed[:length], rest: fixed[written:length],
+		isPulled: left.isPulled,
+	}
+	field.Node = slot.Node
+	field.whole = Slot{Node: slot.Node, start: slot.start, end: slot.start + written}
+	field.Suspicion = &Suspicion{Discovery: policy.Repositories}
+	f.add(field)
 }
 
 // noteParameter records the parameter that text starts with. form is that of all of text.
@@ -85,7 +90,8 @@ func (f *finder) noteParameter(text string, form guess.Form) (isNew bool) {
 // followParameters adds those that hand their value to one that an image is made from.
 func (f *finder) followParameters() {
 	handedOn := f.Node.Scalars(leadingParameter().MatchString)
-	handedOn = slices.DeleteFunc(handedOn, func(n *yamledit.Node) bool { return n.Key() != "value" && n.Key() != "default" })
+	handedOn = slices.DeleteFunc(handedOn,
+		func(n *yamledit.Node) bool { return n.Key() != "value" && n.Key() != "default" })
 	for isGrowing := true; isGrowing; {
 		isGrowing = false
 		for _, n := range handedOn {
@@ -112,9 +118,9 @@ func (f *finder) searchParameter(parameter *yamledit.Node) {
 		switch {
 		case !v.node.IsString():
 		case isNamed && imageref.IsValid(sample) && (form != guess.Prefix || imageref.HasHost(sample)):
-			f.addRange(s, v, guess.Range{End: len(v.text()), Form: form})
+			f.addFound(s, v, guess.Found{Range: guess.Range{End: len(v.text())}, Form: form})
 		case isNamed || guess.IsBuildInput(name):
-			f.searchValues(s, []value{v})
+			f.searchValues(s, "", []value{v})
 		}
 	}
 }

@@ -1,16 +1,21 @@
 package locate
 
-import "github.com/pinfloat/pinfloat/internal/kube/yamledit"
+import (
+	"cmp"
+	"strings"
 
-// Rereader reads the sites of one object as its recorded edits leave them. Its
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+)
+
+// Rereader reads the image fields of one object as its recorded edits leave them. Its
 // zero value is ready once every edit is recorded.
 type Rereader struct {
 	// variables holds those of each edited env by name, so that many groups stay linear.
 	variables map[string]map[string]*yamledit.Node
 }
 
-// Reference is what the site's reference will be in the output.
-func (r *Rereader) Reference(s *Site) string {
+// Reference is what the image field's reference will be in the output.
+func (r *Rereader) Reference(s *ImageField) string {
 	switch {
 	case s.group != nil:
 		after := *s.group
@@ -21,9 +26,9 @@ func (r *Rereader) Reference(s *Site) string {
 		}
 		return after.reference()
 	case s.whole.end > 0:
-		return s.whole.Node.ResultRange(s.whole.start, s.whole.end) + s.rest
+		return strings.TrimPrefix(s.whole.Node.ResultRange(s.whole.start, s.whole.end), s.matchedName+"=") + s.rest
 	}
-	return s.whole.Node.Result().Text()
+	return cmp.Or(s.whole.Node.Result().Text(), s.whole.fallback)
 }
 
 func (r *Rereader) partAfter(slot Slot) *Slot {

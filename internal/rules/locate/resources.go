@@ -11,11 +11,11 @@ import (
 )
 
 // searchMap finds images by their shape, in a map of a custom resource that is called name.
-func (f *finder) searchMap(n *yamledit.Node, name string, site Site) {
+func (f *finder) searchMap(n *yamledit.Node, name string, s scope) {
 	if !f.mayPullFrom(n) {
 		return
 	}
-	fields := slices.DeleteFunc(n.Fields(), f.isUnpulledField)
+	children := slices.DeleteFunc(n.Fields(), f.isUnpulledField)
 	if n.Get("name").IsString() && (name == "container" || strings.HasSuffix(name, "Container")) {
 		f.searchContainer(n, nil)
 	}
@@ -24,36 +24,43 @@ func (f *finder) searchMap(n *yamledit.Node, name string, site Site) {
 	if isPodSpec(n) {
 		pod = f.podAt(n, "")
 	}
-	for _, field := range fields {
-		if guess.IsContainerList(field.Key()) {
-			for _, item := range field.Items() {
+	for _, child := range children {
+		if guess.IsContainerList(child.Key()) {
+			for _, item := range child.Items() {
 				f.searchContainer(item, pod)
 			}
 		}
 	}
 	if n.Get("image").Exists() {
-		site = f.siteAt(n)
+		s.field = f.fieldAt(n)
 	}
-	f.searchValues(scope{site: site, kind: policy.InCustomResources, parent: name, isMap: true}, fieldValues(fields))
-	for _, field := range fields {
-		f.searchBelow(field, field.Key(), site)
+	s.kind = policy.InCustomResources
+	s.isMap = true
+	f.addReplacedName(s, n)
+	s.block = f.searchValues(s, name, fieldValues(children))
+	for _, child := range children {
+		f.searchBelow(child, child.Key(), s)
 	}
 	if pod != nil && pod.Template != nil {
 		f.searchInjected(pod.Template.Get("metadata"))
 	}
 }
 
-func (f *finder) searchBelow(n *yamledit.Node, name string, site Site) {
+func (f *finder) searchBelow(n *yamledit.Node, name string, s scope) {
 	switch {
 	case n.IsMap():
-		f.searchMap(n, name, site)
+		f.searchMap(n, name, s)
 	case n.IsList():
-		f.searchList(n, name, site)
+		f.searchList(n, name, s)
 	}
 }
 
-func (f *finder) searchList(list *yamledit.Node, name string, site Site) {
-	s := scope{site: site, kind: policy.InCustomResources}
+func (f *finder) searchList(list *yamledit.Node, name string, s scope) {
+	s.kind = policy.InCustomResources
+	s.isMap = false
+	if name == "images" && list.Parent().Key() == "kustomize" {
+		f.addOverrides(s, list)
+	}
 	var scalars, variables []*yamledit.Node
 	for _, item := range list.Items() {
 		switch {
@@ -64,16 +71,15 @@ func (f *finder) searchList(list *yamledit.Node, name string, site Site) {
 		case item.TextOf(variableNameKey) != "" && item.Get("value").IsScalar():
 			variables = append(variables, item)
 		default:
-			f.searchBelow(item, name, site)
+			f.searchBelow(item, name, s)
 		}
 	}
-	f.searchValues(s, variableValues(variables))
+	f.searchValues(s, "", variableValues(variables))
 	if name == "args" || name == "command" || strings.HasSuffix(name, "Args") {
-		f.searchValues(s, argumentValues(argumentsIn(scalars)))
+		f.searchValues(s, "", argumentValues(argumentsIn(scalars)))
 		return
 	}
-	s.parent = name
-	f.searchValues(s, fieldValues(scalars))
+	f.searchValues(s, name, fieldValues(scalars))
 }
 
 // isPodSpec tells Kubernetes' own type, with all its fields, from a map that only has containers too.
@@ -91,15 +97,16 @@ func (f *finder) searchContainer(n *yamledit.Node, pod *Pod) {
 	image := n.Get("image")
 	text := image.Text()
 	// One that is left without a repository or a tag must fail as it would in a Deployment.
-	isImage := image.IsString() && text != "" && text != "auto" && imageref.CanShow(text) && !strings.ContainsAny(text, "${")
-	if !isImage || hasVersionBeside(n) || f.isClaimed(image) || !f.claim(n) {
+	isImage := image.IsString() && text != "" && text != "auto" && imageref.CanShow(text) &&
+		!strings.ContainsAny(text, "${")
+	if !isImage || hasVersionBeside(n) || f.isTaken(image) || !f.take(n) {
 		return
 	}
 	c := container{n, n.TextOf("name"), pod}
-	site := c.site()
-	site.IsOwn = true
-	site.Suspicion = &Suspicion{Discovery: policy.InCustomResources, Location: f.containerEntry(c)}
-	f.addImage(site, image, n.Get("imagePullPolicy"))
+	field := c.field()
+	field.IsOwn = true
+	field.Suspicion = &Suspicion{Discovery: policy.InCustomResources, Location: f.containerEntry(c)}
+	f.addImage(field, image, n.Get("imagePullPolicy"))
 	f.containersByPath()[n.PathFrom(nil)] = c
 	if f.isDiscovered(policy.InCustomResources) {
 		f.applyOwnLocations(c)

@@ -6,7 +6,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 )
 
 // SecretList is a list of pull secrets, which the manifest may still lack.
@@ -36,12 +36,12 @@ func (l SecretList) Account() string {
 }
 
 // Add records one more secret.
-func (l SecretList) Add(r *review.Review, name string, cause policy.Origin) {
+func (l SecretList) Add(r *object.Context, name string, cause policy.Origin) {
 	item := yamledit.String(name)
 	if !l.holdsNames && !l.Node.Item(0).IsScalar() {
 		item = yamledit.Map(yamledit.Field{Key: "name", Value: item})
 	}
-	change := review.Change{At: review.At{Node: l.Node}, To: name, Causes: []policy.Origin{cause}}
+	change := object.Change{At: object.At{Node: l.Node}, To: name, Causes: []policy.Origin{cause}}
 	r.Edit(change, func(mark int) error { return l.Node.Append(item, mark) })
 }
 
@@ -53,17 +53,19 @@ type operatorList struct {
 	rank int
 }
 
-// findPullSecrets gives each site that the object itself pulls its lists.
+// findPullSecrets gives each image field that the object itself pulls its lists.
 func (f *finder) findPullSecrets(locations []*policy.Location) {
 	lists := f.operatorLists(locations)
-	for i := range f.sites {
-		site := &f.sites[i]
+	for i := range f.fields {
+		field := &f.fields[i]
 		switch {
-		case !site.isPulled:
-		case site.Pod != nil:
-			site.PullSecrets = []SecretList{{Node: site.Pod.spec.Get("imagePullSecrets"), isOfPod: f.IsKubernetesOwn()}}
+		case !field.isPulled:
+		case field.Pod != nil:
+			field.PullSecrets = []SecretList{
+				{Node: field.Pod.spec.Get("imagePullSecrets"), isOfPod: f.IsKubernetesOwn()},
+			}
 		default:
-			site.PullSecrets = listsServing(site.Node, lists)
+			field.PullSecrets = listsServing(field.Node, lists)
 		}
 	}
 }

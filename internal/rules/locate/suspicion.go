@@ -9,14 +9,39 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/rules/guess"
 )
 
-// Suspicion says how a policy can reach a site that no location covers.
+// Suspicion says how a policy can reach an image field that no location covers.
 type Suspicion struct {
 	// Discovery is the value of discover that covers it, or empty if none does.
 	Discovery policy.Discovery
 	// Location is nil if no entry of locations can cover it.
 	Location Entry
+	// IsPossible is set for what may as well be no image. No value of discover covers it.
+	IsPossible bool
+
+	// block is the settings that a guess stands among. It is nil where a container's shape gives it away.
+	block *guess.Block
+	// ifPossible gives the entry that covers the image field if it turns out to be only possible. It may be nil.
+	ifPossible func() Entry
+}
+
+func (f *finder) suspicion(s scope, v value, found guess.Found, discovery policy.Discovery, entry Entry) *Suspicion {
+	suspicion := &Suspicion{Discovery: discovery, Location: entry, IsPossible: found.IsPossible, block: found.Block}
+	suspicion.ifPossible = func() Entry {
+		isAllOfValue := found.Start == v.start && found.End == len(v.node.Text())
+		if entry != nil && isAllOfValue {
+			return entry
+		}
+		written := v.node.Text()[found.Start:found.End]
+		if found.Form == guess.Whole {
+			written = imageref.Parse(written).Repository
+		}
+		return append(f.textEntry(s, v), "holds: "+yamledit.Quote(written))
+	}
+	return suspicion
 }
 
 // Entry is an entry of locations, as one "key: value" of YAML for each key.
@@ -37,12 +62,12 @@ const UnknownRepository = "registry.example/the-repository"
 func Literal(text string) string { return yamledit.Quote(glob.QuoteMeta(text)) }
 
 // entry selects by container where a location finds the container, since object names differ between releases.
-func (f *finder) entry(container string, fields ...string) Entry {
+func (f *finder) entry(container string, children ...string) Entry {
 	chosen := "name: " + Literal(f.Name)
 	if container != "" {
 		chosen = "container: " + Literal(container)
 	}
-	return append(Entry{fmt.Sprintf("select: {kind: %s, %s}", Literal(f.Kind), chosen)}, fields...)
+	return append(Entry{fmt.Sprintf("select: {kind: %s, %s}", Literal(f.Kind), chosen)}, children...)
 }
 
 // valueEntry covers a whole reference in v. A loose one is not found by the text form.
@@ -53,9 +78,9 @@ func (f *finder) valueEntry(s scope, v value, isAllOfValue, isLoose bool) Entry 
 	isField := v.node.Key() != "" && v.start == 0
 	switch {
 	case s.kind == policy.InEnv && isAllOfValue && v.name != "":
-		return f.entry(s.site.Container, "env: "+Literal(v.name))
+		return f.entry(s.field.Container, "env: "+Literal(v.name))
 	case s.kind == policy.InArgs && isAllOfValue && isFlag:
-		return f.entry(s.site.Container, "arg: "+Literal(v.name))
+		return f.entry(s.field.Container, "arg: "+Literal(v.name))
 	case isAllOfValue && isField && s.isMap && pullPolicyBeside(v.node) != nil:
 		pullPolicy := yamledit.Quote(f.stablePath(pullPolicyBeside(v.node).Node))
 		return f.entry("", fmt.Sprintf("path: {image: %s, pullPolicy: %s}", path, pullPolicy), "optional: true")
@@ -63,10 +88,16 @@ func (f *finder) valueEntry(s scope, v value, isAllOfValue, isLoose bool) Entry 
 		return f.entry("", "path: "+path, "optional: true")
 	case isLoose:
 		return nil
-	case s.kind == policy.InCustomResources:
-		return f.entry("", "text: "+path)
 	}
-	return f.entry(s.site.Container, "text: "+path)
+	return f.textEntry(s, v)
+}
+
+func (f *finder) textEntry(s scope, v value) Entry {
+	container := s.field.Container
+	if s.kind == policy.InCustomResources {
+		container = ""
+	}
+	return f.entry(container, "text: "+yamledit.Quote(f.stablePath(v.node)))
 }
 
 // partsEntry covers an image whose parts are each a value of their own.
@@ -79,31 +110,27 @@ func (f *finder) partsEntry(s scope, parts policy.Parts[*value]) Entry {
 		}
 	}
 	if s.kind == policy.InEnv {
-		return f.variablesEntry(s.site, names)
+		return f.variablesEntry(s.field, names)
 	}
 	return f.entry("", "path: "+spellParts(paths), "optional: true")
 }
 
 // variablesEntry is nil for variables that a location cannot name.
-func (f *finder) variablesEntry(site Site, names policy.Parts[string]) Entry {
+func (f *finder) variablesEntry(field ImageField, names policy.Parts[string]) Entry {
 	if strings.ContainsAny(strings.Join(names[:], ""), policy.NotInPartVariables) {
 		return nil
 	}
-	entry := f.entry(site.Container, "env: "+spellParts(names))
-	if names[policy.RepositoryPart]+names[policy.ImagePart] == "" {
-		entry = append(entry, "defaults: {repository: "+UnknownRepository+", tag: its-tag}")
-	}
-	return entry
+	return f.entry(field.Container, "env: "+spellParts(names))
 }
 
 func spellParts(parts policy.Parts[string]) string {
-	var fields []string
+	var children []string
 	for part, text := range parts {
 		if text != "" {
-			fields = append(fields, fmt.Sprintf("%s: %s", policy.Part(part), yamledit.Quote(text)))
+			children = append(children, fmt.Sprintf("%s: %s", policy.Part(part), yamledit.Quote(text)))
 		}
 	}
-	return "{" + strings.Join(fields, ", ") + "}"
+	return "{" + strings.Join(children, ", ") + "}"
 }
 
 // stablePath names list items by their name where they have one, since indexes shift.
@@ -121,7 +148,8 @@ func (f *finder) stablePath(n *yamledit.Node) string {
 	return parent + step
 }
 
-// itemStep stands for every item where the name may not be shown, unless the name is what tells an image from other values.
+// itemStep stands for every item where the name may not be shown, unless the name
+// is what tells an image from other values.
 func itemStep(item *yamledit.Node, index string) string {
 	name := item.Get("name")
 	switch {

@@ -1,7 +1,7 @@
 package locate
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
@@ -20,21 +20,21 @@ func (v value) text() string { return v.node.Text()[v.start:] }
 
 // scope is where some values stand together.
 type scope struct {
-	// site has the container around them, if any.
-	site Site
+	// field has the container around them, if any.
+	field ImageField
 	// kind is the value of discover that covers a whole reference here.
-	kind   policy.Discovery
-	parent string
+	kind policy.Discovery
+	// block holds the values, once searchValues has them. Until then it is the block around them.
+	block *guess.Block
 	// isMap is set for the fields of a map in a custom resource.
 	isMap bool
 }
 
-func fieldValues(fields []*yamledit.Node) []value {
-	var values []value
-	for _, field := range fields {
-		if field.IsScalar() {
-			values = append(values, value{node: field, name: field.Key()})
-		}
+// fieldValues includes maps and lists, whose keys may say something of the values beside them.
+func fieldValues(children []*yamledit.Node) []value {
+	values := make([]value, len(children))
+	for i, child := range children {
+		values[i] = value{node: child, name: child.Key()}
 	}
 	return values
 }
@@ -55,72 +55,79 @@ func argumentValues(arguments []argument) []value {
 	return values
 }
 
-// searchValues finds the images in some values. What says more about an image
-// goes first, since the first to find a field has it.
-func (f *finder) searchValues(s scope, values []value) {
-	block := guess.Block{Parent: s.parent, Settings: make([]guess.Setting, len(values))}
+func blockOf(parent string, outer *guess.Block, values []value) *guess.Block {
+	block := &guess.Block{Parent: parent, Outer: outer, Settings: make([]guess.Setting, len(values))}
 	for i, v := range values {
 		block.Settings[i] = guess.Setting{Name: v.name, Value: v.text(), Start: v.start}
 	}
-	named := f.readBlock(s, block, func(i int) value { return values[i] })
-	named.addPartial()
-	for _, v := range values {
-		if v.node.IsString() {
-			f.searchText(s, v)
+	return block
+}
+
+// searchValues finds the images in some values that stand together under the name parent, and returns their block.
+// The guesses that say most about an image go first, since each field is taken only once.
+func (f *finder) searchValues(s scope, parent string, values []value) *guess.Block {
+	if len(values) == 0 {
+		return cmp.Or(s.block, &f.root)
+	}
+	s.block = blockOf(parent, cmp.Or(s.block, &f.root), values)
+	images := s.block.Images()
+	isWeak := func(image guess.Image) bool { return image.Form == guess.Whole || image.IsPossible }
+	for _, image := range images {
+		if !isWeak(image) {
+			f.addNamed(s, values, image)
 		}
 	}
-	named.addWhole()
+	var possible []func()
+	for i, v := range values {
+		for _, found := range s.block.InSetting(i) {
+			if found.IsPossible {
+				possible = append(possible, func() { f.addFound(s, v, found) })
+			} else {
+				f.addFound(s, v, found)
+			}
+		}
+	}
+	for _, image := range images {
+		if isWeak(image) {
+			f.addNamed(s, values, image)
+		}
+	}
+	for _, add := range possible {
+		add()
+	}
 	if s.kind == policy.InEnv {
-		f.searchDigests(s, block, values)
+		f.searchDigests(s, values)
 	}
+	return s.block
 }
 
-// searchText finds the images inside one string.
-func (f *finder) searchText(s scope, v value) {
-	text := v.node.Text()
-	// Nearly all values end here.
-	if !strings.ContainsAny(text, ":/") {
+// addFound adds an image that lies inside one value.
+func (f *finder) addFound(s scope, v value, found guess.Found) {
+	if !f.canTake(s, v, v, found) {
 		return
 	}
-	var embedded []namedImages
-	for _, block := range guess.Blocks(text) {
-		inText := s
-		inText.isMap = false
-		named := f.readBlock(inText, block, func(int) value { return v })
-		named.addPartial()
-		embedded = append(embedded, named)
-	}
-	for _, found := range guess.InText(text, v.name) {
-		if !guess.IsNeverPulled(v.name) && !guess.FollowsUnpulledName(text[:found.Start]) {
-			f.addRange(s, v, found)
-		}
-	}
-	for _, named := range embedded {
-		named.addWhole()
-	}
-}
-
-func (f *finder) addRange(s scope, v value, found guess.Range) {
-	if !f.claimRange(v.node, found) {
-		return
-	}
-	site := s.site
-	site.Form = found.Form
-	site.Suspicion = &Suspicion{Discovery: s.kind}
+	field := f.takeHead(s.field, v, v, found)
 	isAllOfValue := found.Start == v.start && found.End == len(v.node.Text())
+	discovery := s.kind
+	var entry Entry
 	switch {
-	case found.Form != guess.Whole:
-		site.Suspicion.Discovery = policy.Repositories
+	case found.Form != guess.Whole && !found.IsJoined:
+		discovery = policy.Repositories
 	case found.IsLoose && s.kind != policy.InCustomResources:
-		site.Suspicion.Discovery = policy.Everywhere
+		discovery = policy.Everywhere
 	}
-	if found.Form == guess.Whole {
-		site.Suspicion.Location = f.valueEntry(s, v, isAllOfValue, found.IsLoose)
+	if found.Form == guess.Whole || found.IsJoined {
+		entry = f.valueEntry(s, v, isAllOfValue, found.IsLoose || found.IsPossible)
 	}
+	field.Suspicion = f.suspicion(s, v, found, discovery, entry)
 	if s.isMap && isAllOfValue && found.Form == guess.Whole {
-		site.PullPolicy = pullPolicyBeside(v.node)
+		field.PullPolicy = pullPolicyBeside(v.node)
 	}
-	f.addSlot(site, Slot{Node: v.node, start: found.Start, end: found.End})
+	if found.Unescaped != "" {
+		field.Reference = found.Unescaped
+		field.Suspicion.ifPossible = nil
+	}
+	f.add(field)
 }
 
 // pullPolicyBeside is only ever one that the manifest has: the kind's schema may refuse a new key.
@@ -129,30 +136,42 @@ func pullPolicyBeside(image *yamledit.Node) *Slot {
 		return nil
 	}
 	for _, key := range []string{"imagePullPolicy", "pullPolicy"} {
-		if field := image.Parent().Get(key); field.IsString() {
-			return &Slot{Node: field}
+		if child := image.Parent().Get(key); child.IsString() {
+			return &Slot{Node: child}
 		}
 	}
 	return nil
 }
 
-// searchDigests lists each variable that holds a digest and belongs to no site. No value of discover can reach it.
-func (f *finder) searchDigests(s scope, block guess.Block, values []value) {
-	for _, digest := range block.Digests() {
+// searchDigests lists each variable that holds a digest and belongs to no image field.
+// No value of discover can reach it.
+func (f *finder) searchDigests(s scope, values []value) {
+	for _, digest := range s.block.Digests() {
 		v := values[digest.Digest]
-		if !f.claim(v.node) {
+		if !f.take(v.node) {
 			continue
 		}
-		site := s.site
-		site.Node, site.Form, site.Reference = v.node, guess.Digest, v.text()
-		site.Digest = v.text()
+		field := s.field
+		field.Node, field.Form, field.Reference = v.node, guess.Digest, v.text()
+		field.Digest = v.text()
 		names := policy.Parts[string]{policy.DigestPart: v.name}
-		if digest.Head != guess.None {
+		if digest.Head == guess.None {
+			// A later version of the chart may add these, and the entry's defaults must then give way to them.
+			names[policy.RepositoryPart] = guess.NameBeside(v.name, "repository")
+			names[policy.TagPart] = guess.NameBeside(v.name, "tag")
+			if digest.Tag != guess.None {
+				names[policy.TagPart] = values[digest.Tag].name
+			}
+		} else {
 			image := values[digest.Head]
 			names[policy.ImagePart] = image.name
-			site.Reference = imageref.Parse(image.text()).WithDigest(site.Digest).String()
+			field.Reference = imageref.Parse(image.text()).WithDigest(field.Digest).String()
 		}
-		site.Suspicion = &Suspicion{Location: f.variablesEntry(site, names)}
-		f.add(site)
+		entry := f.variablesEntry(field, names)
+		if entry != nil && digest.Head == guess.None {
+			entry = append(entry, "defaults: {repository: "+UnknownRepository+", tag: its-tag}")
+		}
+		field.Suspicion = &Suspicion{Location: entry}
+		f.add(field)
 	}
 }

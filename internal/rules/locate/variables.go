@@ -5,7 +5,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/rules/review"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -18,7 +18,7 @@ func (f *finder) findInContainers(l *policy.Location, containers []container) {
 	}
 	for _, c := range containers {
 		if l.Env.Parts != nil {
-			f.addVariableGroup(c.site(), c, l)
+			f.addVariableGroup(c.field(), c, l)
 		}
 		if l.Env.Whole != nil {
 			f.findInVariables(c, l)
@@ -33,7 +33,9 @@ func (f *finder) findInVariables(c container, l *policy.Location) {
 	for _, variable := range c.node.Get("env").Items() {
 		name := variable.TextOf(variableNameKey)
 		if l.Env.Whole.Match(name) && f.Selects(&l.Scope, c.name) && !f.isIndirect(c, variable, true) {
-			f.addValue(c.site(), variable.Get("value"), 0, name)
+			field := c.field()
+			field.isOfPolicy = true
+			f.addValue(field, variable.Get("value"), 0, name)
 		}
 	}
 }
@@ -41,39 +43,40 @@ func (f *finder) findInVariables(c container, l *policy.Location) {
 func (f *finder) findInArguments(c container, l *policy.Location) {
 	for _, arg := range c.arguments() {
 		if arg.flag != "" && l.Arg.Match(arg.flag) && f.Selects(&l.Scope, c.name) {
-			f.addValue(c.site(), arg.node, arg.valueStart, arg.flag)
+			f.addValue(c.field(), arg.node, arg.valueStart, arg.flag)
 		}
 	}
 }
 
 // addValue adds the reference that is a variable's value, or an argument from start on.
-func (f *finder) addValue(site Site, n *yamledit.Node, start int, name string) {
+func (f *finder) addValue(field ImageField, n *yamledit.Node, start int, name string) {
 	text := n.Text()[start:]
 	trimmed := strings.TrimSpace(text)
 	if strings.Contains(text, "$(") {
-		site.LeftTo = LeftToVariable
+		field.ManagedBy = ManagedByVariable
 	}
 	switch {
 	case strings.Contains(trimmed, "\n"):
-		f.addText(site, n, name)
+		f.addText(field, n, name, nil)
 	case trimmed == "" && start > 0:
-		if f.claim(n) {
-			site.Node, site.Fault = n, "gives "+name+" no value; a chart value is probably unset"
-			f.add(site)
+		if f.take(n) {
+			field.Node, field.Fault = n, "gives "+name+" no value; a chart value is probably unset"
+			f.add(field)
 		}
 	case trimmed == "" || trimmed == n.Text():
-		f.addWhole(site, Slot{Node: n, after: variableNameKey})
+		f.addWhole(field, Slot{Node: n, after: variableNameKey})
 	default:
 		start += strings.Index(text, trimmed)
-		f.addWhole(site, Slot{Node: n, start: start, end: start + len(trimmed)})
+		f.addWhole(field, Slot{Node: n, start: start, end: start + len(trimmed)})
 	}
 }
 
 func (f *finder) isIndirect(c container, variable *yamledit.Node, warn bool) bool {
 	source := variable.Get("valueFrom")
 	if warn && !source.IsNull() {
-		f.Report(report.IndirectImage, review.At{Node: source, Container: c.name},
-			"variable %s takes its value from valueFrom, so its image is left as it is; give it a value, or add a location for its source",
+		f.Report(report.IndirectImage, object.At{Node: source, Container: c.name},
+			"variable %s takes its value from valueFrom, so its image is left as it is; give it a value, "+
+				"or add a location for its source",
 			variable.TextOf(variableNameKey))
 	}
 	return !source.IsNull()
@@ -100,7 +103,7 @@ func variablesByName(env *yamledit.Node) map[string]*yamledit.Node {
 	return byName
 }
 
-func (f *finder) addVariableGroup(site Site, c container, l *policy.Location) {
+func (f *finder) addVariableGroup(field ImageField, c container, l *policy.Location) {
 	var slots policy.Parts[*Slot]
 	var present []*yamledit.Node
 	for part, name := range l.Env.Parts {
@@ -109,20 +112,22 @@ func (f *finder) addVariableGroup(site Site, c container, l *policy.Location) {
 		}
 		slots[part] = &Slot{Node: c.node.Get("env"), variable: name}
 		if variable := f.variable(c, name); variable != nil {
-			slots[part], present = &Slot{Node: variable.Get("value"), after: variableNameKey, isVariable: true}, append(present, variable)
+			slots[part], present = &Slot{
+				Node: variable.Get("value"), after: variableNameKey, isVariable: true,
+			}, append(present, variable)
 		}
 	}
 	if present == nil || !f.Selects(&l.Scope, c.name) {
 		return
 	}
 	for _, variable := range present {
-		if f.isIndirect(c, variable, site.Suspicion == nil && !f.isClaimed(variable.Get("value"))) {
-			site.LeftTo = LeftToValueFrom
+		if f.isIndirect(c, variable, field.Suspicion == nil && !f.isTaken(variable.Get("value"))) {
+			field.ManagedBy = ManagedByValueFrom
 		} else if strings.Contains(variable.TextOf("value"), "$(") {
-			site.LeftTo = LeftToVariable
+			field.ManagedBy = ManagedByVariable
 		}
 	}
-	f.addGroup(site, slots, l)
+	f.addGroup(field, slots, l)
 }
 
 // argument is an item of command or args, and the flag that it is the value of, if any.

@@ -70,7 +70,8 @@ func (s *Signer) sign(message []byte) []byte {
 
 // Payload signs an image as cosign 2 does.
 func (s *Signer) Payload(digest string) Layer {
-	payload := fmt.Appendf(nil, `{"critical":{"identity":{"docker-reference":"example.com/app"},"image":{"docker-manifest-digest":%q},"type":"cosign container image signature"},"optional":null}`, digest)
+	payload := fmt.Appendf(nil,
+		`{"critical":{"identity":{"docker-reference":"example.com/app"},"image":{"docker-manifest-digest":%q},"type":"cosign container image signature"},"optional":null}`, digest)
 	signature := encode(s.sign(payload))
 	annotations := map[string]string{"dev.cosignproject.cosign/signature": signature}
 	if s.authority != nil {
@@ -92,10 +93,12 @@ func enveloped(statement []byte) []byte {
 // Bundle signs a statement about an image as cosign 3 does.
 func (s *Signer) Bundle(digest, predicate string) Layer {
 	const mediaType = "application/vnd.dev.sigstore.bundle.v0.3+json"
-	statement := fmt.Appendf(nil, `{"_type":"https://in-toto.io/Statement/v1","subject":[{"digest":{"sha256":%q}}],"predicateType":%q,"predicate":{}}`,
+	statement := fmt.Appendf(nil,
+		`{"_type":"https://in-toto.io/Statement/v1","subject":[{"digest":{"sha256":%q}}],"predicateType":%q,"predicate":{}}`,
 		strings.TrimPrefix(digest, "sha256:"), predicate)
 	signature := encode(s.sign(enveloped(statement)))
-	envelope := fmt.Sprintf(`{"payload":%q,"payloadType":%q,"signatures":[{"sig":%q}]}`, encode(statement), statementType, signature)
+	envelope := fmt.Sprintf(`{"payload":%q,"payloadType":%q,"signatures":[{"sig":%q}]}`, encode(statement),
+		statementType, signature)
 	material := fmt.Sprintf(`{"publicKey":{"hint":%q}}`, encode(s.id()))
 	if s.authority != nil {
 		entry := s.authority.provenEntry(fmt.Sprintf(

@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-// StandIn is the main of a cosign that verifies by key, so that make test needs only Go. make e2e runs the same scripts with real ones.
+// StandIn is the main of a cosign that verifies by key, so that make test needs only Go.
+// make e2e runs the same scripts with real ones.
 func StandIn() {
 	args := os.Args[1:]
 	if args[0] == "version" {

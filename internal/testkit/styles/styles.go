@@ -28,7 +28,9 @@ type (
 
 // Seed makes property tests repeatable. Pass -rapid.seed and -rapid.checks to explore.
 func Seed(checks int) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(checks), "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{
+		"rapid.seed": "1", "rapid.checks": strconv.Itoa(checks), "rapid.nofailfile": "true",
+	} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -121,7 +123,8 @@ func (p *printer) flow(value any, indent int) string {
 }
 
 func (p *printer) inline(text string) string {
-	isPlain := text != "on" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzAIJLNP0123456789./:@") == "" && text != "" && text[0] > '9'
+	isPlain := text != "on" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzAIJLNP0123456789./:@") == "" &&
+		text != "" && text[0] > '9'
 	switch style := p.pick(5); {
 	case style < 2 && isPlain:
 		return text
@@ -177,7 +180,8 @@ func (p *printer) entries(o Object, items List, indent int) (text string) {
 		text += margin + "<<: " + merge + "\n"
 	}
 	for _, m := range own {
-		text += margin + m.Key + ":" + p.block(m.Value, indent, false) + []string{"", "", "", "", "\n", "# between\n"}[p.pick(6)]
+		text += margin + m.Key + ":" +
+			p.block(m.Value, indent, false) + []string{"", "", "", "", "\n", "# between\n"}[p.pick(6)]
 	}
 	for _, item := range items {
 		text += margin + "-" + p.block(item, indent, true)

@@ -18,3 +18,13 @@ locations:
     pullSecrets: spec.podTemplate.spec.imagePullSecrets
   - select: {group: [beat.k8s.elastic.co, agent.k8s.elastic.co]}
     pullSecrets: spec.{daemonSet,deployment,statefulSet}.podTemplate.spec.imagePullSecrets
+  - select: {group: "{elasticsearch,kibana,apm,logstash,enterprisesearch,maps,beat,agent,packageregistry,autoops}.k8s.elastic.co"}
+    version:
+      path: spec.version
+      of:
+        - spec.image
+        - spec.**.containers[name=elasticsearch].image
+        - spec.**.containers[name=kibana].image
+        - spec.**.containers[name=apm-server].image
+        - spec.**.containers[name=logstash].image
+        - spec.**.containers[name=agent].image

@@ -34,3 +34,7 @@ locations:
     pullSecrets: spec.{kafka,cruiseControl,kafkaExporter,entityOperator,zookeeper,jmxTrans}.template.pod.imagePullSecrets
   - select: {group: kafka.strimzi.io, kind: [KafkaConnect, KafkaMirrorMaker2, KafkaBridge, KafkaNodePool]}
     pullSecrets: spec.template.pod.imagePullSecrets
+  - select: {group: kafka.strimzi.io, kind: Kafka}
+    version: {path: spec.kafka.version, of: spec.kafka.image}
+  - select: {group: kafka.strimzi.io, kind: [KafkaConnect, KafkaMirrorMaker2]}
+    version: {path: spec.version, of: spec.image}

@@ -22,3 +22,13 @@ locations:
     bareDigest: true
   - select: {group: monitoring.coreos.com, kind: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]}
     pullSecrets: spec.imagePullSecrets
+  - select: {group: monitoring.coreos.com, kind: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]}
+    version:
+      path: spec.version
+      of:
+        - spec.{image,baseImage}
+        - spec.containers[name=prometheus].image
+        - spec.containers[name=alertmanager].image
+        - spec.containers[name=thanos-ruler].image
+  - select: {group: monitoring.coreos.com, kind: Prometheus}
+    version: {path: spec.thanos.version, of: ["spec.thanos.{image,baseImage}", "spec.containers[name=thanos-sidecar].image"]}

@@ -7,3 +7,7 @@ locations:
     containers: spec.{containers,initContainers}[]
   - select: {group: monitoring.grafana.com, kind: GrafanaAgent}
     pullSecrets: spec.imagePullSecrets
+  - select: {group: monitoring.grafana.com, kind: GrafanaAgent}
+    version: {path: spec.version, of: spec.image}
+  - select: {group: monitoring.grafana.com, kind: GrafanaAgent}
+    version: {path: spec.configReloaderVersion, of: spec.configReloaderImage}

@@ -22,3 +22,6 @@ locations:
   # The autoscaler runs in the head's pod.
   - select: {group: ray.io, kind: [RayCluster, RayService, RayJob, RayCronJob]}
     pullSecrets: spec.**.{headGroupSpec}.template.spec.imagePullSecrets
+  # Ray runs in a pod's first container.
+  - select: {group: ray.io, kind: [RayCluster, RayService, RayJob, RayCronJob]}
+    version: {path: spec.**.rayVersion, of: "spec.**.headGroupSpec.template.spec.containers[0].image"}

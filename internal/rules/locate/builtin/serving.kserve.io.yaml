@@ -23,3 +23,8 @@ locations:
   - select: {group: serving.kserve.io, kind: [LLMInferenceService, LLMInferenceServiceConfig]}
     podSpec: spec.**.{template,worker}
     placeholder: "{{"
+  # KServe puts runtimeVersion in place of the tag.
+  - select: {group: serving.kserve.io, kind: InferenceService}
+    version: {path: spec.predictor.*.runtimeVersion, of: spec.predictor.*.image}
+  - select: {group: serving.kserve.io, kind: InferenceService}
+    version: {path: spec.explainer.art.runtimeVersion, of: spec.explainer.art.image}

@@ -34,3 +34,7 @@ locations:
     optional: true
   - select: {group: sparkoperator.k8s.io, kind: SparkConnect}
     podSpec: spec.{server,executor}.template.spec
+  - select: {group: sparkoperator.k8s.io, kind: [SparkApplication, SparkConnect]}
+    version: {path: spec.sparkVersion, of: [spec.image, spec.driver.image]}
+  - select: {group: sparkoperator.k8s.io, kind: ScheduledSparkApplication}
+    version: {path: spec.template.sparkVersion, of: [spec.template.image, spec.template.driver.image]}

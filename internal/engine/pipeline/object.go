@@ -1,0 +1,100 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/rules/checks"
+	"github.com/pinfloat/pinfloat/internal/rules/guard"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
+	"github.com/pinfloat/pinfloat/internal/rules/jobs"
+	"github.com/pinfloat/pinfloat/internal/rules/locate"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// applyPolicy takes one object through the merged policy, and then through the enforced layer alone.
+func (a *attempt) applyPolicy(o *manifest.Object) {
+	merged := mergedResult{
+		findings: len(a.log.Findings), exemptions: len(a.log.Exemptions), images: len(a.details.inventory.Final),
+	}
+	merged.SelectorTarget = manifest.SelectorTarget{Object: o, Former: jobs.FormerName(o, a.Policy)}
+	if a.selectsByContainer {
+		merged.Containers = locate.Containers(merged.SelectorTarget, a.Policy)
+	}
+	if a.Policy.Enforced != nil {
+		a.log.InText = map[report.Finding]string{}
+	}
+	merged.isLocalConfig = a.AsFunction && o.IsLocalConfig()
+	if !merged.isLocalConfig {
+		r := &object.Context{SelectorTarget: merged.SelectorTarget, Policy: a.Policy, Log: &a.log}
+		a.checkObject(r, func() { merged.plan = a.applyRules(r) })
+	}
+	if a.Policy.Enforced != nil && a.batch.Pending == nil {
+		a.enforce(merged)
+	}
+	slices.SortStableFunc(a.log.Findings[merged.findings:], func(x, y report.Finding) int { return x.Line - y.Line })
+}
+
+// checkObject runs the checks that every final object gets, around the work on its images and its Job spec.
+// It returns the object if an expression must wait for the whole input.
+func (a *attempt) checkObject(r *object.Context, imagesAndJob func()) *checks.DeferredObject {
+	before := len(r.Log.Findings)
+	checks.Identity(r)
+	imagesAndJob()
+	checks.Rendering(r, r.Log.Findings[before:])
+	checks.Labels(r)
+	deferred := checks.Require(r, &a.data)
+	if deferred != nil {
+		a.details.deferred = append(a.details.deferred, deferred)
+	}
+	return deferred
+}
+
+// applyRules records the edits of all layers together.
+func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
+	a.outcome.objects++
+	a.outcome.isLeftHook = a.LeavesHooks && r.IsHelmHook()
+	a.outcome.hasSecret = a.outcome.hasSecret || r.IsSecret()
+	job := jobs.Of(r)
+	fields := locate.Find(r, a.wantsSuspects)
+	if a.outcome.isLeftHook {
+		plan = a.rules.PlanHook(r, fields, a.batch)
+	} else {
+		plan = a.rules.Plan(r, fields, job != nil && job.KeepsImages(), a.batch)
+	}
+	if a.batch.Pending != nil {
+		return nil
+	}
+	if !a.outcome.isLeftHook {
+		plan.Write()
+	}
+	plan.Check()
+	guard.Label(r)
+	isReplaced := a.Replaces != nil && a.Replaces(r.Object)
+	switch {
+	case job == nil:
+	case a.outcome.isLeftHook:
+		job.Leave()
+	default:
+		job.Finish(jobs.Surroundings{
+			UnderGitOps: a.UnderGitOps, IsMirrored: plan.IsMirrored(), IsReplaced: isReplaced, Generated: a.generated,
+			Waiters: a.waiters,
+		})
+	}
+	if !isReplaced {
+		checks.Immutable(r)
+	}
+	if a.keepsImages {
+		plan.TakeInventory(&a.details.inventory)
+		runsAlways := func(field locate.ImageField) bool {
+			return field.Pod != nil && field.Pod.Runs == policy.RunsAlways
+		}
+		a.outcome.runsAlways = a.outcome.runsAlways || slices.ContainsFunc(fields, runsAlways)
+		if job != nil && job.IsPlain {
+			a.details.plainJobs = append(a.details.plainJobs, job.Name)
+		}
+	}
+	return plan
+}

@@ -1,0 +1,144 @@
+package signature
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Verifier decides whether one signer has signed one image.
+type Verifier struct {
+	cosign      *Cosign
+	signer      *lookup.Signer
+	imageDigest string
+	trust
+	// refused says what each signature so far turned out to be.
+	refused []string
+}
+
+// Verifier fails if cosign or one of the signer's files cannot be used.
+func (c *Cosign) Verifier(ctx context.Context, signer *lookup.Signer, imageDigest string) (*Verifier, error) {
+	j := &Verifier{cosign: c, signer: signer, imageDigest: imageDigest}
+	var unreadable error
+	j.trust, unreadable = c.trustIn(signer)
+	if err := cmp.Or(c.find(ctx), unreadable); err != nil {
+		return nil, j.unusable(err)
+	}
+	return j, nil
+}
+
+func (j *Verifier) unusable(cause error) error {
+	return setupError{fmt.Errorf("%s:%d: %w", j.signer.PolicyFile, j.signer.PolicyLine, cause)}
+}
+
+// Accepts reports whether the layer is the signer's signature of the image. Its error says that this
+// cannot be known: it is the context's, a report.Fault, or else one that matches lookup.ErrSetup.
+func (j *Verifier) Accepts(ctx context.Context, stored Stored) (bool, error) {
+	signed, err := stored.signedDataOn(j.imageDigest, j.keys == nil)
+	if err != nil {
+		j.refuse(err.Error())
+		return false, nil
+	}
+	if j.keys == nil {
+		objection, err := j.verify(ctx, signed, nil)
+		if objection != "" {
+			j.refuse("a signature that cosign refuses: " + objection)
+		}
+		return objection == "" && err == nil, err
+	}
+	for _, key := range j.keys {
+		if objection, err := j.verify(ctx, signed, key); objection == "" {
+			return err == nil, err
+		}
+	}
+	j.refuse("a signature by another signer than " + strings.Join(j.signer.Keys, " or "))
+	return false, nil
+}
+
+func (j *Verifier) refuse(what string) {
+	const mostShown = 3
+	if !slices.Contains(j.refused, what) && len(j.refused) < mostShown {
+		j.refused = append(j.refused, what)
+	}
+}
+
+// Cause says why nothing so far was accepted.
+func (j *Verifier) Cause() string {
+	if j.refused == nil {
+		return "it has no signature"
+	}
+	return "it has only " + strings.Join(j.refused, ", and ")
+}
+
+// verify returns cosign's objection, which is empty if it has none or failed. key is nil for keyless.
+func (j *Verifier) verify(ctx context.Context, signed signedData, key []byte) (objection string, err error) {
+	files, args, err := j.call(signed, key)
+	if err != nil {
+		return "", err
+	}
+	return j.cosign.verdicts.Get(fmt.Sprintf("%q %q", args, files), func() (string, error) {
+		output, err := j.cosign.run(ctx, files, args...)
+		if err == nil || ctx.Err() != nil {
+			return "", ctx.Err()
+		}
+		return j.explain(output, err)
+	})
+}
+
+func (j *Verifier) call(signed signedData, key []byte) (files map[string][]byte, args []string, err error) {
+	text, err := json.Marshal(signed.bundle)
+	files = map[string][]byte{"bundle.json": text}
+	args = []string{"verify-blob", "--bundle=bundle.json"}
+	// Later versions default to it, and deprecate the flag.
+	if strings.HasPrefix(j.cosign.number, "2.") {
+		args = append(args, "--new-bundle-format")
+	}
+	if j.root != nil {
+		files["root.json"] = j.root
+		args = append(args, "--trusted-root=root.json")
+	}
+	if signed.bundle.needsSignedTimestamp() {
+		args = append(args, "--use-signed-timestamps")
+	}
+	switch identity := j.signer.Keyless; {
+	case key != nil:
+		files["key.pub"] = key
+		args = append(args, "--key=key.pub", "--insecure-ignore-tlog")
+	case identity.Subject != "":
+		args = append(args, "--certificate-oidc-issuer="+identity.Issuer, "--certificate-identity="+identity.Subject)
+	default:
+		args = append(args, "--certificate-oidc-issuer="+identity.Issuer,
+			"--certificate-identity-regexp="+identity.SubjectPattern)
+	}
+	return files, append(args, signed.signed), err
+}
+
+// explain tells a refused signature from a cosign that could not check it, which exits with the same code.
+func (j *Verifier) explain(output string, failure error) (objection string, err error) {
+	const longest = 300
+	_, objection, _ = strings.Cut("\n"+output, "\nError: ")
+	objection, _, _ = strings.Cut(objection, "\n")
+	objection = fmt.Sprintf("%.*s", longest, strings.TrimSpace(objection))
+	startsWith := func(prefix string) bool { return strings.HasPrefix(objection, prefix) }
+	exit, hasExited := errors.AsType[*exec.ExitError](failure)
+	switch {
+	case !hasExited, !exit.Exited(), objection == "":
+		return "", j.unusable(fmt.Errorf("%s failed: %w: %.*s", j.cosign.path, failure, longest,
+			strings.TrimSpace(output)))
+	case startsWith("trusted root is required"):
+		return "", &report.Fault{Check: report.RegistryUnreachable, Message: fmt.Sprintf(
+			"cosign could not fetch Sigstore's public trusted root; check the network, "+
+				"or give the entry at %s:%d a trustedRoot", j.signer.PolicyFile, j.signer.PolicyLine)}
+	case slices.ContainsFunc([]string{"loading ", "setting trusted material", "unknown flag"}, startsWith):
+		return "", j.unusable(fmt.Errorf("cosign cannot use this entry: %s", objection))
+	}
+	return objection, nil
+}

@@ -1,0 +1,70 @@
+package tags
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Series is the tags that a track may move between, from some start. Each of them starts the same series.
+type Series struct {
+	track *Track
+	// shape is empty for a pattern.
+	shape string
+}
+
+// String names the series in the lock file, as 1.4.*, or *.*.*-alpine in >=1.4, or /main-(\d+)/.
+func (s Series) String() string {
+	switch {
+	case s.track.pattern != nil:
+		return "/" + s.track.text + "/"
+	case s.track.bounds != nil:
+		return s.shape + " in " + s.track.text
+	}
+	return s.shape
+}
+
+// Has reports whether tag is in the series.
+func (s Series) Has(tag string) bool {
+	if s.track.pattern != nil {
+		return !isSignatureTag(tag) && s.track.pattern.MatchString(tag)
+	}
+	v, isVersion := Parse(tag)
+	return isVersion && s.track.shapeOf(v) == s.shape && s.track.allows(v) && !holdsCommitHash(tag)
+}
+
+// isSignatureTag reports a tag under which cosign keeps what belongs to another image.
+func isSignatureTag(tag string) bool {
+	const hexDigits = 64
+	rest, found := strings.CutPrefix(tag, "sha256-")
+	return found && len(rest)-len(strings.TrimLeft(rest, "0123456789abcdef")) == hexDigits
+}
+
+// Compare orders two tags of the series.
+func (s Series) Compare(a, b string) int {
+	if pattern := s.track.pattern; pattern != nil {
+		return slices.CompareFunc(pattern.FindStringSubmatch(a)[1:], pattern.FindStringSubmatch(b)[1:],
+			compareNaturally)
+	}
+	return compareNaturally(a, b)
+}
+
+// IsAbove reports whether tag is in the series, and other is below it or outside.
+func (s Series) IsAbove(tag, other string) bool {
+	return s.Has(tag) && (!s.Has(other) || s.Compare(tag, other) > 0)
+}
+
+// Newest returns up to count of the series' tags, highest first, in whatever order they come.
+func (s Series) Newest(tags []string, count int) (newest []string) {
+	descending := func(a, b string) int { return cmp.Or(s.Compare(b, a), cmp.Compare(b, a)) }
+	for _, tag := range tags {
+		if !s.Has(tag) || len(newest) == count && descending(tag, newest[count-1]) >= 0 {
+			continue
+		}
+		if place, isRepeat := slices.BinarySearchFunc(newest, tag, descending); !isRepeat {
+			newest = slices.Insert(newest, place, tag)
+			newest = newest[:min(len(newest), count)]
+		}
+	}
+	return newest
+}

@@ -1,0 +1,127 @@
+package tags
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// noise is what a repository holds beside its releases.
+var noise = []string{
+	"latest", "main", "20240101", "240101", "2024", "2024.01.01", "2024.1", "1234567", "9f2c1e7", "sha-1234567", "1.4.20240101",
+	"9.9.9-rc1", "9.9.9-rc.1", "1.4.99-beta2", "sha256-" + strings.Repeat("1", 64) + ".sig", "sha256-" + strings.Repeat("2", 64),
+}
+
+func trackOf(text string) (*Track, error) {
+	if pattern, isPattern := strings.CutPrefix(text, "/"); isPattern {
+		return ParsePattern(pattern)
+	}
+	return ParseTrack(text)
+}
+
+func TestNewest(t *testing.T) {
+	const releases = "1.4.2 1.4.9 1.4.10 1.6.3 1.7.0 2.0.0 v3.0.0 1.4 1.9 3.1 1.4.10.1 7 8"
+	for _, c := range []struct{ track, start, tags, series, want string }{
+		{"patch", "1.4.2", releases, "1.4.*", "1.4.10"},
+		{"Minor", "1.4.2", releases, "1.*.*", "1.7.0"},
+		{"major", "1.4.2", releases, "*.*.*", "2.0.0"},
+		{"major", "v1.4.2", releases, "v*.*.*", "v3.0.0"},
+		{"patch", "1.4", releases, "1.4", "1.4"},
+		{"minor", "1.4", releases, "1.*", "1.9"},
+		{"major", "1.4", releases, "*.*", "3.1"},
+		{"minor", "7", releases, "7", "7"},
+		{"major", "7", releases, "*", "8"},
+		{"patch", "1.4.2.0", releases, "1.4.*.*", "1.4.10.1"},
+		{">=1.4,  <1.7", "1.4.2", releases, "*.*.* in >=1.4, <1.7", "1.6.3"},
+		{">=1", "1.4.2", releases, "*.*.* in >=1", "2.0.0"},
+		{">=1", "7", releases, "* in >=1", "8"},
+		{">=5", "1.4.2", releases, "*.*.* in >=5", ""},
+		{"^1.2", "1.2.0-alpine", "1.3.0-alpine 1.4.0 2.0.0-alpine", "*.*.*-alpine in ^1.2", "1.3.0-alpine"},
+		{"<25", "22.10", "24.04 25.04", "*.* in <25", "24.04"},
+		{"patch", "7.2.4-alpine", "7.2.5-alpine 7.2.6 7.2.7-bookworm 7.2.8-alpine3.20", "7.2.*-alpine", "7.2.5-alpine"},
+		{"patch", "1.0.0-debian-12-r2", "1.0.0-debian-12-r9 1.0.0-debian-12-r10", "1.0.*-debian-*-r*", "1.0.0-debian-12-r10"},
+		{"major", "1.2.3-arm32v6", "1.2.4-arm32v6 1.2.5-arm32v7 1.2.6-arm64v8", "*.*.*-arm32v6", "1.2.4-arm32v6"},
+		{"patch", "2.4.1-jdk17-alpine3.19", "2.4.2-jdk17-alpine3.20 2.4.3-jdk21-alpine3.20", "2.4.*-jdk17-alpine*.*", "2.4.2-jdk17-alpine3.20"},
+		{"patch", "pg16-1.2.3", "pg16-1.2.4 pg17-1.2.5 pg16-1.3.0", "pg16-1.2.*", "pg16-1.2.4"},
+		{"major", "2023.5.1", "2025.1.0 9.9.9", "**.*.*", "2025.1.0"},
+		{`/main-(\d+)-[0-9a-f]+`, "latest", "main-9-ff main-10-aa xmain-11-aa main-12-aa-dirty", `/main-(\d+)-[0-9a-f]+/`, "main-10-aa"},
+		{`/[a-f]+-(\d+)\.(\d+)`, "", "ff-1.9 aa-1.10", `/[a-f]+-(\d+)\.(\d+)/`, "aa-1.10"},
+		{`/r(.+)|x(\d)`, "", "r1.9 r1.10", `/r(.+)|x(\d)/`, "r1.10"},
+		{`/sha256-(\d).*`, "", "", `/sha256-(\d).*/`, ""},
+	} {
+		track, err := trackOf(c.track)
+		if err != nil {
+			t.Fatal(err)
+		}
+		series, err := track.From(c.start)
+		if err != nil {
+			t.Fatal(c.start, err)
+		}
+		got := strings.Join(series.Newest(slices.Concat(noise, strings.Fields(c.tags)), 1), "")
+		if got != c.want || series.String() != c.series {
+			t.Errorf("%s from %s gives %q in %s, want %q in %s", c.track, c.start, got, series, c.want, c.series)
+		}
+	}
+}
+
+func TestStartsThatCannotBeTracked(t *testing.T) {
+	for start, want := range map[string]string{
+		"": "no version", "latest": "no version", "20240101": "no version", "9f2c1e7": "no version", "bookworm-20240101": "no version",
+		"main-12-9f2c1e7": "commit hash", "1.2.3-4-g1234567": "commit hash", "1.5.0-rc1": "pre-release", "v2.0.0-Beta.3": "pre-release",
+	} {
+		if _, err := new(Track).From(start); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", start, err, want)
+		}
+	}
+}
+
+func TestMalformedTracks(t *testing.T) {
+	for text, want := range map[string]string{
+		"newest": "is not patch", "": "is not patch", `main-(\d+)`: "{pattern:", "/main-.*": "needs a group", "/(": "missing closing",
+		"/(é)": "printable ASCII", "/(" + strings.Repeat("a", 300) + ")": "at most 256",
+	} {
+		if _, err := trackOf(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+// FuzzSeries wants an order that a second pass and another listing's order agree with.
+func FuzzSeries(f *testing.F) {
+	f.Add("patch", "1.4.2", "1.4.10 1.4.9 1.4.09 1.5.0")
+	f.Add(">=1.4, <1.7", "v1.4-r1", "v1.6-r10 v1.6-r9 v2.0-r1")
+	f.Add(`/m-(\w+)-(.)`, "", "m-1a-x m-a1-y m-01a-x m-1-z")
+	f.Fuzz(func(t *testing.T, text, start, listed string) {
+		track, err := trackOf(text)
+		if err != nil {
+			return
+		}
+		series, err := track.From(start)
+		if err != nil {
+			return
+		}
+		tags := strings.Fields(listed)
+		const count = 3
+		newest := series.Newest(tags, count)
+		slices.Reverse(tags)
+		if again := series.Newest(tags, count); !slices.Equal(again, newest) || len(newest) > count {
+			t.Fatalf("%q in one order, and %q in the other", newest, again)
+		}
+		for _, tag := range slices.DeleteFunc(tags, func(tag string) bool { return !series.Has(tag) }) {
+			place := slices.Index(newest, tag)
+			if place < 0 && len(newest) < count {
+				t.Fatalf("%q is missing from %q", tag, newest)
+			}
+			for i, other := range newest {
+				isMirrored := cmp.Compare(series.Compare(tag, other), 0) == cmp.Compare(0, series.Compare(other, tag))
+				if !isMirrored || series.IsAbove(tag, other) && (place < 0 || place > i) {
+					t.Fatalf("%q is out of order with %q in %q", tag, other, newest)
+				}
+			}
+			if own, err := track.From(tag); err != nil || own.String() != series.String() {
+				t.Fatalf("%q is in %s, and starts %v, %v", tag, series, own, err)
+			}
+		}
+	})
+}

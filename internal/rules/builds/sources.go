@@ -1,0 +1,107 @@
+package builds
+
+import (
+	"cmp"
+
+	"github.com/pinfloat/pinfloat/internal/config/lock"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Sources is where one command gets its builds: from the lock file first. Its zero value has no lock file.
+type Sources struct {
+	Locked LockFile
+	// missing serves what the file lacks, and the entries that refresh covers.
+	missing Source
+	refresh lock.Refresh
+	// live serves the rules with resolve: live, and is the registry if nil.
+	// With isOffline they are served like the others.
+	live      Source
+	isOffline bool
+}
+
+// ForRender fails on what the file lacks. advice tells the user how to add it.
+func ForRender(entries lock.Entries, advice string) Sources {
+	return Sources{Locked: NewLockFile(entries), missing: refusal(advice)}
+}
+
+// ForListing asks no registry, and leaves an image without the build that the file lacks.
+func ForListing(entries lock.Entries) Sources {
+	return Sources{Locked: NewLockFile(entries), missing: deferred{}, isOffline: true}
+}
+
+// ForRunning asks no registry, and takes the file for a record of what was deployed.
+func ForRunning(entries lock.Entries) Sources {
+	sources := ForListing(entries)
+	sources.Locked.IsAsDeployed = true
+	return sources
+}
+
+// ForBase serves the older side of a diff: the file says what was deployed, and live rules still ask.
+func ForBase(entries lock.Entries) Sources {
+	sources := ForRunning(entries)
+	sources.isOffline = false
+	return sources
+}
+
+// ForLock serves what the file lacks, and what refresh covers, from the registry or from another file.
+func ForLock(entries lock.Entries, refresh lock.Refresh) Sources {
+	if refresh.From != nil {
+		return Sources{
+			Locked: NewLockFile(entries), missing: newOtherLockFile(refresh), refresh: refresh, live: deferred{},
+		}
+	}
+	return Sources{Locked: NewLockFile(entries), missing: &registry{}, refresh: refresh}
+}
+
+// ForHook is for finding out whether the policy would change a hook that it never gets.
+// A missing entry is then no fault.
+func (s Sources) ForHook() Sources {
+	if _, refuses := s.missing.(refusal); refuses || s.missing == nil {
+		s.missing = LockFile{}
+	}
+	s.live = ifPinned{}
+	return s
+}
+
+// LockedOnly asks nothing but the lock file, and takes a missing entry for an unknown build.
+func (s Sources) LockedOnly() Sources {
+	return Sources{Locked: s.Locked, missing: LockFile{}, isOffline: true}
+}
+
+// Find asks the source whose turn it is.
+func (s Sources) Find(want Want, batch *lookups.Lookups) (Build, *report.Fault) {
+	locked, _ := s.Locked.Find(want, batch)
+	want.current = locked.Entry
+	switch {
+	case want.IsLive() && !s.isOffline:
+		return cmp.Or[Source](s.live, &registry{}).Find(want, batch)
+	case locked.Digest != "" && !s.refresh.Covers(locked.Entry):
+		return locked, nil
+	case s.missing == nil:
+		return Build{}, want.missing("and no lock file is given")
+	}
+	return s.missing.Find(want, batch)
+}
+
+type refusal string
+
+func (advice refusal) Find(want Want, _ *lookups.Lookups) (Build, *report.Fault) {
+	return Build{}, want.missing(string(advice))
+}
+
+type deferred struct{}
+
+func (deferred) Find(Want, *lookups.Lookups) (Build, *report.Fault) {
+	return Build{IsDeferred: true}, nil
+}
+
+// ifPinned spares the look-up for an image without a digest, which is not pinned whatever the digest would be.
+type ifPinned struct{}
+
+func (ifPinned) Find(want Want, batch *lookups.Lookups) (Build, *report.Fault) {
+	if !want.HasDigest {
+		return Build{}, nil
+	}
+	return new(registry).Find(want, batch)
+}

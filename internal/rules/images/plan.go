@@ -1,0 +1,165 @@
+package images
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/base/grouping"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
+	"github.com/pinfloat/pinfloat/internal/rules/locate"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// Rules is a Decider with what one run learns from its decisions. It is safe for concurrent use.
+type Rules struct {
+	Decider
+	// Accounts is needed only if the policy adds pull secrets.
+	Accounts manifest.Accounts
+	// LeavesHooks says that the filter will not get Helm's hooks.
+	LeavesHooks bool
+	// IsEnforced says that the policy is the enforced layer alone.
+	IsEnforced bool
+
+	// hookUsage is for the hooks that are left, where a rule has no effect.
+	usage, hookUsage usage
+	renames          renames
+}
+
+// NewRules prepares a policy for one run.
+func NewRules(p *policy.Policy, sources builds.Sources) *Rules {
+	return &Rules{
+		Decider: NewDecider(p, sources), usage: make(usage, len(p.Images)), hookUsage: make(usage, len(p.Images)),
+	}
+}
+
+// Plan is the decisions for the images of one object.
+type Plan struct {
+	*Rules
+	*object.Context
+	images     []image
+	addsSecret bool
+	// noted holds the messages about possible images.
+	noted map[string]bool
+}
+
+// image is a decision with what its object's plan adds to it.
+type image struct {
+	Decision
+	// pullPolicyInForce is the field's value after the edits.
+	pullPolicyInForce string
+	// isInLeftHook is set where Helm 3 deploys the image as it is written.
+	isInLeftHook bool
+	// For the enforced layer, intent is its rule that the image is for or comes from. reachedAs
+	// is the merged policy's decision, where that has reached what is only a suspect here.
+	intent    *policy.ImageRule
+	reachedAs *Decision
+}
+
+// Plan decides each field, and records no edit.
+// If that leaves look-ups pending, the plan must be made again with their answers.
+func (rules *Rules) Plan(
+	r *object.Context, fields []locate.ImageField, keepsImages bool, batch *lookups.Lookups,
+) *Plan {
+	p := &Plan{Rules: rules, Context: r, images: make([]image, len(fields))}
+	for i := range fields {
+		d := &p.images[i]
+		d.Decision = rules.Decide(Request{&fields[i], &r.SelectorTarget, keepsImages}, batch)
+		p.recordChoice(&d.Decision, rules.usage)
+		p.reportFault(d)
+		p.reportPassedOver(d)
+	}
+	return p
+}
+
+func (p *Plan) reportFault(d *image) {
+	switch field := d.Field; {
+	case d.Fault != nil:
+		p.reportWritten(d.Fault.Check, d, d.Fault.Message)
+	case field.Fault != "" && field.Suspicion == nil && field.ManagedBy == "":
+		p.Report(report.ImageValid, field.At, "the image at %s %s", p.Path(field.Node), field.Fault)
+	}
+}
+
+func (p *Plan) reportPassedOver(d *image) {
+	if d.Build.PassedOver == nil || d.Build.IsLastResort {
+		return
+	}
+	var groups []string
+	for _, group := range grouping.By(d.Build.PassedOver,
+		func(one *builds.PassedTag) (string, bool) { return one.Cause, true }) {
+		var names []string
+		for _, one := range group {
+			names = append(names, one.Tag)
+		}
+		groups = append(groups, fmt.Sprintf("%s (%s)", strings.Join(names, ", "), group[0].Cause))
+	}
+	p.reportWritten(report.TagPassedOver, d, fmt.Sprintf("is tracked to %s, the newest signed tag; passed over: %s",
+		d.Build.Tag, strings.Join(groups, "; ")))
+}
+
+// Check reports on the images that result.
+func (p *Plan) Check() {
+	p.checkPullPolicies()
+	for i := range p.images {
+		d := &p.images[i]
+		if d.Field.IsPossible() {
+			p.checkPossible(d)
+			continue
+		}
+		// An entry is in use even where it cannot reach the image.
+		for _, entry := range d.Signatures {
+			p.Match(&entry.Scope)
+		}
+		p.checkFinal(d)
+		p.checkPinned(d)
+		p.checkReach(d)
+		p.checkAllowed(d)
+	}
+}
+
+// IsMirrored reports whether a mirror changes one of the images, or adds a pull secret.
+func (p *Plan) IsMirrored() bool {
+	return p.addsSecret || slices.ContainsFunc(p.images,
+		func(d image) bool { return d.Result != "" && d.Route().Moves() })
+}
+
+// reportWritten reports a sentence about the reference as it was written.
+func (p *Plan) reportWritten(check string, d *image, predicate string) {
+	shown := d.Field.Shown()
+	if shown == object.Withheld && !p.HidesValue(d.Field.Node) {
+		p.Report(check, d.Field.At, "the image at %s %s", p.Path(d.Field.Node), predicate)
+		return
+	}
+	p.reportImage(check, d, shown, predicate)
+}
+
+// reportImage reports a sentence about a reference that is safe to show outside a Secret.
+func (p *Plan) reportImage(check string, d *image, reference, predicate string) {
+	if p.HidesValue(d.Field.Node) {
+		reference = object.Withheld
+	}
+	p.reportAbout(check, d, Sentence(reference, predicate))
+}
+
+func (p *Plan) reportAbout(check string, d *image, message string) {
+	before := len(p.Log.Findings)
+	p.Report(check, d.Field.At, "%s", message)
+	if p.Log.InText != nil && len(p.Log.Findings) > before && d.Field.IsInText() {
+		p.Log.InText[p.Log.Findings[before]] = cmp.Or(d.Result, d.Field.Reference)
+	}
+}
+
+// Sentence joins a reference and what is said of it. If the reference is withheld, so is the rest, which may quote it.
+func Sentence(reference, predicate string) string {
+	if reference == object.Withheld {
+		return "an image in this Secret fails the check; its value is withheld"
+	}
+	return "image " + strconv.Quote(reference) + " " + predicate
+}

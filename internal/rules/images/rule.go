@@ -1,0 +1,122 @@
+package images
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/rules/builds"
+	"github.com/pinfloat/pinfloat/internal/rules/mirror"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+func ruleFault(format string, args ...any) *report.Fault {
+	return &report.Fault{Check: report.ImageRule, Message: fmt.Sprintf(format, args...)}
+}
+
+// wouldShowLogin reports a rule that would turn user:password@host into the valid image user:password.
+func (d *Decision) wouldShowLogin() bool {
+	return (d.Rule.Repository == "" || d.Rule.Tag == "") && imageref.HasLogin(d.Written.String())
+}
+
+// applyRule settles the repository and the tag, and whether the written digest stays.
+func (dc *Decider) applyRule(d *Decision, batch *lookups.Lookups) *report.Fault {
+	rule := d.Rule
+	if rule.Repository != "" {
+		d.Ref = d.Ref.WithRepository(rule.Repository)
+		d.routes = dc.mirrors.Routes(d.Ref.Name())
+	}
+	if rule.Tag != "" {
+		d.Ref = d.Ref.WithTag(rule.Tag)
+	}
+	isTracked := rule.Track != nil && !d.Field.ChangesTag
+	if isTracked && imageref.IsRepository(d.Ref.Repository) {
+		if fault := dc.track(d, batch); fault != nil {
+			return fault
+		}
+	}
+	keepsTag := d.Ref.Tag == d.Written.Tag
+	switch mode := rule.Mode(); {
+	case mode == policy.Float && d.Ref.IsDigestOnly() && isTracked:
+		// Its tag is yet to come.
+	case mode == policy.Float && d.Ref.IsDigestOnly():
+		return ruleFault("has a digest and no tag, so it cannot float; give the rule at %s a tag", rule.Origin)
+	case rule.Digest != "":
+		d.Ref = d.Ref.WithDigest(rule.Digest)
+	// The operator pulls another tag, so no digest is looked up to replace the chart's.
+	case mode == policy.Pin && d.Field.ChangesTag && keepsTag:
+		d.LacksBuild = !d.Ref.IsDigestOnly()
+	case keepsTag && (mode == policy.Keep || rule.ChartDigest == policy.KeepDigest),
+		mode == policy.Pin && d.Ref.IsDigestOnly():
+	default:
+		d.Ref = d.Ref.WithDigest("")
+	}
+	return nil
+}
+
+// track gives the image the tag that its series is at.
+func (dc *Decider) track(d *Decision, batch *lookups.Lookups) *report.Fault {
+	series, err := d.Rule.Track.From(d.Ref.Tag)
+	if err != nil {
+		cause := "it has no tag to start from"
+		if d.Ref.Tag != "" {
+			cause = fmt.Sprintf("the tag %s %v", d.Ref.Tag, err)
+		}
+		return ruleFault("cannot be tracked: %s; give the rule at %s a released version as its tag, "+
+			"or use track: {pattern: ...}", cause, d.Rule.Origin)
+	}
+	d.Series = &series
+	fault := dc.findBuild(d, builds.Want{
+		Tag: d.Ref.Tag, Series: d.Series, Conditions: []builds.Condition{dc.isSigned(d)},
+	}, batch)
+	if d.Build.Digest != "" {
+		d.Ref = d.Ref.WithTag(d.Build.Tag)
+	}
+	return fault
+}
+
+// addDigest finds the build that a pin or rollOnChange needs, unless track has found it.
+func (dc *Decider) addDigest(d *Decision, batch *lookups.Lookups) (fault *report.Fault) {
+	pins := d.hasMode(policy.Pin) && d.Ref.Digest == ""
+	switch {
+	case d.Rule == nil, !pins && d.Rule.Track == nil && (!d.Rule.RollOnChange || !canRoll(d.Field)):
+	case d.Field.ChangesTag:
+		d.LacksBuild = true
+	case d.Rule.Track != nil:
+	case d.Field.TagUnknown && d.Ref.Tag == "":
+		fault = ruleFault("has its tag chosen by the operator, so there is no digest to look up; "+
+			"give the rule at %s a tag", d.Rule.Origin)
+	default:
+		fault = dc.findBuild(d, builds.Want{Tag: plainTag(d.Ref)}, batch)
+	}
+	if pins {
+		d.Ref = d.Ref.WithDigest(d.Build.Digest)
+	}
+	return fault
+}
+
+// findBuild asks the run's sources. An image that is mirrored already may have several
+// possible sources, so it first settles on the one that an earlier pass would have used.
+func (dc *Decider) findBuild(d *Decision, want builds.Want, batch *lookups.Lookups) (fault *report.Fault) {
+	want.Rule = d.Rule
+	want.HasDigest = d.Written.Digest != ""
+	wantOn := func(route mirror.Route) builds.Want {
+		want.Repository, want.LookupName = route.Source, route.LookupName(d.Ref.Repository)
+		return want
+	}
+	wasUsed := func(route mirror.Route) bool {
+		if !want.IsLive() || !want.HasDigest {
+			return !want.IsLive() && dc.sources.Locked.Has(wantOn(route))
+		}
+		build, _ := dc.sources.Find(wantOn(route), batch)
+		return build.Digest == d.Written.Digest
+	}
+	if len(d.routes) > 1 {
+		d.routes = d.routes[max(slices.IndexFunc(d.routes, wasUsed), 0):]
+	}
+	d.Build, fault = dc.sources.Find(wantOn(d.Route()), batch)
+	d.LacksBuild = fault == nil && d.Build.Digest == ""
+	return fault
+}

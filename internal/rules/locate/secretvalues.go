@@ -1,0 +1,51 @@
+package locate
+
+import (
+	"cmp"
+	"encoding/base64"
+
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/guess"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
+)
+
+// searchSecret adds each image in a Secret's values as one that is only possible,
+// since nothing there may be changed or shown.
+func (f *finder) searchSecret() {
+	if !f.wantsSuspects {
+		return
+	}
+	var children []*yamledit.Node
+	block := &guess.Block{}
+	for _, child := range append(f.Node.Get("stringData").Fields(), f.Node.Get("data").Fields()...) {
+		text := child.Text()
+		if child.Parent().Key() == "data" {
+			// What is no base64 is refused by the API server.
+			decoded, _ := base64.StdEncoding.DecodeString(text)
+			text = string(decoded)
+		}
+		if !f.isTaken(child) {
+			children = append(children, child)
+			block.Settings = append(block.Settings, guess.Setting{Name: child.Key(), Value: text})
+		}
+	}
+	add := func(setting int, found guess.Found, rest string) {
+		field := ImageField{
+			At: object.At{Node: children[setting]}, Form: found.Form, Tag: found.Tag, Digest: found.Digest,
+		}
+		field.Reference = cmp.Or(found.Unescaped, block.Settings[setting].Value[found.Start:found.End])
+		if found.Rest.End > 0 {
+			field.Reference += "/" + rest[found.Rest.Start:found.Rest.End]
+		}
+		field.Suspicion = &Suspicion{IsPossible: true, block: found.Block}
+		f.fields = append(f.fields, field)
+	}
+	for _, image := range block.Images() {
+		add(image.Head, block.Found(image), block.Text(image.Rest))
+	}
+	for i, setting := range block.Settings {
+		for _, found := range block.InSetting(i) {
+			add(i, found, setting.Value)
+		}
+	}
+}
