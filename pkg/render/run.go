@@ -61,9 +61,8 @@ func start(
 		return nil, err
 	case isListing:
 		work.Builds = builds.ForListing(r.locked)
-	case r.lockFile == "":
-		work.Builds = builds.ForRender(nil, "and no lock file is given")
-	default:
+	// Without a file, the zero value of Builds says that none is given.
+	case r.lockFile != "":
 		work.Builds = builds.ForRender(r.locked, lock.Advice(r.lockFile, r.policy, options.Namespace))
 	}
 	return r, r.apply(ctx, options, work)

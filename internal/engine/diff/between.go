@@ -99,7 +99,7 @@ func firstStretch(base, next []yamledit.Splice) (start, end, inBase, inNext int)
 
 // apply returns a stretch of the input with its splices.
 func (p *pair) apply(splices []yamledit.Splice, start, end int) []byte {
-	return yamledit.Apply(p.text[start:end], relativeTo(start, splices))
+	return yamledit.Apply(p.text[start:end], yamledit.RelativeTo(start, splices))
 }
 
 func changesOf(e source.Edited, splices []yamledit.Splice) (changes []report.Change) {

@@ -3,7 +3,6 @@ package diff
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/engine/source"
@@ -57,7 +56,7 @@ func (p *position) place(offset int, lines []diffLine) (before, after report.Lin
 
 func documentHunks(e *source.Edited, at *position) (shown []report.Hunk) {
 	doc := e.Document
-	splices := relativeTo(doc.Offset, e.Splices)
+	splices := yamledit.RelativeTo(doc.Offset, e.Splices)
 	changed := changedValues(e.Changes)
 	before := newRedactor(doc.Text, changed)
 	after := newRedactor(yamledit.Apply(doc.Text, splices), changed)
@@ -80,16 +79,6 @@ func documentHunks(e *source.Edited, at *position) (shown []report.Hunk) {
 		shown = append(shown, hunk)
 	}
 	return shown
-}
-
-// relativeTo returns splices for the text that starts at offset.
-func relativeTo(offset int, splices []yamledit.Splice) []yamledit.Splice {
-	moved := slices.Clone(splices)
-	for i := range moved {
-		moved[i].Start -= offset
-		moved[i].End -= offset
-	}
-	return moved
 }
 
 // shownLines returns nil unless all of the lines can be shown.

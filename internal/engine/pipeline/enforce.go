@@ -26,16 +26,16 @@ type mergedResult struct {
 // enforce checks the object as it will be written, by the enforced layer alone.
 func (a *attempt) enforce(merged mergedResult) {
 	log := object.Log{File: a.log.File, KeepChanges: a.log.KeepChanges, InText: a.log.InText}
+	unsettled := merged.plan.Unsettled()
 	for _, final := range merged.Rewritten() {
 		a.checkOutput(&object.Context{
 			SelectorTarget: a.finalTarget(merged.SelectorTarget, final), Policy: a.Policy.Enforced.Alone, Log: &log,
-		}, merged)
+		}, merged, unsettled)
 	}
 	// Any manifest can set the local-config annotation, so such an object is checked, but meets no mustMatch.
 	if !merged.isLocalConfig {
 		a.log.Matched = append(a.log.Matched, log.Matched...)
 	}
-	unsettled := merged.plan.Unsettled()
 	var enforced []report.Finding
 	for _, f := range log.Findings {
 		if !unsettled[f.Path] || !checkid.IsAboutAnImage(f.Check) {
@@ -61,7 +61,7 @@ func (a *attempt) finalTarget(before manifest.SelectorTarget, final *manifest.Ob
 	return target
 }
 
-func (a *attempt) checkOutput(r *object.Context, merged mergedResult) {
+func (a *attempt) checkOutput(r *object.Context, merged mergedResult, unsettled map[string]bool) {
 	deferred := a.checkObject(r, func() {
 		plan := a.enforcedRules.PlanOutput(r, locate.Find(r, r.Policy.ChecksSuspects()), merged.plan)
 		plan.Check()
@@ -69,7 +69,6 @@ func (a *attempt) checkOutput(r *object.Context, merged mergedResult) {
 			// A team's location can hide an image from the merged policy, and verify must still check it.
 			var seen images.Inventory
 			plan.TakeInventory(&seen)
-			unsettled := merged.plan.Unsettled()
 			seen.Final = slices.DeleteFunc(seen.Final,
 				func(image images.Final) bool { return unsettled[image.Place.Path] })
 			a.details.inventory.AddOverlooked(&seen, merged.images)

@@ -77,6 +77,9 @@ func Of(ctx context.Context, inputs []source.Input, options Options) (Result, er
 // startVerdicts does all that needs no registry.
 func startVerdicts(ctx context.Context, pods []*pod, options Options) (verdicts []verdict, err error) {
 	all, err := newWorkloads(options)
+	if err != nil {
+		return nil, err
+	}
 	type work struct {
 		pod     *pod
 		desired desiredWorkload
@@ -84,7 +87,7 @@ func startVerdicts(ctx context.Context, pods []*pod, options Options) (verdicts 
 	}
 	var byPod []work
 	for _, p := range pods {
-		if !p.isFinished() && err == nil {
+		if !p.isFinished() {
 			byPod = append(byPod, work{pod: p})
 		}
 	}

@@ -24,12 +24,7 @@ func (t *Tree) Readings(splices []Splice) (*Readings, error) {
 		return nil, nil
 	}
 	edited := t.doc
-	splices = slices.Clone(splices)
-	for i := range splices {
-		splices[i].Start -= edited.Offset
-		splices[i].End -= edited.Offset
-	}
-	edited.Text = Apply(edited.Text, splices)
+	edited.Text = Apply(edited.Text, RelativeTo(edited.Offset, splices))
 	kubernetes, err := Parse(edited)
 	if err != nil {
 		return nil, err

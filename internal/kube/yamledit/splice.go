@@ -35,6 +35,16 @@ func (t *Tree) Splices() ([]Splice, error) {
 	return w.splices, nil
 }
 
+// RelativeTo returns splices for the text that starts at offset.
+func RelativeTo(offset int, splices []Splice) []Splice {
+	moved := slices.Clone(splices)
+	for i := range moved {
+		moved[i].Start -= offset
+		moved[i].End -= offset
+	}
+	return moved
+}
+
 // Apply returns text with splices made.
 func Apply(text []byte, splices []Splice) []byte {
 	size := len(text)

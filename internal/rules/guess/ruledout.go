@@ -114,12 +114,16 @@ func (b *Block) RulesOut(setting int) bool {
 	case IsImageName(name):
 		return false
 	default:
-		return slices.Contains(passwordWords, lastOf(splitWords(b.Parent))) ||
-			b.isRedirect(lastOf(trimWords(own, []string{"registry", "repository"})))
+		return slices.Contains(passwordWords, lastOf(splitWords(b.Parent))) || b.isRedirect(redirectEnd(own))
 	}
 }
 
-// isRedirect reports either end of a redirect, given the last word of a name.
+// redirectEnd returns the word of a name that may say which end of a redirect it is.
+func redirectEnd(words []string) string {
+	return lastOf(trimWords(words, []string{"registry", "repository"}))
+}
+
+// isRedirect reports either end of a redirect, given the redirectEnd of a name.
 func (b *Block) isRedirect(word string) bool {
 	isSource := slices.Contains(redirectSources, word)
 	if !isSource && !slices.Contains(redirectTargets, word) {
@@ -131,8 +135,7 @@ func (b *Block) isRedirect(word string) bool {
 	}
 	return containsAny(splitWords(b.Parent), redirectWords) ||
 		slices.ContainsFunc(b.Settings, func(other Setting) bool {
-			return slices.Contains(otherEnd,
-				lastOf(trimWords(splitWords(other.Name), []string{"registry", "repository"})))
+			return slices.Contains(otherEnd, redirectEnd(splitWords(other.Name)))
 		})
 }
 

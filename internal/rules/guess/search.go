@@ -182,10 +182,7 @@ func hasImageKey(text string) bool {
 			if next < 0 {
 				break
 			}
-			w := word{text: text, start: at + next, end: wordEnd(text, at+next)}
-			for w.start > at && isReferenceByte[text[w.start-1]] {
-				w.start--
-			}
+			w := wordAround(text, at+next, at)
 			// The name of a variable in a list is the value of the key name.
 			if before, _ := cutKey(text[:w.start]); w.isKey() || before == "name" {
 				return true

@@ -40,6 +40,15 @@ func inWords(text Setting, block *Block) (all []Found) {
 	return all
 }
 
+// wordAround returns the word that holds the byte at inside. It starts no earlier than from.
+func wordAround(text string, inside, from int) word {
+	w := word{text: text, start: inside, end: wordEnd(text, inside)}
+	for w.start > from && isReferenceByte[text[w.start-1]] {
+		w.start--
+	}
+	return w
+}
+
 // nextWord returns the first word from at on that could hold a reference: one with a colon
 // or a slash after its first byte. If there is none before end, the word starts at end.
 func nextWord(text string, at, end int) word {
@@ -47,11 +56,7 @@ func nextWord(text string, at, end int) word {
 		if c := text[next]; c != ':' && c != '/' || next == at || !isReferenceByte[text[next-1]] {
 			continue
 		}
-		w := word{text: text, start: next, end: wordEnd(text, next)}
-		for w.start > at && isReferenceByte[text[w.start-1]] {
-			w.start--
-		}
-		if w.end-w.start >= len("a:1") {
+		if w := wordAround(text, next, at); w.end-w.start >= len("a:1") {
 			return w
 		}
 	}

@@ -67,7 +67,7 @@ func (p *Plan) writeVersion(d *image) {
 
 // checkPartial reports a rewrite that may not have its effect.
 func (p *Plan) checkPartial(d *image) {
-	dropsDigest := d.Rule != nil && d.Rule.Mode() == policy.Float && d.Written.Digest != "" && d.Ref.Digest == ""
+	dropsDigest := d.hasMode(policy.Float) && d.Written.Digest != "" && d.Ref.Digest == ""
 	switch {
 	case d.Field.IsPrefixSetting() && d.Route().Moves():
 		p.reportWritten(report.PartialRewrite, d,

@@ -18,7 +18,7 @@ func (p *Plan) checkFinal(d *image) {
 	}
 	field := d.Field
 	say := func(check, predicate string) { p.reportImage(check, d, d.Result, predicate) }
-	floats := d.Rule != nil && d.Rule.Mode() == policy.Float
+	floats := d.hasMode(policy.Float)
 	runs := policy.Runs("")
 	if field.Pod != nil {
 		runs = field.Pod.Runs

@@ -39,11 +39,12 @@ func (p *Plan) recordRename(d *image) {
 	if d.Result == "" || d.Ref.Repository == d.Written.Repository && !d.Route().Moves() {
 		return
 	}
-	key := renaming{from: d.Written.Name(), to: asRepository(d.Field, d.Result).Name()}
+	result := asRepository(d.Field, d.Result)
+	key := renaming{from: d.Written.Name(), to: result.Name()}
 	if key.from == key.to || p.HidesValue(d.Field.Node) || !p.WouldNote(report.ImageCollision, d.Field.At) {
 		return
 	}
-	next := renamed{place: p.Place(d.Field.At), spelling: asRepository(d.Field, d.Result).Repository}
+	next := renamed{place: p.Place(d.Field.At), spelling: result.Repository}
 	if d.Ref.Repository != d.Written.Repository {
 		next.rule = d.Rule
 		next.cause = d.Rule.OriginOf("repository")

@@ -143,13 +143,12 @@ func (p *Plan) row(d *image) report.Image {
 			row.Mirror = through.Origin.String()
 		}
 	}
-	if d.isLocked() && !p.HidesValue(d.Field.Node) {
+	if p.HidesValue(d.Field.Node) {
+		row.Image, row.Result = object.Withheld, object.Withheld
+	} else if d.isLocked() {
 		row.LockEntry = d.Build.Key()
 		row.Digest = d.Build.Digest
 		row.Build = d.Build.Build
-	}
-	if p.HidesValue(d.Field.Node) {
-		row.Image, row.Result = object.Withheld, object.Withheld
 	}
 	return row
 }

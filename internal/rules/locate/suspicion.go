@@ -31,8 +31,7 @@ type Suspicion struct {
 func (f *finder) suspicion(s scope, v value, found guess.Found, discovery policy.Discovery, entry Entry) *Suspicion {
 	suspicion := &Suspicion{Discovery: discovery, Location: entry, IsPossible: found.IsPossible, block: found.Block}
 	suspicion.ifPossible = func() Entry {
-		isAllOfValue := found.Start == v.start && found.End == len(v.node.Text())
-		if entry != nil && isAllOfValue {
+		if entry != nil && v.isFilledBy(found) {
 			return entry
 		}
 		written := v.node.Text()[found.Start:found.End]

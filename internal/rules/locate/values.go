@@ -18,6 +18,10 @@ type value struct {
 
 func (v value) text() string { return v.node.Text()[v.start:] }
 
+func (v value) isFilledBy(found guess.Found) bool {
+	return found.Start == v.start && found.End == len(v.node.Text())
+}
+
 // scope is where some values stand together.
 type scope struct {
 	// field has the container around them, if any.
@@ -107,7 +111,7 @@ func (f *finder) addFound(s scope, v value, found guess.Found) {
 		return
 	}
 	field := f.takeHead(s.field, v, v, found)
-	isAllOfValue := found.Start == v.start && found.End == len(v.node.Text())
+	isAllOfValue := v.isFilledBy(found)
 	discovery := s.kind
 	var entry Entry
 	switch {
