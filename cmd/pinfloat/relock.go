@@ -21,8 +21,8 @@ type relockFlag struct{ choice }
 
 func addRelock(command *cobra.Command) *relockFlag {
 	f := &relockFlag{choice{words: []string{"missing", relockAll}, label: "ENTRIES"}}
-	f.addTo(command, "relock", "", "update these entries of the lock file while rendering (default $"+relockVariable+
-		")")
+	f.addTo(command, "relock", "",
+		"update these entries of the lock file while rendering (default $"+relockVariable+")")
 	return f
 }
 

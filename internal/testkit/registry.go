@@ -180,8 +180,8 @@ func Push(t testing.TB, reference string, platforms []string, options ...remote.
 		config.OS, config.Architecture, config.Variant = platform.OS, platform.Architecture, platform.Variant
 		image, err = mutate.ConfigFile(image, config)
 		Must(t, err)
-		built, index = image, mutate.AppendManifests(index,
-			mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
+		built = image
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: platform}})
 	}
 	if len(platforms) > 1 {
 		built = index

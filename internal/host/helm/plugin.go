@@ -99,8 +99,8 @@ func write(folder, version string) error {
 		return err
 	}
 	text := manifest
-	if version = strings.TrimPrefix(version,
-		"v"); regexp.MustCompile(`^\d+\.\d+\.\d+([-+][\w.+-]+)?$`).MatchString(version) {
+	version = strings.TrimPrefix(version, "v")
+	if regexp.MustCompile(`^\d+\.\d+\.\d+([-+][\w.+-]+)?$`).MatchString(version) {
 		text = strings.Replace(text, "version: 0.0.0", "version: "+version, 1)
 	}
 	if err := os.WriteFile(filepath.Join(fresh, "plugin.yaml"), []byte(text), 0o644); err != nil {

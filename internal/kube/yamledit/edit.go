@@ -55,8 +55,8 @@ func (n *Node) Replace(start, end int, text string, mark int) error {
 	if err != nil {
 		return err
 	}
-	e.ranges, e.marks = append(e.ranges, textRange{start: start, end: end, text: text, mark: mark}), append(e.marks,
-		mark)
+	e.ranges = append(e.ranges, textRange{start: start, end: end, text: text, mark: mark})
+	e.marks = append(e.marks, mark)
 	n.tree.unsettled = append(n.tree.unsettled, unsettledText{e, n.Text()})
 	return nil
 }

@@ -26,89 +26,89 @@ type Verifier struct {
 
 // Verifier fails if cosign or one of the signer's files cannot be used.
 func (c *Cosign) Verifier(ctx context.Context, signer *lookup.Signer, imageDigest string) (*Verifier, error) {
-	j := &Verifier{cosign: c, signer: signer, imageDigest: imageDigest}
+	v := &Verifier{cosign: c, signer: signer, imageDigest: imageDigest}
 	var unreadable error
-	j.trust, unreadable = c.trustIn(signer)
+	v.trust, unreadable = c.trustIn(signer)
 	if err := cmp.Or(c.find(ctx), unreadable); err != nil {
-		return nil, j.unusable(err)
+		return nil, v.unusable(err)
 	}
-	return j, nil
+	return v, nil
 }
 
-func (j *Verifier) unusable(cause error) error {
-	return setupError{fmt.Errorf("%s:%d: %w", j.signer.PolicyFile, j.signer.PolicyLine, cause)}
+func (v *Verifier) unusable(cause error) error {
+	return setupError{fmt.Errorf("%s:%d: %w", v.signer.PolicyFile, v.signer.PolicyLine, cause)}
 }
 
 // Accepts reports whether the layer is the signer's signature of the image. Its error says that this
 // cannot be known: it is the context's, a report.Fault, or else one that matches lookup.ErrSetup.
-func (j *Verifier) Accepts(ctx context.Context, stored Stored) (bool, error) {
-	signed, err := stored.signedDataOn(j.imageDigest, j.keys == nil)
+func (v *Verifier) Accepts(ctx context.Context, stored Stored) (bool, error) {
+	signed, err := stored.signedDataOn(v.imageDigest, v.keys == nil)
 	if err != nil {
-		j.refuse(err.Error())
+		v.refuse(err.Error())
 		return false, nil
 	}
-	if j.keys == nil {
-		objection, err := j.verify(ctx, signed, nil)
+	if v.keys == nil {
+		objection, err := v.verify(ctx, signed, nil)
 		if objection != "" {
-			j.refuse("a signature that cosign refuses: " + objection)
+			v.refuse("a signature that cosign refuses: " + objection)
 		}
 		return objection == "" && err == nil, err
 	}
-	for _, key := range j.keys {
-		if objection, err := j.verify(ctx, signed, key); objection == "" {
+	for _, key := range v.keys {
+		if objection, err := v.verify(ctx, signed, key); objection == "" {
 			return err == nil, err
 		}
 	}
-	j.refuse("a signature by another signer than " + strings.Join(j.signer.Keys, " or "))
+	v.refuse("a signature by another signer than " + strings.Join(v.signer.Keys, " or "))
 	return false, nil
 }
 
-func (j *Verifier) refuse(what string) {
+func (v *Verifier) refuse(what string) {
 	const mostShown = 3
-	if !slices.Contains(j.refused, what) && len(j.refused) < mostShown {
-		j.refused = append(j.refused, what)
+	if !slices.Contains(v.refused, what) && len(v.refused) < mostShown {
+		v.refused = append(v.refused, what)
 	}
 }
 
 // Cause says why nothing so far was accepted.
-func (j *Verifier) Cause() string {
-	if j.refused == nil {
+func (v *Verifier) Cause() string {
+	if v.refused == nil {
 		return "it has no signature"
 	}
-	return "it has only " + strings.Join(j.refused, ", and ")
+	return "it has only " + strings.Join(v.refused, ", and ")
 }
 
 // verify returns cosign's objection, which is empty if it has none or failed. key is nil for keyless.
-func (j *Verifier) verify(ctx context.Context, signed signedData, key []byte) (objection string, err error) {
-	files, args, err := j.call(signed, key)
+func (v *Verifier) verify(ctx context.Context, signed signedData, key []byte) (objection string, err error) {
+	files, args, err := v.call(signed, key)
 	if err != nil {
 		return "", err
 	}
-	return j.cosign.verdicts.Get(fmt.Sprintf("%q %q", args, files), func() (string, error) {
-		output, err := j.cosign.run(ctx, files, args...)
+	return v.cosign.verdicts.Get(fmt.Sprintf("%q %q", args, files), func() (string, error) {
+		output, err := v.cosign.run(ctx, files, args...)
 		if err == nil || ctx.Err() != nil {
 			return "", ctx.Err()
 		}
-		return j.explain(output, err)
+		return v.explain(output, err)
 	})
 }
 
-func (j *Verifier) call(signed signedData, key []byte) (files map[string][]byte, args []string, err error) {
+func (v *Verifier) call(signed signedData, key []byte) (files map[string][]byte, args []string, err error) {
 	text, err := json.Marshal(signed.bundle)
 	files = map[string][]byte{"bundle.json": text}
 	args = []string{"verify-blob", "--bundle=bundle.json"}
 	// Later versions default to it, and deprecate the flag.
-	if strings.HasPrefix(j.cosign.number, "2.") {
+	if strings.HasPrefix(v.cosign.number, "2.") {
 		args = append(args, "--new-bundle-format")
 	}
-	if j.root != nil {
-		files["root.json"] = j.root
+	if v.root != nil {
+		files["root.json"] = v.root
 		args = append(args, "--trusted-root=root.json")
 	}
 	if signed.bundle.needsSignedTimestamp() {
 		args = append(args, "--use-signed-timestamps")
 	}
-	switch identity := j.signer.Keyless; {
+	switch identity := v.signer.Keyless; {
 	case key != nil:
 		files["key.pub"] = key
 		args = append(args, "--key=key.pub", "--insecure-ignore-tlog")
@@ -122,7 +122,7 @@ func (j *Verifier) call(signed signedData, key []byte) (files map[string][]byte,
 }
 
 // explain tells a refused signature from a cosign that could not check it, which exits with the same code.
-func (j *Verifier) explain(output string, failure error) (objection string, err error) {
+func (v *Verifier) explain(output string, failure error) (objection string, err error) {
 	const longest = 300
 	_, objection, _ = strings.Cut("\n"+output, "\nError: ")
 	objection, _, _ = strings.Cut(objection, "\n")
@@ -131,14 +131,14 @@ func (j *Verifier) explain(output string, failure error) (objection string, err 
 	exit, hasExited := errors.AsType[*exec.ExitError](failure)
 	switch {
 	case !hasExited, !exit.Exited(), objection == "":
-		return "", j.unusable(fmt.Errorf("%s failed: %w: %.*s", j.cosign.path, failure, longest,
+		return "", v.unusable(fmt.Errorf("%s failed: %w: %.*s", v.cosign.path, failure, longest,
 			strings.TrimSpace(output)))
 	case startsWith("trusted root is required"):
 		return "", &report.Fault{Check: report.RegistryUnreachable, Message: fmt.Sprintf(
 			"cosign could not fetch Sigstore's public trusted root; check the network, "+
-				"or give the entry at %s:%d a trustedRoot", j.signer.PolicyFile, j.signer.PolicyLine)}
+				"or give the entry at %s:%d a trustedRoot", v.signer.PolicyFile, v.signer.PolicyLine)}
 	case slices.ContainsFunc([]string{"loading ", "setting trusted material", "unknown flag"}, startsWith):
-		return "", j.unusable(fmt.Errorf("cosign cannot use this entry: %s", objection))
+		return "", v.unusable(fmt.Errorf("cosign cannot use this entry: %s", objection))
 	}
 	return objection, nil
 }

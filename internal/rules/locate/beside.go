@@ -14,8 +14,8 @@ func (f *finder) findVersionFields(l *policy.Location) {
 	if l.Version == nil || !f.Selects(&l.Scope, "") {
 		return
 	}
-	children := slices.DeleteFunc(l.Version.Path.Find(f.Node), func(n *yamledit.Node) bool { return n.Text() == "" })
-	if len(children) == 0 {
+	versions := slices.DeleteFunc(l.Version.Path.Find(f.Node), func(n *yamledit.Node) bool { return n.Text() == "" })
+	if len(versions) == 0 {
 		return
 	}
 	described := map[string]bool{}
@@ -26,7 +26,7 @@ func (f *finder) findVersionFields(l *policy.Location) {
 	}
 	for i := range f.fields {
 		if field := &f.fields[i]; described[field.Node.PathFrom(nil)] {
-			field.Version = children[0]
+			field.Version = versions[0]
 		}
 	}
 }

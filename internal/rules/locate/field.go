@@ -64,7 +64,7 @@ type ImageField struct {
 // Manager is what fills a field in after pinfloat has run.
 type Manager string
 
-// The fillers, as listings name them.
+// The managers, as listings name them.
 const (
 	ManagedByIstio     Manager = "Istio"
 	ManagedByTrigger   Manager = "an OpenShift trigger"
@@ -116,13 +116,13 @@ func (s *ImageField) Nodes() []*yamledit.Node {
 	if s.group == nil {
 		return []*yamledit.Node{s.Node}
 	}
-	var children []*yamledit.Node
+	var nodes []*yamledit.Node
 	for _, slot := range s.group.slots[:policy.PullPolicyPart] {
 		if slot != nil && slot.IsPresent() {
-			children = append(children, slot.Node)
+			nodes = append(nodes, slot.Node)
 		}
 	}
-	return children
+	return nodes
 }
 
 // HasDefaultName reports an image field whose repository the manifest lacks.

@@ -61,12 +61,12 @@ const UnknownRepository = "registry.example/the-repository"
 func Literal(text string) string { return yamledit.Quote(glob.QuoteMeta(text)) }
 
 // entry selects by container where a location finds the container, since object names differ between releases.
-func (f *finder) entry(container string, children ...string) Entry {
+func (f *finder) entry(container string, keys ...string) Entry {
 	chosen := "name: " + Literal(f.Name)
 	if container != "" {
 		chosen = "container: " + Literal(container)
 	}
-	return append(Entry{fmt.Sprintf("select: {kind: %s, %s}", Literal(f.Kind), chosen)}, children...)
+	return append(Entry{fmt.Sprintf("select: {kind: %s, %s}", Literal(f.Kind), chosen)}, keys...)
 }
 
 // valueEntry covers a whole reference in v. A loose one is not found by the text form.
@@ -123,13 +123,13 @@ func (f *finder) variablesEntry(field ImageField, names policy.Parts[string]) En
 }
 
 func spellParts(parts policy.Parts[string]) string {
-	var children []string
+	var keys []string
 	for part, text := range parts {
 		if text != "" {
-			children = append(children, fmt.Sprintf("%s: %s", policy.Part(part), yamledit.Quote(text)))
+			keys = append(keys, fmt.Sprintf("%s: %s", policy.Part(part), yamledit.Quote(text)))
 		}
 	}
-	return "{" + strings.Join(children, ", ") + "}"
+	return "{" + strings.Join(keys, ", ") + "}"
 }
 
 // stablePath names list items by their name where they have one, since indexes shift.

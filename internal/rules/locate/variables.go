@@ -112,9 +112,8 @@ func (f *finder) addVariableGroup(field ImageField, c container, l *policy.Locat
 		}
 		slots[part] = &Slot{Node: c.node.Get("env"), variable: name}
 		if variable := f.variable(c, name); variable != nil {
-			slots[part], present = &Slot{
-				Node: variable.Get("value"), after: variableNameKey, isVariable: true,
-			}, append(present, variable)
+			slots[part] = &Slot{Node: variable.Get("value"), after: variableNameKey, isVariable: true}
+			present = append(present, variable)
 		}
 	}
 	if present == nil || !f.Selects(&l.Scope, c.name) {
