@@ -18,6 +18,8 @@ demo: build
 test:
 	go test $(TESTFLAGS) ./...
 
+# The cache holds absolute paths, so with one that another checkout filled, the exclusions by path would not match.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/golangci-lint-cache
 lint:
 	@unformatted=$$(gofmt -l cmd internal pkg test) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go mod tidy -diff
