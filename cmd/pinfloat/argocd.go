@@ -60,9 +60,10 @@ func (s *session) generate(ctx context.Context, kustomizeOptions []string) error
 	if host := render.Host(s.host.value); host != "" && host != render.ArgoCD {
 		return fmt.Errorf("--host is %s, and this command runs under %s", host, render.ArgoCD)
 	}
-	app, err := argocd.Open(argocd.Sidecar{
+	sidecar := argocd.Sidecar{
 		HasPolicy: s.namedPolicies() != nil, KustomizeOptions: kustomizeOptions, Offline: s.offline, Timeout: s.timeout,
-	})
+	}
+	app, err := sidecar.Open()
 	if err != nil {
 		return err
 	}
@@ -72,17 +73,18 @@ func (s *session) generate(ctx context.Context, kustomizeOptions []string) error
 		return err
 	}
 	var manifests render.Manifests
-	if err := interruptibly(ctx, func(ctx context.Context) error { return app.Render(ctx, &manifests) }); err != nil {
+	err = interruptibly(ctx, func(ctx context.Context) error { return sidecar.Render(ctx, app, &manifests) })
+	if err != nil {
 		return err
 	}
 	tuneCollector(s.expectedHeap(&manifests))
 	// Zero would be no deadline.
-	options.Timeout = max(options.Timeout-app.FetchTime, time.Nanosecond)
+	options.Timeout = max(options.Timeout-sidecar.FetchTime, time.Nanosecond)
 	return s.deliver(render.Apply(ctx, &manifests, options))
 }
 
 // optionsFor trusts the paths in flags, which are the sidecar's, and confines the app's.
-func (s *session) optionsFor(app *argocd.App) (options render.Options, err error) {
+func (s *session) optionsFor(app *argocd.Plugin) (options render.Options, err error) {
 	options = s.options()
 	options.Namespace = app.Namespace
 	options.Host = render.ArgoCD
@@ -93,25 +95,13 @@ func (s *session) optionsFor(app *argocd.App) (options render.Options, err error
 	if err != nil {
 		return options, err
 	}
-	stated, statedIn := options.Policy.LockFile()
-	isAppsLock := slices.Contains(app.PolicyFiles, statedIn) ||
-		stated == "" && (app.PolicyFiles != nil || s.namedPolicies() == nil)
-	if isAppsLock && s.lockFile == "" {
-		options.LockFile = cmp.Or(stated, render.DefaultLockFile(app.PolicyFiles...))
-		err = app.Confine(options.LockFile)
-	}
-	return options, cmp.Or(confineNamedFiles(app, options.Policy), err)
-}
-
-// confineNamedFiles fails if a file that the app's own policy names leaves the repository.
-func confineNamedFiles(app *argocd.App, policy render.Policy) error {
-	for _, file := range policy.NamedFiles() {
-		if !slices.Contains(app.PolicyFiles, file.PolicyFile) {
-			continue
-		}
-		if err := app.Confine(file.Path); err != nil {
-			return fmt.Errorf("%s:%d: %s: %w", file.PolicyFile, file.PolicyLine, file.Key, err)
+	for _, file := range options.Policy.NamedFiles() {
+		if err := app.ConfineNamed(file.PolicyFile, file.PolicyLine, file.Key, file.Path); err != nil {
+			return options, err
 		}
 	}
-	return nil
+	if options.LockFile == "" {
+		options.LockFile, err = app.LockFile(options.Policy.LockFile())
+	}
+	return options, err
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/pinfloat/pinfloat/internal/host/argocd"
+	"github.com/pinfloat/pinfloat/internal/host/program"
 	"github.com/pinfloat/pinfloat/pkg/render"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -40,7 +41,8 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
-	if _, ok := errors.AsType[argocd.RenderError](err); ok {
+	_, isFailure := errors.AsType[*program.Failure](err)
+	if _, isUnread := errors.AsType[argocd.FolderError](err); isFailure || isUnread {
 		return exitManifests
 	}
 	if errors.Is(err, argocd.ErrFetchTimeout) {

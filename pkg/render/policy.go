@@ -101,7 +101,7 @@ func (p Policy) LockFile() (path, layer string) {
 }
 
 // DefaultPolicyFiles returns pinfloat.yaml or pinfloat.yml, if the working folder has one.
-func DefaultPolicyFiles() []string { return policy.DefaultFile() }
+func DefaultPolicyFiles() []string { return policy.DefaultFile(".") }
 
 // DefaultLockFile is pinfloat.lock beside the first policy file, else in the working folder.
 func DefaultLockFile(policyFiles ...string) string { return lock.DefaultPath(policyFiles) }

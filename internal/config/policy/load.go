@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,11 +45,11 @@ type Layer struct {
 // DefaultFiles are the policies that apply when none is named.
 var DefaultFiles = []string{"pinfloat.yaml", "pinfloat.yml"}
 
-// DefaultFile returns the first of DefaultFiles in the working folder, as a list of at most one.
-func DefaultFile() []string {
+// DefaultFile returns the name of the first of DefaultFiles in a folder, as a list of at most one.
+func DefaultFile(folder string) []string {
 	for _, name := range DefaultFiles {
 		// A broken link or an unreadable file must fail later, not be passed over.
-		if _, err := os.Lstat(name); !errors.Is(err, os.ErrNotExist) {
+		if _, err := os.Lstat(filepath.Join(folder, name)); !errors.Is(err, os.ErrNotExist) {
 			return []string{name}
 		}
 	}

@@ -2,61 +2,74 @@ package argocd
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/gobwas/glob"
+
 	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/host/checkout"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 const skipMarker = "+argocd:skip-file-rendering"
 
-// readFolder reads plain manifests. Like Argo CD by default, it does not enter subfolders.
-func (a *App) readFolder(inputs Inputs) error {
-	entries, err := os.ReadDir(".")
-	if err != nil {
-		return RenderError{err}
-	}
-	for _, entry := range entries {
-		name := entry.Name()
-		// A policy of this run has loaded as one, so it holds no object.
-		if slices.Contains(a.PolicyFiles, name) || !source.HasManifestExtension(name) && !isJsonnet(name) {
-			continue
+// FolderError is a failure to read an app's plain manifests.
+type FolderError struct{ error }
+
+// folderRecipe reads plain manifests.
+type folderRecipe struct {
+	folder   checkout.Folder
+	recurses bool
+	// include and exclude are nil unless the app states them. skipped holds paths.
+	include, exclude *glob.Pattern
+	skipped          []string
+}
+
+func (f folderRecipe) render(_ context.Context, _ builder, inputs Inputs) error {
+	return fs.WalkDir(os.DirFS(f.folder.Dir()), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return FolderError{err}
+		case entry.IsDir() && name != "." && (!f.recurses || entry.Name() == ".git"):
+			return fs.SkipDir
+		case entry.IsDir(), !f.takes(name):
+			return nil
 		}
-		if err := a.readFile(inputs, name); err != nil {
-			return err
-		}
-	}
-	return nil
+		return f.readFile(inputs, f.folder.Path(name))
+	})
+}
+
+func (f folderRecipe) takes(name string) bool {
+	return (source.HasManifestExtension(name) || isJsonnet(name)) && !slices.Contains(f.skipped, f.folder.Path(name)) &&
+		(f.include == nil || f.include.Match(name)) && (f.exclude == nil || !f.exclude.Match(name))
 }
 
 func isJsonnet(name string) bool { return filepath.Ext(name) == ".jsonnet" }
 
-func (a *App) readFile(inputs Inputs, name string) error {
-	if err := a.Confine(name); err != nil {
+func (f folderRecipe) readFile(inputs Inputs, path string) error {
+	if err := f.folder.Confine(path); err != nil || checkout.IsFolder(path) {
 		return err
 	}
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		return nil
-	}
-	data, err := os.ReadFile(name)
+	data, err := os.ReadFile(path)
 	if err != nil {
-		return RenderError{err}
+		return FolderError{err}
 	}
 	// A damaged encoding is reported when the manifests are read.
 	if text, _ := yamledit.ToUTF8(data); bytes.Contains(text, []byte(skipMarker)) {
 		return nil
 	}
-	if isJsonnet(name) {
-		return RenderError{fmt.Errorf(
-			"%s is Jsonnet, which the plugin does not render, and Argo CD would prune its objects; "+
-				"commit its output in its place, or mark it with %s", name, skipMarker)}
+	if isJsonnet(path) {
+		return FolderError{fmt.Errorf("%s is Jsonnet, which pinfloat does not render, so its objects would be missing; "+
+			"commit its output in its place, or mark it with %s", path, skipMarker)}
 	}
-	content := source.ContentOf(name, data)
-	if content == source.Other || content == source.Doubtful && filepath.Ext(name) != ".json" {
+	content := source.ContentOf(path, data)
+	if content == source.Other || content == source.Doubtful && filepath.Ext(path) != ".json" {
 		return nil
 	}
-	return inputs.Read(name, bytes.NewReader(data))
+	return inputs.Read(path, bytes.NewReader(data))
 }

@@ -1,5 +1,3 @@
-// Package argocd is the Argo CD config management plugin: it renders the app in
-// the working folder as Argo CD itself would.
 package argocd
 
 import (
@@ -7,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/base/textmatch"
+	"github.com/pinfloat/pinfloat/internal/host/helm"
 )
 
 // Announcement describes a parameter to Argo CD's user interface.
@@ -45,7 +43,7 @@ type parameters struct {
 	forHelm []string
 }
 
-// given is one entry of ARGOCD_APP_PARAMETERS.
+// given is one of the parameters that an app gives the plugin.
 type given struct {
 	Name   string            `json:"name"`
 	String string            `json:"string"`
@@ -53,13 +51,16 @@ type given struct {
 	Map    map[string]string `json:"map"`
 }
 
-func parseParameters(text string) (p parameters, err error) {
-	var all []given
+func decodeParameters(text string) (all []given, err error) {
 	if text != "" && json.Unmarshal([]byte(text), &all) != nil {
 		// The parser's message could quote a value.
-		return p, errors.New("ARGOCD_APP_PARAMETERS is not a JSON list of parameters, each with a string, " +
+		return nil, errors.New("ARGOCD_APP_PARAMETERS is not a JSON list of parameters, each with a string, " +
 			"an array of strings or a map of strings")
 	}
+	return all, nil
+}
+
+func parseParameters(all []given) (p parameters, err error) {
 	var seen []string
 	for _, g := range all {
 		if slices.Contains(seen, g.Name) {
@@ -116,7 +117,7 @@ func (p *parameters) take(g given) (err error) {
 		p.setString, err = g.Map, checkValueKeys(g.Map)
 	case "releaseName":
 		if p.releaseName = text; text != "" {
-			err = checkReleaseName(text)
+			err = helm.CheckReleaseName(text)
 		}
 	case "skipCrds":
 		if p.skipCRDs, err = strconv.ParseBool(cmp.Or(text, "false")); err != nil {
@@ -128,17 +129,9 @@ func (p *parameters) take(g given) (err error) {
 
 func checkValueKeys(values map[string]string) error {
 	for key := range values {
-		if key == "" || strings.ContainsAny(strings.NewReplacer(`\,`, "", `\=`, "").Replace(key), ",=") {
-			return fmt.Errorf(`%q is not the path of one value; write a comma or = in it as \, or \=`, key)
+		if err := helm.CheckValueKey(key); err != nil {
+			return err
 		}
-	}
-	return nil
-}
-
-// checkReleaseName matters twice: Helm runs the name as a template, which can read the environment.
-func checkReleaseName(name string) error {
-	if !regexp.MustCompile(`^[a-z0-9]([-.a-z0-9]{0,51}[a-z0-9])?$`).MatchString(name) {
-		return fmt.Errorf("%q is not a release name: up to 53 lower-case letters, digits, dashes and dots", name)
 	}
 	return nil
 }

@@ -2,85 +2,64 @@ package argocd
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pinfloat/pinfloat/internal/host/checkout"
 )
 
-// valueFiles expands variables, and then globs. As in Argo CD, a glob leaves out
-// the files that an earlier one matched, and those that are named anywhere in the list.
-func (r repository) valueFiles(entries []string) ([]string, error) {
-	files := make([][]string, len(entries))
-	var globs []int
+// namedFile is a name, or a glob of names, with the folder that it starts at.
+type namedFile struct {
+	folder checkout.Folder
+	name   string
+}
+
+// absolute fails unless the file exists in its repository.
+func (f namedFile) absolute() (string, error) {
+	path := f.folder.Path(f.name)
+	return f.folder.Abs(path), f.folder.MustHold(path)
+}
+
+func (f namedFile) isGlob() bool { return strings.ContainsAny(f.name, "*?[") && !f.folder.Has(f.name) }
+
+// findValueFiles returns absolute paths. As in Argo CD, a glob leaves out the files
+// that an earlier one matched, and those that are named anywhere in the list.
+func findValueFiles(entries []string, ignoresMissing bool, locate func(string) (namedFile, error)) ([]string, error) {
+	fails := func(err error) bool { return err != nil && (!ignoresMissing || !errors.Is(err, fs.ErrNotExist)) }
+	named := make([]namedFile, len(entries))
+	paths := make([][]string, len(entries))
 	taken := map[string]bool{}
 	for i, entry := range entries {
-		path, err := r.pathOf(expand(entry))
-		if err != nil {
+		var err error
+		if named[i], err = locate(entry); err != nil {
 			return nil, err
 		}
-		files[i] = []string{path}
-		if strings.ContainsAny(path, "*?[") && !exists(path) {
-			globs = append(globs, i)
+		if named[i].isGlob() {
 			continue
 		}
-		if err := r.mustHold(path); err != nil {
+		switch path, err := named[i].absolute(); {
+		case fails(err):
 			return nil, err
-		}
-		taken[path] = true
-	}
-	for _, i := range globs {
-		matches, err := r.glob(files[i][0])
-		if err != nil {
-			return nil, err
-		}
-		files[i] = slices.DeleteFunc(matches, func(path string) bool { return taken[path] })
-		for _, path := range files[i] {
+		case err == nil:
+			paths[i] = []string{path}
 			taken[path] = true
 		}
 	}
-	return slices.Concat(files...), nil
-}
-
-// glob returns the files that match, in Argo CD's order. The pattern and the result start at the app's folder.
-func (r repository) glob(pattern string) (paths []string, err error) {
-	base, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
-	if err := r.confine(base); err != nil {
-		return nil, err
-	}
-	// Through a root, no link can show what lies outside the repository.
-	root, err := os.OpenRoot(r.root)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	fromRoot, err := filepath.Rel(r.root, r.absolute(base))
-	if err != nil {
-		return nil, err
-	}
-	below, err := fs.Sub(root.FS(), filepath.ToSlash(fromRoot))
-	if err != nil {
-		return nil, err
-	}
-	matches, err := doublestar.Glob(below, rest, doublestar.WithNoFollow())
-	if errors.Is(err, doublestar.ErrBadPattern) {
-		return nil, fmt.Errorf("%s is not a valid glob", pattern)
-	}
-	for _, match := range matches {
-		path := filepath.Join(base, match)
-		if err := r.confine(path); err != nil {
+	for i, file := range named {
+		if !file.isGlob() {
+			continue
+		}
+		matches, err := file.folder.Glob(file.name)
+		if fails(err) {
 			return nil, err
 		}
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			paths = append(paths, path)
+		for _, match := range matches {
+			if path := file.folder.Abs(match); !taken[path] {
+				paths[i] = append(paths[i], path)
+				taken[path] = true
+			}
 		}
 	}
-	if err == nil && paths == nil {
-		err = fmt.Errorf("%s matches no file in the repository", pattern)
-	}
-	return paths, err
+	return slices.Concat(paths...), nil
 }

@@ -4,6 +4,8 @@ package imageref
 
 import (
 	"cmp"
+	"net/netip"
+	"net/url"
 	"strings"
 )
 
@@ -130,3 +132,10 @@ func HostsInPath(segment string) []string {
 
 // HostKey is the same for each spelling of one host.
 func HostKey(host string) string { return strings.TrimSuffix(strings.ToLower(host), ":443") }
+
+// IsLoopback reports a host on this machine, which may speak plain HTTP.
+func IsLoopback(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	address, _ := netip.ParseAddr(name)
+	return name == "localhost" || address.IsLoopback()
+}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"time"
 
@@ -72,8 +71,7 @@ func newTransport(roots *x509.CertPool) *http.Transport {
 }
 
 func (s *hostSettings) allowsHTTP(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	return s.insecure[imageref.HostKey(host)] || name == "localhost" || net.ParseIP(name).IsLoopback()
+	return s.insecure[imageref.HostKey(host)] || imageref.IsLoopback(host)
 }
 
 // RoundTrip refuses the library's silent fall-back to plain HTTP on private addresses.

@@ -3,14 +3,19 @@ package helm
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// ChartFile is what makes a folder a chart.
-const ChartFile = "Chart.yaml"
+// ChartFile is what makes a folder a chart, and ValuesFile holds its defaults.
+const (
+	ChartFile  = "Chart.yaml"
+	ValuesFile = "values.yaml"
+)
 
 // InChart returns the findings with each template's name, which starts with the
 // chart's name, turned into its path in the chart's folder.
@@ -47,4 +52,16 @@ func templatePath(template, folder string) string {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// WithPaths makes each "# Source:" comment of a chart's manifests name the template's path in the chart's folder.
+func WithPaths(manifests []byte, folder string) []byte {
+	const marker = "\n# Source: "
+	// A line break would end the comment.
+	if strings.ContainsFunc(folder, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return manifests
+	}
+	return regexp.MustCompile(marker+`.*`).ReplaceAllFunc(manifests, func(comment []byte) []byte {
+		return []byte(marker + templatePath(string(comment[len(marker):]), folder))
+	})
 }

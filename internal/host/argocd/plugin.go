@@ -1,0 +1,126 @@
+// Package argocd renders an app as Argo CD would: in the sidecar, as its config
+// management plugin, and for --render, from the Application.
+package argocd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/config/lock"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/host/checkout"
+	"github.com/pinfloat/pinfloat/internal/host/helm"
+	"github.com/pinfloat/pinfloat/internal/host/kustomize"
+)
+
+// Plugin is a folder that an app renders with pinfloat's plugin.
+type Plugin struct {
+	// Namespace is the app's destination.
+	Namespace string
+	// PolicyFiles are the paths of the app's own layers, inside the repository.
+	PolicyFiles []string
+
+	folder     checkout.Folder
+	variables  variables
+	parameters parameters
+	// valueFiles are absolute.
+	valueFiles []string
+	// hasBasePolicy says that the sidecar names one, so that the default file does not apply.
+	hasBasePolicy bool
+}
+
+func openPlugin(folder checkout.Folder, env variables, all []given, hasBasePolicy bool) (*Plugin, error) {
+	p := &Plugin{Namespace: env[namespaceVariable], folder: folder, variables: env, hasBasePolicy: hasBasePolicy}
+	var err error
+	if p.parameters, err = parseParameters(all); err != nil {
+		return nil, err
+	}
+	names := p.parameters.policy
+	if len(names) == 0 && !hasBasePolicy {
+		names = policy.DefaultFile(folder.Dir())
+	}
+	for _, name := range names {
+		if err := cmp.Or(checkParameterPath(name), folder.MustHold(folder.Path(name))); err != nil {
+			return nil, fmt.Errorf("policy: %w", err)
+		}
+		p.PolicyFiles = append(p.PolicyFiles, folder.Path(name))
+	}
+	p.valueFiles, err = findValueFiles(p.parameters.valueFiles, false, func(entry string) (namedFile, error) {
+		name := env.expandOwn(entry)
+		return namedFile{folder, name}, checkParameterPath(name)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("valueFiles: %w", err)
+	}
+	return p, nil
+}
+
+var errURL = errors.New("a URL is not allowed; put the file in this repository")
+
+func checkParameterPath(name string) error {
+	switch {
+	case strings.HasPrefix(name, "$"):
+		return fmt.Errorf("%q refers to another source, which Argo CD does not pass to plugins; "+
+			"put the file in this repository, or use the values parameter", name)
+	case strings.Contains(name, "://"):
+		return errURL
+	}
+	return nil
+}
+
+// LockFile returns the app's own lock file, or "" where the sidecar's layers decide.
+// stated is the merged policy's lockFile, and statedIn the layer that has it.
+func (p *Plugin) LockFile(stated, statedIn string) (string, error) {
+	switch {
+	case slices.Contains(p.PolicyFiles, statedIn):
+	case stated != "", p.PolicyFiles == nil && p.hasBasePolicy:
+		return "", nil
+	case p.PolicyFiles == nil:
+		stated = p.folder.Path(lock.DefaultPath(nil))
+	default:
+		stated = lock.DefaultPath(p.PolicyFiles)
+	}
+	return stated, p.folder.Confine(stated)
+}
+
+// ConfineNamed fails if a file that the app's own policy names under key leaves the repository.
+func (p *Plugin) ConfineNamed(policyFile string, line int, key, path string) error {
+	if !slices.Contains(p.PolicyFiles, policyFile) {
+		return nil
+	}
+	if err := p.folder.Confine(path); err != nil {
+		return fmt.Errorf("%s:%d: %s: %w", policyFile, line, key, err)
+	}
+	return nil
+}
+
+// recipe says how the plugin renders the folder.
+func (p *Plugin) recipe(cluster helm.Cluster, kustomizeOptions []string) (recipe, error) {
+	kind := detectKind(p.folder)
+	switch {
+	case kind != chartKind && p.parameters.forHelm != nil:
+		return nil, fmt.Errorf("the parameter %s applies only to a Helm chart, and this folder is not one",
+			p.parameters.forHelm[0])
+	case kind == kustomizationKind:
+		return kustomizationRecipe(kustomize.Build{Folder: p.folder, Options: kustomizeOptions}), nil
+	case kind == folderKind:
+		// A policy of this run has loaded as one, so it holds no object.
+		return folderRecipe{folder: p.folder, skipped: p.PolicyFiles}, nil
+	}
+	// An app outside Argo CD's own namespace is called namespace_name.
+	appName := p.variables[nameVariable]
+	name := cmp.Or(p.parameters.releaseName, appName[strings.IndexByte(appName, '_')+1:], "release-name")
+	if err := helm.CheckReleaseName(name); err != nil {
+		return nil, fmt.Errorf("%w; set the releaseName parameter", err)
+	}
+	return chartRecipe(helm.Template{
+		Chart: p.folder, Name: name, Namespace: p.Namespace, Cluster: cluster,
+		ValueFiles: p.valueFiles, Values: []byte(p.parameters.values),
+		Set:       mapValues(p.parameters.set, p.variables.expandOwn),
+		SetString: mapValues(p.parameters.setString, p.variables.expandOwn),
+		SkipCRDs:  p.parameters.skipCRDs,
+	}), nil
+}

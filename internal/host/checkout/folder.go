@@ -1,0 +1,139 @@
+// Package checkout reads a Git working tree or an unpacked chart, and keeps every path inside it.
+// Whatever renders an app holds credentials that the app must not read.
+package checkout
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Folder is a folder under a root that no path may leave. Its methods take a name, which
+// starts at the folder, or a path, which is absolute or starts at pinfloat's working folder.
+type Folder struct {
+	// All three are absolute and free of links.
+	root, dir, working string
+}
+
+// Open returns the folder at root.
+func Open(root string) (Folder, error) {
+	root, err := realPath(root)
+	if err != nil {
+		return Folder{}, err
+	}
+	working, err := realPath(".")
+	return Folder{root: root, dir: root, working: working}, err
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// Root is the absolute path of the root.
+func (f Folder) Root() string { return f.root }
+
+// Dir is the folder's absolute path.
+func (f Folder) Dir() string { return f.dir }
+
+// Enter returns the folder at a path.
+func (f Folder) Enter(path string) (Folder, error) {
+	if err := f.MustHold(path); err != nil {
+		return f, err
+	}
+	if !IsFolder(path) {
+		return f, fmt.Errorf("%s is not a folder", path)
+	}
+	var err error
+	f.dir, err = filepath.EvalSymlinks(f.Abs(path))
+	return f, err
+}
+
+// Path turns a name into a path. As in Argo CD, a leading slash stands for the root.
+func (f Folder) Path(name string) string {
+	if strings.HasPrefix(name, "/") {
+		return f.shortened(filepath.Join(f.root, name))
+	}
+	return f.shortened(filepath.Join(f.dir, name))
+}
+
+// shortened starts a path at the working folder, if that is under the root too.
+func (f Folder) shortened(absolute string) string {
+	if relative, err := filepath.Rel(f.working, absolute); err == nil && f.contains(f.working) {
+		return relative
+	}
+	return absolute
+}
+
+// Abs makes a path absolute.
+func (f Folder) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(f.working, path)
+}
+
+// Has reports whether the folder has an entry of that name, even a broken link.
+func (f Folder) Has(name string) bool {
+	_, err := os.Lstat(f.Path(name))
+	return err == nil
+}
+
+// IsFolder reports whether path leads to one.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// ReadFile returns the content of the named file. One that is missing gives fs.ErrNotExist.
+func (f Folder) ReadFile(name string) ([]byte, error) {
+	path := f.Path(name)
+	if err := f.Confine(path); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
+// missingError is a path that leads nowhere, inside the root.
+type missingError string
+
+func (m missingError) Error() string { return string(m) }
+
+func (missingError) Unwrap() error { return fs.ErrNotExist }
+
+// MustHold fails unless path exists under the root. If it is only missing, the error is fs.ErrNotExist.
+func (f Folder) MustHold(path string) error {
+	if err := f.Confine(path); err != nil {
+		return err
+	}
+	if _, err := os.Stat(path); err != nil {
+		return missingError(path + " does not exist in the repository")
+	}
+	return nil
+}
+
+// Confine fails if path leaves the root, by .. or by a link. It need not exist.
+func (f Folder) Confine(path string) error {
+	outside := fmt.Errorf("%s is outside the repository", path)
+	// What exists of the path decides where it leads.
+	for full := f.Abs(path); f.contains(full); full = filepath.Dir(full) {
+		if _, err := os.Lstat(full); err != nil {
+			continue
+		}
+		if target, err := filepath.EvalSymlinks(full); err != nil || !f.contains(target) {
+			return outside
+		}
+		return nil
+	}
+	return outside
+}
+
+func (f Folder) contains(path string) bool {
+	relative, err := filepath.Rel(f.root, path)
+	return err == nil && filepath.IsLocal(relative)
+}

@@ -1,0 +1,206 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
+	"github.com/pinfloat/pinfloat/internal/host/checkout"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+)
+
+// Remote is a chart in a repository.
+type Remote struct {
+	// Repository is an HTTP or OCI URL, or Helm's @name for one.
+	Repository, Chart string
+	// Version may be a range, and in an OCI repository a digest. The default is the newest.
+	Version string
+	// AllowsHTTP lets an OCI repository speak plain HTTP.
+	AllowsHTTP bool
+}
+
+func (r Remote) String() string { return strings.TrimSuffix(r.Repository, "/") + "/" + r.Chart }
+
+func (r Remote) isOCI() bool { return strings.HasPrefix(r.Repository, "oci://") }
+
+// isExact reports a version that can stand for only one chart.
+func (r Remote) isExact() bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(r.Version, "v"))
+	return err == nil || imageref.IsDigest(r.Version)
+}
+
+// Fetched is a chart that is unpacked in the cache.
+type Fetched struct {
+	checkout.Folder
+	// Doubt is a sentence that says why the host may take another version. It is empty for an exact one.
+	Doubt string
+}
+
+// Cache fetches each version of a chart once, and keeps it for later runs. It is safe for concurrent use.
+type Cache struct {
+	// Folder holds the charts. Scratch is for one run.
+	Folder, Scratch string
+	Offline         bool
+	// Timeout bounds each call of Helm that asks a repository. Zero is no bound.
+	Timeout time.Duration
+	// Hosts have a private CA or plain HTTP.
+	Hosts []lookup.Host
+
+	fetched      parallel.Memo[Fetched]
+	repositories parallel.Memo[repository]
+	known        parallel.Memo[[]knownRepository]
+	completed    parallel.Memo[Completed]
+}
+
+// Fetch returns a chart, at the newest version that matches.
+func (c *Cache) Fetch(ctx context.Context, remote Remote) (Fetched, error) {
+	remote.Version = cmp.Or(strings.TrimSpace(remote.Version), "*")
+	return c.fetched.Get(remote.String()+" "+remote.Version, func() (Fetched, error) {
+		fetch := c.fetchNewest
+		if remote.isExact() {
+			fetch = c.fetchExact
+		}
+		fetched, err := fetch(ctx, remote)
+		if err != nil {
+			err = fmt.Errorf("cannot fetch %s at %s: %w", remote, remote.Version, err)
+		}
+		return fetched, err
+	})
+}
+
+var errNotCached = errors.New("it is not in the cache, and --offline forbids fetching it; run once without --offline")
+
+func (c *Cache) fetchExact(ctx context.Context, remote Remote) (fetched Fetched, err error) {
+	switch {
+	case checkout.IsFolder(c.folderOf(remote)):
+	case c.Offline:
+		return Fetched{}, errNotCached
+	default:
+		if _, err := c.store(ctx, remote); err != nil {
+			return Fetched{}, err
+		}
+	}
+	fetched.Folder, err = checkout.Open(c.folderOf(remote))
+	return fetched, err
+}
+
+func (c *Cache) fetchNewest(ctx context.Context, remote Remote) (Fetched, error) {
+	wanted, err := semver.NewConstraint(remote.Version)
+	if err != nil {
+		return Fetched{}, errors.New("that is no version and no range of versions")
+	}
+	exact, newest := remote, "its newest match"
+	switch {
+	case c.Offline:
+		newest += " in the cache"
+		if exact.Version = newestOf(c.cachedVersions(remote), wanted); exact.Version == "" {
+			err = errNotCached
+		}
+	// Helm cannot list the versions in an OCI repository, so it must pull the chart to tell which one matches.
+	case remote.isOCI():
+		exact.Version, err = c.store(ctx, remote)
+	default:
+		var listed []string
+		listed, err = c.listVersions(ctx, remote)
+		if exact.Version = newestOf(listed, wanted); err == nil && exact.Version == "" {
+			err = fmt.Errorf("none of the %d versions that the repository lists matches", len(listed))
+		}
+	}
+	if err == nil && !exact.isExact() {
+		err = fmt.Errorf("%s is %q, which is no semantic version", newest, exact.Version)
+	}
+	if err != nil {
+		return Fetched{}, err
+	}
+	fetched, err := c.Fetch(ctx, exact)
+	fetched.Doubt = fmt.Sprintf("the version of the chart %s is the range %q, so it is rendered at %s, %s; "+
+		"the host may run another, and moves on without a commit", remote.Chart, remote.Version, exact.Version, newest)
+	return fetched, err
+}
+
+// newestOf is empty if no version matches.
+func newestOf(versions []string, wanted *semver.Constraints) string {
+	var newest *semver.Version
+	for _, text := range versions {
+		version, err := semver.NewVersion(text)
+		if err == nil && wanted.Check(version) && (newest == nil || version.GreaterThan(newest)) {
+			newest = version
+		}
+	}
+	if newest == nil {
+		return ""
+	}
+	return newest.Original()
+}
+
+// versionsFolder is named by a hash, since a URL may hold a login and any character.
+func (c *Cache) versionsFolder(remote Remote) string {
+	sum := sha256.Sum256([]byte(remote.String()))
+	return filepath.Join(c.Folder, fmt.Sprintf("%s-%x", url.QueryEscape(remote.Chart), sum[:16]))
+}
+
+// folderOf takes an exact version, which is safe as a name.
+func (c *Cache) folderOf(remote Remote) string {
+	return filepath.Join(c.versionsFolder(remote), strings.ReplaceAll(remote.Version, ":", "-"))
+}
+
+func (c *Cache) cachedVersions(remote Remote) (versions []string) {
+	// A folder that is missing holds none.
+	entries, _ := os.ReadDir(c.versionsFolder(remote))
+	for _, entry := range entries {
+		versions = append(versions, entry.Name())
+	}
+	return versions
+}
+
+// store pulls a chart into the cache, and returns its version. Another run sees the whole chart or none of it.
+func (c *Cache) store(ctx context.Context, remote Remote) (version string, err error) {
+	if err := os.MkdirAll(c.versionsFolder(remote), 0o700); err != nil {
+		return "", err
+	}
+	partial, err := os.MkdirTemp(c.versionsFolder(remote), "partial-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(partial)
+	if err := c.pull(ctx, remote, partial); err != nil {
+		return "", err
+	}
+	chart, version := unpackedIn(partial)
+	if !remote.isExact() {
+		remote.Version = version
+	}
+	if chart == "" || !remote.isExact() {
+		return "", errors.New("what Helm pulled is no chart with a semantic version")
+	}
+	if err := os.Rename(chart, c.folderOf(remote)); err != nil && !checkout.IsFolder(c.folderOf(remote)) {
+		return "", err
+	}
+	return remote.Version, nil
+}
+
+// unpackedIn finds the chart that Helm has pulled. Its folder has the chart's own name, whatever the repository's.
+func unpackedIn(folder string) (chart, version string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		chart = filepath.Join(folder, entry.Name())
+		if data, err := os.ReadFile(filepath.Join(chart, ChartFile)); err == nil {
+			if root, err := yamledit.ParseFile(data); err == nil {
+				return chart, root.TextOf("version")
+			}
+		}
+	}
+	return "", ""
+}

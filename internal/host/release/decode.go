@@ -1,0 +1,54 @@
+package release
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+)
+
+// Ignored is the type of a setting that does not change what is rendered.
+type Ignored struct{}
+
+// UnmarshalJSON takes any value.
+func (*Ignored) UnmarshalJSON([]byte) error { return nil }
+
+// Decode reads a part of an object. It passes over the keys that T lacks.
+func Decode[T any](n *yamledit.Node, into *T) error { return decode(n.Data(), into) }
+
+// DecodeStrict fails on a key that T lacks, since that setting might change what the host renders.
+func DecodeStrict[T any](data any, into *T) error {
+	return decode(data, into, yaml.DisallowUnknownFields)
+}
+
+func decode[T any](data any, into *T, options ...yaml.JSONOpt) error {
+	text, err := yaml.Marshal(data)
+	if err == nil {
+		err = yaml.Unmarshal(text, into, options...)
+	}
+	if err == nil {
+		return nil
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("the setting %q has a value of the wrong type", mistyped.Field)
+	}
+	if unknown := regexp.MustCompile(`unknown field (".*")$`).FindStringSubmatch(err.Error()); unknown != nil {
+		return fmt.Errorf("the setting %s is not understood; check its spelling and its place", unknown[1])
+	}
+	return err
+}
+
+// Values is a chart's values, which have no fixed shape.
+type Values = map[string]any
+
+// ParseValues reads values as Helm does. Its error quotes none of them.
+func ParseValues(text []byte) (values Values, err error) {
+	if yaml.Unmarshal(text, &values) != nil {
+		return nil, errors.New("is no YAML map")
+	}
+	return values, nil
+}

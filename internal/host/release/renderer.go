@@ -1,0 +1,147 @@
+// Package release has what rendering an Application and a HelmRelease share. It writes nothing into the checkout.
+package release
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pinfloat/pinfloat/internal/host/checkout"
+	"github.com/pinfloat/pinfloat/internal/host/helm"
+	"github.com/pinfloat/pinfloat/internal/host/kustomize"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+)
+
+// Settings hold for all releases of a run.
+type Settings struct {
+	// Checkout is a folder in the Git working tree, and Cache the one for charts.
+	Checkout, Cache string
+	Offline         bool
+	Timeout         time.Duration
+	Hosts           []lookup.Host
+	// Cluster is for the releases that do not describe theirs.
+	Cluster helm.Cluster
+	// KustomizeOptions are those that Argo CD gives kustomize build.
+	KustomizeOptions []string
+}
+
+// Tools serve one run. They are safe for concurrent use.
+type Tools struct {
+	Settings
+	scratch    string
+	charts     *helm.Cache
+	repository func() (*checkout.Repository, error)
+}
+
+// NewTools makes a temporary folder, which Close removes.
+func NewTools(ctx context.Context, settings Settings) (*Tools, error) {
+	scratch, err := os.MkdirTemp("", "pinfloat-")
+	if err != nil {
+		return nil, err
+	}
+	return &Tools{
+		Settings: settings,
+		scratch:  scratch,
+		charts: &helm.Cache{
+			Folder: settings.Cache, Scratch: scratch, Offline: settings.Offline, Timeout: settings.Timeout,
+			Hosts: settings.Hosts,
+		},
+		repository: sync.OnceValues(func() (*checkout.Repository, error) {
+			return checkout.Find(ctx, settings.Checkout)
+		}),
+	}, nil
+}
+
+// Close removes what the run no longer needs.
+func (t *Tools) Close() error { return os.RemoveAll(t.scratch) }
+
+// Renderer is the work on one release.
+type Renderer struct {
+	*Tools
+	// Doubts are sentences that say why the host may deploy something else.
+	Doubts []string
+}
+
+// Doubt adds a sentence to Doubts, unless it is there already.
+func (r *Renderer) Doubt(format string, args ...any) {
+	if doubt := fmt.Sprintf(format, args...); doubt != "" && !slices.Contains(r.Doubts, doubt) {
+		r.Doubts = append(r.Doubts, doubt)
+	}
+}
+
+// Git returns the root of the working tree and its commit, if url is this checkout's.
+func (r *Renderer) Git(url string) (root checkout.Folder, commit string, err error) {
+	repository, err := r.repository()
+	if err != nil {
+		return checkout.Folder{}, "", err
+	}
+	root, err = repository.At(url)
+	return root, repository.Commit, err
+}
+
+// Fetch returns the folder of a chart from a repository.
+func (r *Renderer) Fetch(ctx context.Context, remote helm.Remote) (checkout.Folder, error) {
+	fetched, err := r.charts.Fetch(ctx, remote)
+	if err == nil {
+		r.Doubt("%s", fetched.Doubt)
+	}
+	return fetched.Folder, err
+}
+
+// Template renders a chart, with the dependencies that it lacks.
+func (r *Renderer) Template(ctx context.Context, template helm.Template) ([]byte, error) {
+	return r.TemplateWithDefaults(ctx, template, nil)
+}
+
+// TemplateWithDefaults is Template with defaults in place of the chart's values.yaml, unless they are nil.
+func (r *Renderer) TemplateWithDefaults(ctx context.Context, template helm.Template, defaults []byte) ([]byte, error) {
+	// Helm would otherwise take the namespace of the user's current context.
+	if template.Namespace == "" {
+		template.Namespace = "default"
+	}
+	if template.Archive != "" {
+		return template.Run(ctx)
+	}
+	path := template.Chart.Path(".")
+	completed, err := r.charts.Complete(ctx, template.Chart)
+	if err != nil {
+		return nil, err
+	}
+	for _, doubt := range completed.Doubts {
+		r.Doubt("%s", doubt)
+	}
+	template.Chart = completed.Folder
+	if defaults != nil {
+		if template.Chart, err = r.charts.Copy(template.Chart); err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(template.Chart.Dir())
+		if err := os.WriteFile(template.Chart.Path(helm.ValuesFile), defaults, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	manifests, err := template.Run(ctx)
+	// A chart in the checkout has real files that findings can name.
+	if err == nil && !filepath.IsAbs(path) {
+		manifests = helm.WithPaths(manifests, path)
+	}
+	return manifests, err
+}
+
+// Build renders a kustomization that stays inside the repository.
+func (r *Renderer) Build(ctx context.Context, build kustomize.Build) ([]byte, error) {
+	walk := kustomize.Walk{Offline: r.Offline}
+	if err := walk.Confine(build.Folder, build.Components...); err != nil {
+		return nil, err
+	}
+	return build.RunAside(ctx, r.scratch)
+}
+
+// Transform passes manifests through kustomize.
+func (r *Renderer) Transform(ctx context.Context, how kustomize.Transformation, manifests []byte) ([]byte, error) {
+	return how.Apply(ctx, r.scratch, manifests)
+}
