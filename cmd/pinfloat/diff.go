@@ -34,7 +34,7 @@ func diffCommand(s *session) *cobra.Command {
 	}
 	command.Flags().BoolVar(&exitOnChange, "exit-code", false, "exit 1 if anything would change")
 	command.Flags().Var(&baseLock, "base-lock", "show only what the lock file changes since this older one")
-	return s.register(command, renderTimeout)
+	return s.takesRender(s.register(command, renderTimeout))
 }
 
 func (s *session) diff(ctx context.Context, manifests *render.Manifests, baseLock string) (render.Difference, error) {

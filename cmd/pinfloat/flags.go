@@ -24,7 +24,7 @@ type flags struct {
 	host                            choice
 	enforce                         fileName
 	strict, quiet, verbose, offline bool
-	allowEmpty                      bool
+	allowEmpty, render              bool
 	timeout                         time.Duration
 }
 

@@ -13,6 +13,7 @@ func imagesCommand(s *session) *cobra.Command {
 		Use:   "images [FILE...]",
 		Short: "List every image, the rule that decides it and what it becomes",
 		Example: `  helm template web ./chart | pinfloat images -p pinfloat.yaml
+  kustomize build apps/prod | pinfloat images --render
   helm template web ./chart | pinfloat images -o pairs | xargs -n 2 crane copy`,
 	}
 	format := formatFlag(command, listingPrinters)
@@ -27,5 +28,5 @@ func imagesCommand(s *session) *cobra.Command {
 		}
 		return written(format.chosen().print(s, listing))
 	})
-	return s.register(command, renderTimeout)
+	return s.takesRender(s.register(command, renderTimeout))
 }

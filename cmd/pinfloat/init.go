@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pinfloat/pinfloat/pkg/render"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 func initCommand(s *session) *cobra.Command {
@@ -16,8 +18,11 @@ func initCommand(s *session) *cobra.Command {
 		Example: `  helm template web ./chart | pinfloat init > pinfloat.yaml`,
 		RunE: s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 			text, found, err := render.StarterFor(ctx, manifests, render.Host(s.host.value), s.layers()...)
-			// Warnings are about a policy that the user is about to replace.
-			s.quiet = true
+			// Warnings and most notes are about a policy that the user is about to replace.
+			found.Findings = slices.DeleteFunc(found.Findings, func(f report.Finding) bool { return f.Severity == report.Warn })
+			found.Notes = slices.DeleteFunc(found.Notes, func(f report.Finding) bool {
+				return f.Check != report.ReleaseNotRendered && f.Check != report.ReleaseUncertain
+			})
 			if err := s.reportResult(found, err); err != nil {
 				return err
 			}
@@ -25,5 +30,11 @@ func initCommand(s *session) *cobra.Command {
 			return written(err)
 		}),
 	}
-	return s.takesEnforce(s.takesHost(command))
+	command.Flags().BoolVar(&s.offline, "offline", false, "with --render, take charts only from the cache")
+	command.PreRun = func(*cobra.Command, []string) {
+		s.timeout = renderTimeout
+		// The policy that this command replaces may not even load.
+		s.policies = []string{}
+	}
+	return s.takesRender(s.takesEnforce(s.takesHost(command)))
 }

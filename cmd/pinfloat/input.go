@@ -30,8 +30,12 @@ func (s *session) withManifests(
 				return orMisspeltCommand(err, command, name)
 			}
 		}
-		tuneCollector(s.expectedHeap(&manifests))
-		return work(command.Context(), &manifests)
+		whole, err := s.withReleases(command.Context(), &manifests)
+		if err != nil {
+			return err
+		}
+		tuneCollector(s.expectedHeap(whole))
+		return work(command.Context(), whole)
 	}
 }
 

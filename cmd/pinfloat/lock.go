@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,8 @@ func lockCommand(s *session) *cobra.Command {
 		Short: "Write the tags and digests that the policy needs into the lock file",
 		Example: `  helm template web ./chart | pinfloat lock -p pinfloat.yaml
   helm template web ./chart | pinfloat lock -p pinfloat.yaml --update --only 'ghcr.io/acme/**'
-  helm template web ./chart | pinfloat lock -p base.yaml -p prod.yaml --from staging.lock -o markdown`,
+  helm template web ./chart | pinfloat lock -p base.yaml -p prod.yaml --from staging.lock -o markdown
+  helm template ./app-of-apps | pinfloat lock --render --update`,
 	}
 	format := formatFlag(command, lockPrinters)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
@@ -30,7 +32,7 @@ func lockCommand(s *session) *cobra.Command {
 		}
 		if onlyChecks {
 			return s.printLock(output.LockOutcome{
-				Path: update.File, Changes: update.Pending(), Used: update.Used, IsPending: true,
+				Path: update.File, InUse: update.Files, Changes: update.Pending(), Used: update.Used, IsPending: true,
 			}, format.chosen())
 		}
 		outcome, err := writeLock(ctx, update)
@@ -50,7 +52,7 @@ func lockCommand(s *session) *cobra.Command {
 	set.BoolVar(&which.Describe, "describe", false,
 		"keep each image's version, revision and build time beside its entry; this takes GETs")
 	set.BoolVar(&onlyChecks, "check", false, "write nothing, and exit 1 if the file would change")
-	return s.needsObjects(s.register(command, auditTimeout))
+	return s.takesRender(s.needsObjects(s.register(command, auditTimeout)))
 }
 
 func writeLock(ctx context.Context, update render.LockUpdate) (output.LockOutcome, error) {
@@ -61,7 +63,7 @@ func writeLock(ctx context.Context, update render.LockUpdate) (output.LockOutcom
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
-	return output.LockOutcome{Path: update.File, Changes: changes, Used: update.Used}, err
+	return output.LockOutcome{Path: update.File, InUse: update.Files, Changes: changes, Used: update.Used}, err
 }
 
 // printLock fails if changes are pending.
@@ -72,7 +74,8 @@ func (s *session) printLock(outcome output.LockOutcome, format printer[output.Lo
 		}
 	}
 	if outcome.IsPending && outcome.Changes != nil {
-		return exitError{exitManifests, fmt.Errorf("%s would change; run this without --check", outcome.Path)}
+		files := strings.Join(outcome.ChangedFiles(), ", ")
+		return exitError{exitManifests, fmt.Errorf("%s would change; run this without --check", files)}
 	}
 	return nil
 }

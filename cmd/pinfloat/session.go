@@ -60,7 +60,7 @@ func (s *session) options() render.Options {
 func (s *session) connect(hosts []lookup.Host) (lookup.Registry, error) {
 	client := registry.Client{UserAgent: "pinfloat/" + version()}
 	if !s.quiet {
-		client.Progress = output.Progress(s.stderr)
+		client.Progress = output.Progress(s.stderr, "Asking registries", "images")
 	}
 	connected, err := client.Connect(hosts)
 	return interruptibleRegistry{connected}, err

@@ -27,5 +27,5 @@ func verifyCommand(s *session) *cobra.Command {
 		}
 		return nil
 	})
-	return s.needsObjects(s.register(command, auditTimeout))
+	return s.takesRender(s.needsObjects(s.register(command, auditTimeout)))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/engine/diff"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -17,13 +18,13 @@ type Difference struct {
 	Files []report.FileDiff
 }
 
-func diffWork(options Options) pipeline.Options {
-	return pipeline.Options{KeepChanges: true, LeavesHooks: options.leavesHooks()}
+func diffCall(options Options) call {
+	return call{Options: pipeline.Options{KeepChanges: true}}.reviewing(options)
 }
 
 // Diff returns the lines that Apply would change, without any value that may be a secret.
 func Diff(ctx context.Context, manifests *Manifests, options Options) (Difference, error) {
-	r, err := startTrusted(ctx, manifests, options, diffWork(options))
+	r, err := startTrusted(ctx, manifests, options, diffCall(options))
 	if err != nil {
 		return Difference{}, err
 	}
@@ -35,12 +36,13 @@ func Diff(ctx context.Context, manifests *Manifests, options Options) (Differenc
 
 // DiffLocks is Diff between two outputs of Apply: with the lock file at basePath, and with
 // the one in force. The findings are the second's, and the base may lack entries.
+// An app with a lock file of its own has that one on both sides.
 func DiffLocks(ctx context.Context, manifests *Manifests, options Options, basePath string) (Difference, error) {
 	baseEntries, err := lock.ReadExisting(basePath)
 	if err != nil {
 		return Difference{}, mark(err, ErrPolicy)
 	}
-	r, err := startTrusted(ctx, manifests, options, diffWork(options))
+	r, err := startTrusted(ctx, manifests, options, diffCall(options))
 	if err != nil {
 		return Difference{}, err
 	}
@@ -49,12 +51,20 @@ func DiffLocks(ctx context.Context, manifests *Manifests, options Options, baseP
 	}
 	// The copy shares the registries' answers, so a live digest is the same in both.
 	base := *r
-	work := diffWork(options)
-	work.Builds = builds.ForBase(baseEntries)
-	if err := base.apply(ctx, options, work); err != nil {
+	err = base.apply(ctx, options, diffCall(options), func(lockFile string) builds.Sources {
+		if lockFile != r.lockFile {
+			return builds.ForBase(r.locks.entries[lockFile])
+		}
+		return builds.ForBase(baseEntries)
+	})
+	if err != nil {
 		return Difference{}, err
 	}
-	edited := diff.Between(r.inputs, base.Edited, r.Edited)
+	var inputs []source.Input
+	for _, p := range r.parts {
+		inputs = append(inputs, p.Inputs...)
+	}
+	edited := diff.Between(inputs, base.Edited, r.Edited)
 	r.Changes = nil
 	for _, document := range edited {
 		r.Changes = append(r.Changes, document.Changes...)

@@ -5,7 +5,8 @@ import "errors"
 var (
 	// ErrFindings is the error when the report holds a finding that fails the run.
 	ErrFindings = errors.New("the manifests fail the policy")
-	// ErrRegistry is the error, in place of ErrFindings, when a registry gave no answer. A retry may help.
+	// ErrRegistry is the error, in place of ErrFindings, when a registry or a chart repository gave no answer.
+	// A retry may help.
 	ErrRegistry = errors.New("a registry gave no answer")
 	// ErrPolicy matches an error in a policy, the lock file or the options. Its message has the place.
 	ErrPolicy = errors.New("the policy is wrong")

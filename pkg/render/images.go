@@ -25,8 +25,8 @@ func (r *run) listing() (Listing, error) {
 
 // Images lists every image, the rule that decides it and what it becomes.
 func Images(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := startTrusted(ctx, manifests, options,
-		pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks()})
+	list := call{Options: pipeline.Options{KeepImages: true}}
+	r, err := startTrusted(ctx, manifests, options, list.reviewing(options))
 	if err != nil {
 		return Listing{}, err
 	}
@@ -36,8 +36,8 @@ func Images(ctx context.Context, manifests *Manifests, options Options) (Listing
 // Pairs lists the images for filling a mirror.
 // It asks no registry, and an image that the lock file lacks goes by its tag.
 func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := start(ctx, manifests, options,
-		pipeline.Options{KeepImages: true, FillsMirror: true, LeavesHooks: options.leavesHooks()}, true)
+	list := call{Options: pipeline.Options{KeepImages: true, FillsMirror: true}, isListing: true}
+	r, err := start(ctx, manifests, options, list.reviewing(options))
 	if err != nil {
 		return Listing{}, err
 	}
@@ -47,8 +47,8 @@ func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing,
 // Verify is Images, and also asks the registries whether every final image
 // exists, has its rule's platforms and its signatures, and is still its tag's build.
 func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	r, err := start(ctx, manifests, options,
-		pipeline.Options{NeedObjects: true, KeepImages: true, LeavesHooks: options.leavesHooks()}, false)
+	verify := call{Options: pipeline.Options{NeedObjects: true, KeepImages: true}, judgesWhatRuns: true}
+	r, err := start(ctx, manifests, options, verify.reviewing(options))
 	if err != nil {
 		return Listing{}, err
 	}
@@ -68,11 +68,11 @@ func Starter(ctx context.Context, manifests *Manifests) (string, report.Report, 
 
 // StarterFor returns a commented policy that fits the manifests and their host, and their report under the layers.
 // It proposes no location for what those layers reach already. Only input that is no manifests
-// fails it, since the policy may be what mends a failed check.
+// fails it, since the policy may be what mends a failed check, or exempts a release that is not rendered.
 func StarterFor(ctx context.Context, manifests *Manifests, host Host, under ...Layer) (string, report.Report, error) {
 	options := Options{Layers: under, Host: host, PlainLists: true, SkipChanges: true}
-	r, err := start(ctx, manifests, options, pipeline.Options{KeepImages: true, LeavesHooks: options.leavesHooks()},
-		true)
+	list := call{Options: pipeline.Options{KeepImages: true}, isListing: true}
+	r, err := start(ctx, manifests.withoutPlugins(), options, list.reviewing(options))
 	if err != nil {
 		return "", report.Report{}, err
 	}
@@ -80,6 +80,6 @@ func StarterFor(ctx context.Context, manifests *Manifests, host Host, under ...L
 		return "", r.Report, ErrFindings
 	}
 	return starter.Policy(&r.Images, starter.Jobs{
-		Plain: r.PlainJobs, BesideWorkload: r.RunsAlways, UnderGitOps: options.isUnderGitOps(),
+		Plain: r.PlainJobs, BesideWorkload: r.RunsAlways, UnderGitOps: options.isUnderGitOps() || len(r.parts) > 1,
 	}), r.Report, nil
 }

@@ -35,17 +35,21 @@ type LockOptions struct {
 // LockUpdate is the entries that some manifests need, ready to write.
 type LockUpdate struct {
 	report.Report
-	// File is the lock file's path.
-	File string
+	// File is the lock file's path. Files lists all that are in use, with those of the apps that have their own.
+	File  string
+	Files []string
 	// Used counts the entries.
 	Used int
 
-	plan lock.Plan
+	plans lock.Plans
+	// namesFiles is set for manifests with their releases.
+	namesFiles bool
 }
 
 // Lock finds the tags and digests that the policy needs. The file changes only when the result is written.
 func Lock(ctx context.Context, manifests *Manifests, options Options, which LockOptions) (LockUpdate, error) {
-	_, update, err := lockRun(ctx, manifests, options, which, pipeline.Options{NeedObjects: true})
+	_, update, err := lockRun(ctx, manifests, options, which,
+		pipeline.Options{NeedObjects: true, ChecksReleases: true})
 	return update, err
 }
 
@@ -63,7 +67,7 @@ func lockRun(
 	if err != nil {
 		return nil, LockUpdate{}, mark(err, ErrPolicy)
 	}
-	r, err := prepare(manifests, options)
+	r, err := prepare(manifests, options, work.ChecksReleases)
 	if err != nil {
 		return nil, LockUpdate{}, err
 	}
@@ -71,7 +75,7 @@ func lockRun(
 		return nil, LockUpdate{}, mark(errors.New("there is no lock file to write; set LockFile"), ErrPolicy)
 	}
 	work.KeepImages = true
-	err = r.settle(ctx, options, work, refresh)
+	err = r.settle(ctx, options, call{Options: work}, refresh)
 	if err == nil {
 		err = r.audit(ctx, audit.ForLock(r.Images.Final))
 	}
@@ -85,35 +89,58 @@ func lockRun(
 		return nil, LockUpdate{Report: r.Report}, err
 	}
 	if refresh.Only != nil && !slices.ContainsFunc(r.Images.Locked,
-		func(l images.Locked) bool { return r.isChosen(l.Entry, refresh) }) {
+		func(l images.Locked) bool { return r.isChosen(&l, refresh) }) {
 		return nil, LockUpdate{}, mark(errors.New("--only matches none of the lock entries that this input uses"),
 			ErrPolicy)
 	}
-	plan := lock.Plan{Seen: r.locked, Used: r.Images.Uses(), Prune: which.Prune, MayGoDown: refresh.From != nil}
-	return r, LockUpdate{Report: r.Report, File: r.lockFile, Used: len(plan.Used), plan: plan}, nil
+	return r, r.lockUpdate(which), nil
+}
+
+func (r *run) lockUpdate(which LockOptions) LockUpdate {
+	update := LockUpdate{Report: r.Report, File: r.lockFile, namesFiles: r.hasReleases}
+	uses := r.Images.Uses()
+	for _, path := range slices.Sorted(maps.Keys(r.locks.entries)) {
+		plan := lock.Plan{
+			Path: path, Seen: r.locks.entries[path], Used: uses[path], Prune: which.Prune, MayGoDown: which.From != "",
+		}
+		update.plans = append(update.plans, plan)
+		update.Used += len(plan.Used)
+		if len(plan.Used) > 0 {
+			update.Files = append(update.Files, path)
+		}
+	}
+	return update
 }
 
 // settle applies the policy until all images of a series agree on its tag, as they will when rendered from the file.
-func (r *run) settle(ctx context.Context, options Options, work pipeline.Options, refresh lock.Refresh) error {
-	entries := maps.Clone(r.locked)
+func (r *run) settle(ctx context.Context, options Options, c call, refresh lock.Refresh) error {
+	entries := map[string]lock.Entries{}
+	for path, seen := range r.locks.entries {
+		entries[path] = maps.Clone(seen)
+	}
 	for {
-		work.Builds = builds.ForLock(entries, refresh)
-		if err := r.apply(ctx, options, work); err != nil {
+		err := r.apply(ctx, options, c, func(path string) builds.Sources { return builds.ForLock(entries[path], refresh) })
+		if err != nil {
 			return err
 		}
-		raised := r.Images.Disputed()
-		if raised == nil {
+		disputed := r.Images.Disputed()
+		if len(disputed) == 0 {
 			return nil
 		}
-		for _, entry := range raised {
-			entries.Add(entry)
+		for path, raised := range disputed {
+			for _, entry := range raised {
+				entries[path].Add(entry)
+			}
 		}
 	}
 }
 
+// former returns the entry that the file has for a use, which may be empty.
+func (r *run) former(use *images.Locked) lock.Entry { return r.locks.entries[use.File][use.Key()] }
+
 // isChosen reports whether --only matches the entry as it is, or as it was.
-func (r *run) isChosen(entry lock.Entry, refresh lock.Refresh) bool {
-	return refresh.Only == nil || refresh.Covers(entry) || refresh.Covers(cmp.Or(r.locked[entry.Key()], entry))
+func (r *run) isChosen(use *images.Locked, refresh lock.Refresh) bool {
+	return refresh.Only == nil || refresh.Covers(use.Entry) || refresh.Covers(cmp.Or(r.former(use), use.Entry))
 }
 
 // describe asks about no digest that has its description.
@@ -121,8 +148,8 @@ func (r *run) describe(ctx context.Context, refresh lock.Refresh) error {
 	var bare []*images.Locked
 	for i := range r.Images.Locked {
 		entry := &r.Images.Locked[i]
-		isNew := r.locked[entry.Key()] != entry.Entry
-		if entry.Build == (report.Build{}) && (isNew || r.isChosen(entry.Entry, refresh)) {
+		isNew := r.former(entry) != entry.Entry
+		if entry.Build == (report.Build{}) && (isNew || r.isChosen(entry, refresh)) {
 			bare = append(bare, entry)
 		}
 	}
@@ -135,15 +162,24 @@ func (r *run) describe(ctx context.Context, refresh lock.Refresh) error {
 }
 
 // Pending returns what Write would change, and writes nothing.
-func (u LockUpdate) Pending() []report.LockChange { return u.plan.Changes() }
+func (u LockUpdate) Pending() []report.LockChange { return u.shown(u.plans.Changes()) }
 
-// Write replaces the lock file atomically, and keeps what other runs wrote
+// Write replaces each lock file atomically, or on an error none, and keeps what other runs wrote
 // meanwhile. If Lock failed, it writes nothing and returns ErrFindings.
 func (u LockUpdate) Write(ctx context.Context) ([]report.LockChange, error) {
-	if u.plan.Used == nil {
+	if u.plans == nil {
 		return nil, ErrFindings
 	}
-	return u.plan.Write(ctx, u.File)
+	changes, err := u.plans.Write(ctx)
+	return u.shown(changes), err
+}
+
+// shown leaves the file out where there can be only one.
+func (u LockUpdate) shown(changes []report.LockChange) []report.LockChange {
+	for i := 0; i < len(changes) && !u.namesFiles; i++ {
+		changes[i].File = ""
+	}
+	return changes
 }
 
 func (o LockOptions) refresh() (lock.Refresh, error) {

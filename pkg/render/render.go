@@ -1,6 +1,6 @@
 // Package render is pinfloat's engine. Each command is one call here: Apply,
 // Relock, Check, Diff, DiffLocks, Images, Starter, Lock, Verify, Status or Guard.
-// Filter is Apply for one stream.
+// Filter is Apply for one stream, and WithReleases is --render.
 //
 // A call's error matches ErrPolicy, ErrFindings or ErrRegistry under errors.Is,
 // or is one of the context or of I/O. With findings, it returns its report too.
@@ -14,13 +14,18 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/krm"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/host/gitops"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Manifests is the input of a call: streams of YAML or JSON. Its zero value is
 // empty. Once read, it may be given to any number of calls, also at once.
-type Manifests struct{ reader source.Reader }
+type Manifests struct {
+	reader source.Reader
+	// rendered is set by WithReleases. Its first part is the reader's streams.
+	rendered []*gitops.Part
+}
 
 // Read adds a stream. name stands in findings. Its error is one of I/O: what is wrong with the text is a finding.
 func (m *Manifests) Read(name string, stream io.Reader) error {
@@ -35,8 +40,18 @@ func (m *Manifests) ReadFolder(folder string) error {
 	return m.reader.ReadFolder(folder)
 }
 
-// Size is the number of bytes read.
-func (m *Manifests) Size() int64 { return m.reader.Size() }
+// Size is the number of bytes read, and of those that releases gave.
+func (m *Manifests) Size() int64 {
+	size := m.reader.Size()
+	for _, part := range m.rendered {
+		for _, input := range part.Inputs {
+			if input.Release != "" {
+				size += int64(len(input.Text))
+			}
+		}
+	}
+	return size
+}
 
 // Filter returns the manifests with the policy applied. On any error it returns none.
 func Filter(ctx context.Context, manifests io.Reader, options Options) ([]byte, report.Report, error) {
@@ -64,7 +79,7 @@ type Output struct {
 
 // Apply applies the policy. A KRM ResourceList comes back with its warnings in its results.
 func Apply(ctx context.Context, manifests *Manifests, options Options) (Output, error) {
-	r, err := startTrusted(ctx, manifests, options, pipeline.Options{})
+	r, err := startTrusted(ctx, manifests, options, call{})
 	if err != nil {
 		return Output{}, err
 	}
@@ -97,8 +112,8 @@ func (o Output) Write(w io.Writer) error {
 
 // Check runs the policy for its findings. Unlike Apply, it also parses every CustomResourceDefinition.
 func Check(ctx context.Context, manifests *Manifests, options Options) (report.Report, error) {
-	r, err := startTrusted(ctx, manifests, options,
-		pipeline.Options{NeedObjects: true, ParseAll: true, LeavesHooks: options.leavesHooks()})
+	check := call{Options: pipeline.Options{NeedObjects: true, ParseAll: true}, judgesWhatRuns: true}
+	r, err := startTrusted(ctx, manifests, options, check.reviewing(options))
 	if err != nil {
 		return report.Report{}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/krm"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/host/gitops"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/builds"
@@ -24,18 +25,37 @@ import (
 // run is one call's pass over the manifests.
 type run struct {
 	*pipeline.Result
+	// inputs, policy and lockFile are those of the first part, which is the input itself.
 	inputs         []source.Input
+	policy         *policy.Policy
+	lockFile       string
+	parts          []*part
+	hasReleases    bool
 	isResourceList bool
 	isStrict       bool
-	policy         *policy.Policy
 	config         krm.Config
-	lockFile       string
-	locked         lock.Entries
+	locks          lockFiles
 	resolver       *lookups.Resolver
 }
 
-// prepare loads the policy and the lock file.
-func prepare(manifests *Manifests, options Options) (*run, error) {
+// call is what is particular to one call.
+type call struct {
+	pipeline.Options
+	// judgesWhatRuns takes the releases that do not pass through pinfloat as they are written.
+	judgesWhatRuns bool
+	// isListing asks no registry, and lets a lock file lack entries.
+	isListing bool
+}
+
+// reviewing adds what all calls share that review manifests, and do not write them.
+func (c call) reviewing(options Options) call {
+	c.ChecksReleases = true
+	c.LeavesHooks = options.leavesHooks()
+	return c
+}
+
+// prepare loads the policies and the lock files.
+func prepare(manifests *Manifests, options Options, takesReleases bool) (*run, error) {
 	r := &run{inputs: manifests.reader.Inputs, isStrict: options.Strict}
 	if err := options.Host.check(); err != nil {
 		return nil, mark(err, ErrPolicy)
@@ -47,50 +67,60 @@ func prepare(manifests *Manifests, options Options) (*run, error) {
 		return nil, mark(err, ErrPolicy)
 	}
 	r.resolver = &lookups.Resolver{Connect: options.connect(), Hosts: r.policy.Hosts(), Timeout: options.Timeout}
+	input := gitops.Part{Inputs: r.inputs, Namespace: options.Namespace}
+	r.parts = []*part{{Part: input, policy: r.policy, lockFile: r.lockFile}}
+	if takesReleases && manifests.rendered != nil {
+		r.addReleases(manifests.rendered)
+	}
 	return r, nil
 }
 
 // start prepares a run, and applies the policy with the lock file.
-// With isListing it asks no registry, and the file may lack entries.
-func start(
-	ctx context.Context, manifests *Manifests, options Options, work pipeline.Options, isListing bool,
-) (*run, error) {
-	r, err := prepare(manifests, options)
-	switch {
-	case err != nil:
+func start(ctx context.Context, manifests *Manifests, options Options, c call) (*run, error) {
+	r, err := prepare(manifests, options, c.ChecksReleases)
+	if err != nil {
 		return nil, err
-	case isListing:
-		work.Builds = builds.ForListing(r.locked)
-	// Without a file, the zero value of Builds says that none is given.
-	case r.lockFile != "":
-		work.Builds = builds.ForRender(r.locked, lock.Advice(r.lockFile, r.policy, options.Namespace))
 	}
-	return r, r.apply(ctx, options, work)
+	return r, r.apply(ctx, options, c, func(lockFile string) builds.Sources {
+		switch {
+		case c.isListing:
+			return builds.ForListing(r.locks.entries[lockFile])
+		case lockFile == "":
+			return builds.Sources{}
+		}
+		command := lock.Command(r.lockFile, r.policy, options.Namespace)
+		if r.hasReleases {
+			command += " --render"
+		}
+		return builds.ForRender(r.locks.entries[lockFile], lock.Advice(lockFile, command))
+	})
 }
 
 // startTrusted starts a call that trusts the lock file, and checks the signatures of live digests only.
-func startTrusted(ctx context.Context, manifests *Manifests, options Options, work pipeline.Options) (*run, error) {
-	r, err := start(ctx, manifests, options, work, false)
+func startTrusted(ctx context.Context, manifests *Manifests, options Options, c call) (*run, error) {
+	r, err := start(ctx, manifests, options, c)
 	if err != nil {
 		return nil, err
 	}
 	return r, r.audit(ctx, audit.ForRender(r.Images.Final))
 }
 
-// apply sets the run's result. work holds what is particular to the call.
-func (r *run) apply(ctx context.Context, options Options, work pipeline.Options) (err error) {
-	work.Policy = r.policy
-	work.Namespace = options.Namespace
-	work.UnderGitOps = options.isUnderGitOps()
-	work.Replaces = options.replaces()
-	work.AsFunction = options.AsFunction || r.isResourceList
-	work.MayLackHooks = (options.Host == "" || options.Host == Helm3) && !work.LeavesHooks && !work.UnderGitOps &&
-		!work.AsFunction
-	work.Resolver = r.resolver
-	work.NeedObjects = options.Empty == RefuseEmpty || work.NeedObjects && options.Empty != AllowEmpty
-	work.KeepChanges = work.KeepChanges || !options.SkipChanges
-	work.KeepImages = work.KeepImages || r.policy.ChecksSignaturesLive()
-	r.Result, err = pipeline.Run(ctx, r.inputs, work)
+// apply sets the run's result. sourcesOf gives the builds for the parts that share a lock file.
+func (r *run) apply(
+	ctx context.Context, options Options, c call, sourcesOf func(lockFile string) builds.Sources,
+) (err error) {
+	options.AsFunction = options.AsFunction || r.isResourceList
+	sources := map[string]builds.Sources{}
+	parts := make([]pipeline.Part, len(r.parts))
+	for i, p := range r.parts {
+		if _, isMade := sources[p.lockFile]; !isMade {
+			sources[p.lockFile] = sourcesOf(p.lockFile)
+		}
+		parts[i] = pipeline.Part{Inputs: p.Inputs, Options: p.work(options, c)}
+		parts[i].Builds = sources[p.lockFile]
+		parts[i].Resolver = r.resolver
+	}
+	r.Result, err = pipeline.RunParts(ctx, parts)
 	if err == nil {
 		r.addUnread()
 	}
@@ -151,13 +181,18 @@ func (r *run) addUnread() {
 func (r *run) loadLock(options Options) (err error) {
 	r.lockFile = cmp.Or(options.LockFile, lock.PathFor(r.policy, options.FallbackLockFile))
 	if r.lockFile != "" {
-		r.locked, err = lock.Read(r.lockFile)
+		_, err = r.locks.open(r.lockFile)
 	}
 	return err
 }
 
 // verdict is the error for the findings so far.
-func (r *run) verdict() error { return verdictOn(r.Report, r.isStrict) }
+func (r *run) verdict() error {
+	if r.LacksAnswer {
+		return ErrRegistry
+	}
+	return verdictOn(r.Report, r.isStrict)
+}
 
 func verdictOn(r report.Report, isStrict bool) error {
 	switch {
@@ -174,7 +209,7 @@ func (r *run) audit(ctx context.Context, some []images.Final) error {
 	if len(some) > 0 && r.resolver.Connect == nil {
 		return errOffline
 	}
-	findings, err := audit.Images(ctx, r.resolver, r.policy, some)
+	findings, err := audit.Images(ctx, r.resolver, some)
 	r.Add(findings...)
 	return err
 }

@@ -28,12 +28,12 @@ func (r Running) Count(state report.State) (count int) {
 // what the policy or the lock file gives, or else with what its tag has now. A stale one is no error.
 func Status(ctx context.Context, pods *Manifests, options Options) (Running, error) {
 	options.PlainLists = true
-	r, err := prepare(pods, options)
+	r, err := prepare(pods, options, false)
 	if err != nil {
 		return Running{}, err
 	}
 	result, err := status.Of(ctx, r.inputs, status.Options{
-		Policy: r.policy, Locked: r.locked, Namespace: options.Namespace, Resolver: r.resolver,
+		Policy: r.policy, Locked: r.locks.entries[r.lockFile], Namespace: options.Namespace, Resolver: r.resolver,
 		AllowEmpty: options.Empty == AllowEmpty,
 	})
 	if err != nil {

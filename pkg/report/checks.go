@@ -35,6 +35,10 @@ const (
 	ImageCollision     = "image-collision"
 	PartialRewrite     = "partial-rewrite"
 	JobAwaited         = "job-awaited"
+
+	ReleaseNotRendered  = "release-not-rendered"
+	ReleaseNotRewritten = "release-not-rewritten"
+	ReleaseUncertain    = "release-uncertain"
 )
 
 // The ids of the faults that no policy can turn off.

@@ -21,6 +21,8 @@ type LockChange struct {
 	NewBuild Build  `json:"newBuild,omitzero"`
 	// Workloads are the objects of the input that use the entry, each once.
 	Workloads []Workload `json:"workloads"`
+	// File is the lock file. It is set only for manifests with their releases, which may have several.
+	File string `json:"file,omitempty"`
 }
 
 // Workload is an object that runs an image.
@@ -28,4 +30,6 @@ type Workload struct {
 	Kind      string `json:"kind"`
 	Name      string `json:"name"`
 	Namespace string `json:"namespace,omitempty"`
+	// Release is as in a Place.
+	Release string `json:"release,omitempty"`
 }

@@ -28,6 +28,8 @@ type Place struct {
 	// File is the input, and Line a line of it, not of the template.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// Release is the Application or HelmRelease that deploys the object, as Kind/namespace/name.
+	Release string `json:"release,omitempty"`
 }
 
 // Finding is one thing wrong, or worth a warning or a note.

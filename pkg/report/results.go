@@ -35,6 +35,8 @@ type Pair struct {
 type FileDiff struct {
 	File  string
 	Hunks []Hunk
+	// Release is as in a Place.
+	Release string
 }
 
 // Hunk is a run of lines that change, with those around them.

@@ -63,6 +63,10 @@ var unreserved = []Check{
 	{report.ImageCollision, report.Note, "Two repositories that the policy gives one name"},
 	{report.PartialRewrite, report.Note, "A rewrite whose effect depends on something that stays as it is"},
 	{report.JobAwaited, report.Error, "A Job that a container waits for by name, and that is renamed or has a TTL"},
+	{report.ReleaseNotRendered, report.Note, "A release whose objects are not checked, which is an error under --render"},
+	{report.ReleaseNotRewritten, report.Error,
+		"An image that the policy would change, in a release that does not pass through pinfloat"},
+	{report.ReleaseUncertain, report.Note, "A release that its host may render otherwise, as with values from a Secret"},
 }
 
 // IsOfOutput reports a check that the output alone decides. The others are about what a run did.
@@ -128,5 +132,6 @@ func IsAboutAnImage(id string) bool {
 		report.Offline,
 		report.ImageUnreached, report.RegistryNotAllowed, report.HookNotRewritten, report.Unpinned, report.ChartDigest,
 		report.ImageUnsigned, report.TagPassedOver, report.ImagePossible, report.ImageCollision, report.PartialRewrite,
+		report.ReleaseNotRewritten,
 	}, id)
 }

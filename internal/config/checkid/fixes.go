@@ -49,6 +49,9 @@ var fixes = []struct{ id, text string }{
 	{report.PartialRewrite, "Set what the message names in the chart's values, " +
 		"or exempt the object once you have checked it."},
 	{report.JobAwaited, "Set ttlSecondsAfterFinished to off and onChange to keep for this Job."},
+	{report.ReleaseNotRendered, "Pass --render, mend the cause in the message, or exempt the release."},
+	{report.ReleaseNotRewritten, "Set the image in the release's values, or give an Application pinfloat's plugin."},
+	{report.ReleaseUncertain, "Give the chart an exact version, and keep images out of the values in Secrets."},
 
 	{report.Require, "Change the chart's values so that the entry holds, or exempt the object from it."},
 	{report.Syntax, "Mend the template. The line in the message is that of the rendered stream."},

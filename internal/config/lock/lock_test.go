@@ -36,6 +36,37 @@ func planFor(seen, used Entries, prune bool) Plan {
 	return plan
 }
 
+func writeTo(t *testing.T, path string, plan Plan) ([]report.LockChange, error) {
+	plan.Path = path
+	return Plans{plan}.Write(t.Context())
+}
+
+func TestSeveralFilesAreWrittenAllOrNone(t *testing.T) {
+	folder := t.TempDir()
+	plansFor := func(names ...string) (plans Plans) {
+		for _, name := range names {
+			plan := planFor(nil, entriesOf("r.example/a:1@"+digestA), false)
+			plan.Path = filepath.Join(folder, name)
+			plans = append(plans, plan)
+		}
+		return plans
+	}
+	old := testkit.WriteFile(t, folder, "old.lock", header+"  r.example/b:1: "+digestB+" # as it was\n")
+	before := testkit.ReadFile(t, old)
+	testkit.WriteFile(t, folder, "damaged.lock", "images: {}")
+	// The last name can be read as missing, but is too long for the temporary file beside it.
+	for _, last := range []string{"damaged.lock", "gone/a.lock", strings.Repeat("n", 254)} {
+		_, err := plansFor("new.lock", "old.lock", last).Write(t.Context())
+		if files, _ := os.ReadDir(folder); err == nil || len(files) != 2 || testkit.ReadFile(t, old) != before {
+			t.Errorf("%.20s: got %v, and %d files; want an error, and both files as they were", last, err, len(files))
+		}
+	}
+	changes, err := plansFor("new.lock", "old.lock").Write(t.Context())
+	if err != nil || len(changes) != 2 || changes[1].File != old || !strings.Contains(testkit.ReadFile(t, old), digestA) {
+		t.Errorf("got %v, %v; want a change to each file of one folder", changes, err)
+	}
+}
+
 func TestFormatV1OpensAndIsWrittenTheSame(t *testing.T) {
 	const path = "../../../testdata/formats/v1/pinfloat.lock"
 	entries, err := Read(path)
@@ -110,7 +141,7 @@ func TestDamagedFileIsAnErrorAndStays(t *testing.T) {
 		header + entry + "\tr.example/b:1: \"x\n":         ":5: invalid YAML",
 	} {
 		path := testkit.WriteFile(t, t.TempDir(), fileName, text)
-		_, err := planFor(nil, entriesOf("r.example/c:1@"+digestA), false).Write(t.Context(), path)
+		_, err := writeTo(t, path, planFor(nil, entriesOf("r.example/c:1@"+digestA), false))
 		if err == nil || !strings.Contains(err.Error(), want) || testkit.ReadFile(t, path) != text {
 			t.Errorf("%q: got %v, want %q and the file as it was", text, err, want)
 		}
@@ -123,7 +154,7 @@ func TestOverlappingRunsLoseNothing(t *testing.T) {
 	var runs sync.WaitGroup
 	for i := range 20 {
 		runs.Go(func() {
-			if _, err := planFor(nil, entriesOf(fmt.Sprintf("r.example/a:%d@%s", i, digestA)), true).Write(t.Context(), path); err != nil {
+			if _, err := writeTo(t, path, planFor(nil, entriesOf(fmt.Sprintf("r.example/a:%d@%s", i, digestA)), true)); err != nil {
 				t.Error(err)
 			}
 		})
@@ -148,7 +179,7 @@ func TestUpdateKeepsALinkAndTheMode(t *testing.T) {
 	target, link := testkit.WriteFile(t, folder, "shared.lock", header), filepath.Join(folder, fileName)
 	testkit.Must(t, os.Chmod(target, 0o640))
 	testkit.Must(t, os.Symlink(target, link))
-	_, err := planFor(nil, entriesOf("r.example/a:1@"+digestA), false).Write(t.Context(), link)
+	_, err := writeTo(t, link, planFor(nil, entriesOf("r.example/a:1@"+digestA), false))
 	testkit.Must(t, err)
 	if info, _ := os.Stat(target); info.Mode() != 0o640 || !strings.Contains(testkit.ReadFile(t, target), digestA) {
 		t.Errorf("the link's target has mode %v and text %q", info.Mode(), testkit.ReadFile(t, target))

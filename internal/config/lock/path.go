@@ -31,7 +31,12 @@ func PathFor(p *policy.Policy, fallback string) string {
 }
 
 // Advice completes "needs the digest of repo:tag, " with the command that adds the entry.
-func Advice(path string, p *policy.Policy, namespace string) string {
+func Advice(path, command string) string {
+	return fmt.Sprintf("which the lock file %s lacks; pipe the same manifests to: %s", path, command)
+}
+
+// Command is the one that writes the lock file at path under a policy.
+func Command(path string, p *policy.Policy, namespace string) string {
 	command := "pinfloat lock"
 	if p.Enforced != nil {
 		command += " --enforce " + shellescape.Quote(p.Enforced.Name)
@@ -45,5 +50,5 @@ func Advice(path string, p *policy.Policy, namespace string) string {
 	if namespace != "" {
 		command += " --namespace " + shellescape.Quote(namespace)
 	}
-	return fmt.Sprintf("which the lock file %s lacks; pipe the same manifests to: %s", path, command)
+	return command
 }

@@ -18,6 +18,7 @@ type Use struct {
 
 // Plan is what one run wants of the file.
 type Plan struct {
+	Path string
 	// Seen is what the run started from.
 	Seen Entries
 	// Used is by Key. With Prune, the rest of Seen is dropped.
@@ -27,11 +28,17 @@ type Plan struct {
 	MayGoDown bool
 }
 
+// Plans has one for each file of a run.
+type Plans []Plan
+
 // Changes is what Write would change, if no other run writes meanwhile.
-func (p Plan) Changes() []report.LockChange {
-	entries := Entries{}
-	maps.Copy(entries, p.Seen)
-	return p.applyTo(entries)
+func (plans Plans) Changes() (changes []report.LockChange) {
+	for _, p := range plans {
+		entries := Entries{}
+		maps.Copy(entries, p.Seen)
+		changes = append(changes, p.applyTo(entries)...)
+	}
+	return changes
 }
 
 // applyTo keeps what other runs have written to current since it was seen.
@@ -51,6 +58,9 @@ func (p Plan) applyTo(current Entries) (changes []report.LockChange) {
 			current.Add(use.Entry)
 			changes = append(changes, use.changeFrom(old))
 		}
+	}
+	for i := range changes {
+		changes[i].File = p.Path
 	}
 	return changes
 }

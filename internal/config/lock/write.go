@@ -2,12 +2,15 @@ package lock
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -16,26 +19,104 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Write applies the plan to the file as it is now, so what other runs wrote meanwhile stays.
-func (p Plan) Write(ctx context.Context, path string) ([]report.LockChange, error) {
-	path = followLinks(path)
-	guard, err := exclude(ctx, path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot write the lock file %s: %w", path, err)
+// Write applies each plan to its file as it is now, so what other runs wrote meanwhile stays.
+// If one file cannot be written, it puts the others back.
+func (plans Plans) Write(ctx context.Context) (changes []report.LockChange, err error) {
+	guards, err := plans.excludeAll(ctx)
+	for _, guard := range guards {
+		defer guard.Close()
 	}
-	defer guard.Close()
-	current, err := Read(path)
 	if err != nil {
 		return nil, err
 	}
-	changes := p.applyTo(current)
-	if changes == nil {
-		return nil, nil
+	var pending []replacement
+	for _, p := range plans {
+		path := followLinks(p.Path)
+		current, err := Read(path)
+		if err != nil {
+			return nil, err
+		}
+		if own := p.applyTo(current); own != nil {
+			changes = append(changes, own...)
+			pending = append(pending, replacement{path: path, text: current.format()})
+		}
 	}
-	if err := replace(path, current.format()); err != nil {
-		return nil, fmt.Errorf("cannot write the lock file %s: %w", path, err)
+	for i := range pending {
+		if err := pending[i].write(); err != nil {
+			for _, written := range pending[:i] {
+				err = errors.Join(err, written.undo())
+			}
+			return nil, err
+		}
 	}
 	return changes, nil
+}
+
+// excludeAll takes the guards in one order, so that two runs never wait for each other.
+func (plans Plans) excludeAll(ctx context.Context) (guards map[string]*flock.Flock, err error) {
+	byRealPath := map[string]string{}
+	for _, p := range plans {
+		byRealPath[RealPath(p.Path)] = followLinks(p.Path)
+	}
+	paths := slices.SortedFunc(maps.Keys(byRealPath), func(a, b string) int {
+		return cmp.Or(cmp.Compare(filepath.Dir(a), filepath.Dir(b)), cmp.Compare(a, b))
+	})
+	guards = map[string]*flock.Flock{}
+	for _, path := range paths {
+		if guards[filepath.Dir(path)] != nil {
+			continue
+		}
+		guard, err := exclude(ctx, path)
+		if err != nil {
+			return guards, cannotWrite(byRealPath[path], err)
+		}
+		guards[guard.Path()] = guard
+	}
+	return guards, nil
+}
+
+func cannotWrite(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write the lock file %s: %w", path, err)
+}
+
+// replacement is a file's new text. former is its old one, and isNew says that it had none.
+type replacement struct {
+	path         string
+	text, former []byte
+	isNew        bool
+}
+
+func (r *replacement) write() (err error) {
+	r.former, err = os.ReadFile(r.path)
+	r.isNew = errors.Is(err, os.ErrNotExist)
+	if err == nil || r.isNew {
+		err = atomic.WriteFile(r.path, bytes.NewReader(r.text))
+	}
+	// A new file would keep the private mode of a temporary one.
+	if err == nil && r.isNew {
+		err = os.Chmod(r.path, 0o644)
+	}
+	return cannotWrite(r.path, err)
+}
+
+func (r *replacement) undo() error {
+	if r.isNew {
+		return os.Remove(r.path)
+	}
+	return cannotWrite(r.path, atomic.WriteFile(r.path, bytes.NewReader(r.former)))
+}
+
+// RealPath is the same for all paths of one file, which need not exist yet.
+func RealPath(path string) string {
+	path = followLinks(path)
+	// The working folder may itself be reached by a link.
+	if absolute, err := filepath.Abs(path); err == nil {
+		return followLinks(absolute)
+	}
+	return path
 }
 
 // followLinks returns the file that writing to path would write, which need not exist yet.
@@ -73,13 +154,4 @@ func exclude(ctx context.Context, path string) (*flock.Flock, error) {
 	beside := flock.New(path + ".guard")
 	_, err := beside.TryLockContext(ctx, retry)
 	return beside, err
-}
-
-func replace(path string, data []byte) error {
-	_, statErr := os.Stat(path)
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil || !errors.Is(statErr, os.ErrNotExist) {
-		return err
-	}
-	// A new file would keep the private mode of a temporary one.
-	return os.Chmod(path, 0o644)
 }

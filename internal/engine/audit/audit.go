@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
@@ -18,9 +17,7 @@ import (
 
 // Images returns a finding for each image that does not exist, lacks a
 // platform or a signature, or is held to a digest that its tag has moved from.
-func Images(
-	ctx context.Context, resolver *lookups.Resolver, p *policy.Policy, all []images.Final,
-) ([]report.Finding, error) {
+func Images(ctx context.Context, resolver *lookups.Resolver, all []images.Final) ([]report.Finding, error) {
 	var findings []report.Finding
 	err := resolver.Rounds(ctx, func() []lookup.Request {
 		findings = nil
@@ -30,10 +27,10 @@ func Images(
 			batch := resolver.Lookups()
 			faults, exists := inspect(batch, image)
 			for _, fault := range faults {
-				findings = append(findings, about(image, fault, p.Severity(fault.Check)))
+				findings = append(findings, about(image, fault, image.Policy.Severity(fault.Check)))
 			}
 			if exists && image.Signing != nil {
-				findings = append(findings, unsigned(batch, p, image)...)
+				findings = append(findings, unsigned(batch, image)...)
 			}
 			open = append(open, batch.Pending...)
 		}

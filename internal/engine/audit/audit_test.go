@@ -48,7 +48,8 @@ func TestImages(t *testing.T) {
 		{with(pulled("r.example/app@"+b), signed), report.ImageUnsigned},
 	} {
 		answers["signature r.example/app@"+b] = lookup.Answer{}
-		findings, err := Images(t.Context(), &lookups.Resolver{Connect: answers.Connect}, &policy.Policy{}, []images.Final{c.image})
+		c.image.Policy = &policy.Policy{}
+		findings, err := Images(t.Context(), &lookups.Resolver{Connect: answers.Connect}, []images.Final{c.image})
 		testkit.Must(t, err)
 		got := ""
 		for _, finding := range findings {

@@ -11,7 +11,7 @@ import (
 )
 
 // unsigned returns a finding for each demand that the image does not meet, or one if that cannot be known.
-func unsigned(batch *lookups.Lookups, p *policy.Policy, image *images.Final) (findings []report.Finding) {
+func unsigned(batch *lookups.Lookups, image *images.Final) (findings []report.Finding) {
 	type question struct {
 		entry  *policy.Signature
 		digest string
@@ -32,7 +32,7 @@ func unsigned(batch *lookups.Lookups, p *policy.Policy, image *images.Final) (fi
 		switch {
 		case fault == nil:
 		case fault.Check == report.ImageUnsigned:
-			findings = append(findings, refusal(p, image, demand, build.Digest, fault.Message))
+			findings = append(findings, refusal(image, demand, build.Digest, fault.Message))
 		default:
 			return []report.Finding{about(image, unverified(fault), report.Error)}
 		}
@@ -45,7 +45,7 @@ func unsigned(batch *lookups.Lookups, p *policy.Policy, image *images.Final) (fi
 	return findings
 }
 
-func refusal(p *policy.Policy, image *images.Final, demand images.Demand, digest, cause string) report.Finding {
+func refusal(image *images.Final, demand images.Demand, digest, cause string) report.Finding {
 	message := fmt.Sprintf("is not signed as the entry at %s asks: %s", demand.Entry.Origin, cause)
 	if digest != image.Lookup.Digest {
 		message = "stands for " + digest + ", which " + message
@@ -55,7 +55,7 @@ func refusal(p *policy.Policy, image *images.Final, demand images.Demand, digest
 	}
 	finding := about(image, &report.Fault{Check: report.ImageUnsigned, Message: message}, demand.Severity)
 	if demand.IsEnforced {
-		return p.Enforced.Attribute(finding)
+		return image.Policy.Enforced.Attribute(finding)
 	}
 	return finding
 }

@@ -15,7 +15,7 @@ func Between(inputs []source.Input, base, next []source.Edited) (edited []source
 	inBase, inNext := byDocument(base), byDocument(next)
 	for i := range inputs {
 		in := &inputs[i]
-		output := &source.Input{Name: in.Name}
+		output := &source.Input{Name: in.Name, Release: in.Release}
 		var applied []yamledit.Splice
 		shift := 0
 		for j := range in.Documents {

@@ -18,7 +18,7 @@ func Files(edited []source.Edited) []report.FileDiff {
 		e := &edited[i]
 		if e.Input != at.input {
 			at = position{input: e.Input, line: 1}
-			files = append(files, report.FileDiff{File: e.Input.Name})
+			files = append(files, report.FileDiff{File: e.Input.Name, Release: e.Input.Release})
 		}
 		file := &files[len(files)-1]
 		file.Hunks = append(file.Hunks, documentHunks(e, &at)...)

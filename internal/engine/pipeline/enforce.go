@@ -25,7 +25,7 @@ type mergedResult struct {
 
 // enforce checks the object as it will be written, by the enforced layer alone.
 func (a *attempt) enforce(merged mergedResult) {
-	log := object.Log{File: a.log.File, KeepChanges: a.log.KeepChanges, InText: a.log.InText}
+	log := object.Log{File: a.log.File, Release: a.log.Release, KeepChanges: a.log.KeepChanges, InText: a.log.InText}
 	unsettled := merged.plan.Unsettled()
 	for _, final := range merged.Rewritten() {
 		a.checkOutput(&object.Context{
@@ -63,7 +63,7 @@ func (a *attempt) finalTarget(before manifest.SelectorTarget, final *manifest.Ob
 
 func (a *attempt) checkOutput(r *object.Context, merged mergedResult, unsettled map[string]bool) {
 	deferred := a.checkObject(r, func() {
-		plan := a.enforcedRules.PlanOutput(r, locate.Find(r, r.Policy.ChecksSuspects()), merged.plan)
+		plan := a.enforcedRules.PlanOutput(r, a.imageFields(r, r.Policy.ChecksSuspects()), merged.plan)
 		plan.Check()
 		if a.keepsImages && !merged.isLocalConfig {
 			// A team's location can hide an image from the merged policy, and verify must still check it.
@@ -71,7 +71,7 @@ func (a *attempt) checkOutput(r *object.Context, merged mergedResult, unsettled 
 			plan.TakeInventory(&seen)
 			seen.Final = slices.DeleteFunc(seen.Final,
 				func(image images.Final) bool { return unsettled[image.Place.Path] })
-			a.details.inventory.AddOverlooked(&seen, merged.images)
+			a.details.inventory.AddOverlooked(&seen, merged.images, a.Policy)
 		}
 		if job := jobs.Of(r); job != nil {
 			job.CheckSpec()

@@ -43,7 +43,7 @@ func (a *attempt) checkObject(r *object.Context, imagesAndJob func()) *checks.De
 	before := len(r.Log.Findings)
 	checks.Identity(r)
 	imagesAndJob()
-	checks.Rendering(r, r.Log.Findings[before:])
+	checks.Unrendered(r, r.Log.Findings[before:])
 	checks.Labels(r)
 	deferred := checks.Require(r, &a.data)
 	if deferred != nil {
@@ -58,25 +58,34 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	a.outcome.isLeftHook = a.LeavesHooks && r.IsHelmHook()
 	a.outcome.hasSecret = a.outcome.hasSecret || r.IsSecret()
 	job := jobs.Of(r)
-	fields := locate.Find(r, a.wantsSuspects)
+	fields := a.imageFields(r, a.wantsSuspects)
+	bypass := a.Bypass
 	if a.outcome.isLeftHook {
-		plan = a.rules.PlanHook(r, fields, a.batch)
+		bypass = images.Helm3Hook
+	}
+	if bypass != nil {
+		plan = a.rules.PlanBypassed(r, fields, bypass, a.batch)
 	} else {
 		plan = a.rules.Plan(r, fields, job != nil && job.KeepsImages(), a.batch)
 	}
 	if a.batch.Pending != nil {
 		return nil
 	}
-	if !a.outcome.isLeftHook {
+	if bypass == nil {
 		plan.Write()
 	}
 	plan.Check()
-	guard.Label(r)
+	if bypass == nil {
+		guard.Label(r)
+	}
+	a.checkRelease(r)
 	isReplaced := a.Replaces != nil && a.Replaces(r.Object)
 	switch {
 	case job == nil:
 	case a.outcome.isLeftHook:
 		job.Leave()
+	case bypass != nil:
+		job.CheckSpec()
 	default:
 		job.Finish(jobs.Surroundings{
 			UnderGitOps: a.UnderGitOps, IsMirrored: plan.IsMirrored(), IsReplaced: isReplaced, Generated: a.generated,
@@ -97,4 +106,21 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 		}
 	}
 	return plan
+}
+
+// imageFields takes no suspects from the values of a rendered release, whose images are judged where they run.
+func (a *attempt) imageFields(r *object.Context, wantsSuspects bool) []locate.ImageField {
+	// The plugin renders no release, so it does take them.
+	isRendered := a.Sidecar == "" && r.ReleaseKind() != "" && a.Renderings.Of(r).Fault == ""
+	return locate.Find(r, wantsSuspects && !isRendered)
+}
+
+func (a *attempt) checkRelease(r *object.Context) {
+	if !a.ChecksReleases || r.ReleaseKind() == "" {
+		return
+	}
+	if rendering := a.Renderings.Of(r); checks.Release(r, rendering, a.Renderings != nil) {
+		a.outcome.lacksRelease = true
+		a.outcome.lacksAnswer = a.outcome.lacksAnswer || rendering.IsUnanswered
+	}
 }

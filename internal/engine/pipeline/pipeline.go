@@ -9,6 +9,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -42,12 +43,21 @@ type Options struct {
 	Replaces func(*manifest.Object) bool
 	// LeavesHooks takes Helm's hooks as they are written, since Helm 3 never passes them to the filter.
 	LeavesHooks bool
+	// Bypass takes all objects as they are written. It is nil for a part that passes through the filter.
+	Bypass *images.Bypass
+	// Sidecar names the release of a part that the plugin renders alone, so that no other can meet its mustMatch.
+	Sidecar string
+	// ChecksReleases reports the releases among the objects that Renderings does not have whole.
+	ChecksReleases bool
+	Renderings     checks.Renderings
 	// MayLackHooks says that the input may be what Helm 3 does pass.
 	MayLackHooks bool
 	// AsFunction says that kustomize is still at work on the input.
 	AsFunction bool
 	// Builds says where tags and digests come from. Its zero value has none.
 	Builds builds.Sources
+	// LockFile is the path of the one that Builds reads.
+	LockFile string
 	// Resolver may be nil, which forbids look-ups.
 	Resolver *lookups.Resolver
 	// NeedObjects makes input without objects a finding.
@@ -62,9 +72,9 @@ type Options struct {
 	KeepChanges, KeepImages bool
 }
 
-// run is one go at the inputs.
+// run is one go at a part.
 type run struct {
-	Options
+	Part
 	rules              *images.Rules
 	generated          manifest.Generated
 	waiters            func() jobs.Waiters
@@ -81,39 +91,50 @@ type run struct {
 	skippedCRDs atomic.Int32
 }
 
-// Run applies the policy. Faults of the input are findings; the error is ctx's or the resolver's.
+// Part is streams that are deployed together. Expressions see one part, and no other.
+type Part struct {
+	Inputs []source.Input
+	Options
+}
+
+// Run applies the policy to one part.
 func Run(ctx context.Context, inputs []source.Input, options Options) (*Result, error) {
-	result := &Result{enforced: options.Policy.Enforced}
-	for _, in := range inputs {
-		result.Add(in.Faults...)
+	return RunParts(ctx, []Part{{inputs, options}})
+}
+
+// RunParts gives one result for all parts, which share the first one's Resolver and enforced layer.
+// Faults of the input are findings; the error is ctx's or the resolver's.
+func RunParts(ctx context.Context, parts []Part) (*Result, error) {
+	resolver := cmp.Or(parts[0].Resolver, &lookups.Resolver{})
+	runs := make([]run, len(parts))
+	for i, part := range parts {
+		runs[i].Part = part
+		runs[i].Resolver = resolver
 	}
-	if result.Findings != nil {
-		return result, nil
-	}
-	if options.Resolver == nil {
-		options.Resolver = &lookups.Resolver{}
-	}
-	r := firstPass(ctx, inputs, options)
-	if err := r.resolve(ctx); err != nil {
+	parallel.Each(ctx, runs, func(r *run) { r.firstPass(ctx) })
+	if err := resolve(ctx, runs, resolver); err != nil {
 		return nil, err
 	}
-	r.evaluateDeferred(ctx, nil)
-	if enforced := options.Policy.Enforced; enforced != nil {
-		r.evaluateDeferred(ctx, enforced)
-	}
+	parallel.Each(ctx, runs, func(r *run) {
+		r.evaluateDeferred(ctx, nil)
+		if enforced := r.Policy.Enforced; enforced != nil {
+			r.evaluateDeferred(ctx, enforced)
+		}
+	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result.collect(r)
+	result := &Result{enforced: parts[0].Policy.Enforced}
+	result.collect(runs)
 	return result, nil
 }
 
 // firstPass takes every task as far as it goes without a registry. If a List
 // turns out not to split, it starts over, so that nothing of that split counts.
-func firstPass(ctx context.Context, inputs []source.Input, options Options) *run {
+func (r *run) firstPass(ctx context.Context) {
 	whole := map[*yamledit.Document]bool{}
 	for {
-		r := newRun(inputs, options, whole)
+		r.start(whole)
 		parallel.Each(ctx, r.tasks, r.process)
 		before := len(whole)
 		for _, list := range r.lists {
@@ -122,17 +143,22 @@ func firstPass(ctx context.Context, inputs []source.Input, options Options) *run
 			}
 		}
 		if len(whole) == before {
-			return r
+			return
 		}
 	}
 }
 
-func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document]bool) *run {
-	r := &run{
-		Options:            options,
+// start drops all earlier work. It leaves a part that cannot be read without tasks.
+func (r *run) start(whole map[*yamledit.Document]bool) {
+	options, inputs := r.Options, r.Inputs
+	*r = run{
+		Part:               r.Part,
 		wantsSuspects:      options.KeepImages || options.Policy.ChecksSuspects(),
 		skipsCRDs:          !options.ParseAll && !options.Policy.MayRead(manifest.CRDGroup, manifest.CRDKind),
 		selectsByContainer: options.Policy.SelectsByContainer(),
+	}
+	if slices.ContainsFunc(inputs, func(in source.Input) bool { return in.Faults != nil }) {
+		inputs = nil
 	}
 	r.valuesLeft.Store(MaxAliasValues)
 	for i := range inputs {
@@ -151,6 +177,7 @@ func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document
 	}
 	r.rules = images.NewRules(options.Policy, options.Builds)
 	r.rules.Accounts = r.accounts()
+	r.rules.LockFile = options.LockFile
 	r.rules.LeavesHooks = options.LeavesHooks
 	r.generated = r.generatedNames()
 	r.waiters = sync.OnceValue(r.findWaiters)
@@ -159,7 +186,6 @@ func newRun(inputs []source.Input, options Options, whole map[*yamledit.Document
 		r.enforcedRules.IsEnforced = true
 		r.enforcedSelectsByContainer = enforced.Alone.SelectsByContainer()
 	}
-	return r
 }
 
 func (r *run) addItems(in *source.Input, list *splitList) {
@@ -170,22 +196,28 @@ func (r *run) addItems(in *source.Input, list *splitList) {
 	}
 }
 
-// resolve answers all pending look-ups together, and repeats the tasks that asked.
-func (r *run) resolve(ctx context.Context) error {
+// resolve answers the pending look-ups of all parts together, and repeats the tasks that asked.
+func resolve(ctx context.Context, runs []run, resolver *lookups.Resolver) error {
 	isAnswered := false
-	return r.Resolver.Rounds(ctx, func() (pending []lookup.Request) {
+	return resolver.Rounds(ctx, func() (pending []lookup.Request) {
 		if isAnswered {
-			parallel.Each(ctx, r.tasks, func(t *task) {
-				if t.pending != nil {
-					r.process(t)
-				}
-			})
+			parallel.Each(ctx, runs, func(r *run) { r.repeatPending(ctx) })
 		}
 		isAnswered = true
-		for i := range r.tasks {
-			pending = append(pending, r.tasks[i].pending...)
+		for i := range runs {
+			for j := range runs[i].tasks {
+				pending = append(pending, runs[i].tasks[j].pending...)
+			}
 		}
 		return pending
+	})
+}
+
+func (r *run) repeatPending(ctx context.Context) {
+	parallel.Each(ctx, r.tasks, func(t *task) {
+		if t.pending != nil {
+			r.process(t)
+		}
 	})
 }
 

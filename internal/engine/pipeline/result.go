@@ -18,6 +18,8 @@ type Result struct {
 	PlainJobs []string
 	// RunsAlways is set if the input has a long-running workload.
 	RunsAlways bool
+	// LacksAnswer is set if a release fails the run because a chart repository gave no answer.
+	LacksAnswer bool
 	// Edited lists the documents that change, in order.
 	Edited []source.Edited
 	// SplitLists counts the Lists that were read item by item, and SkippedCRDs the CRDs left unparsed.
@@ -36,25 +38,42 @@ func (result *Result) Add(findings ...report.Finding) {
 	}
 }
 
-func (result *Result) collect(r *run) {
-	result.SplitLists = len(r.lists)
-	result.SkippedCRDs = int(r.skippedCRDs.Load())
-	var objects, findings, edited int
-	matched, inHooks := map[*policy.Scope]bool{}, map[*policy.Scope]bool{}
+// collect takes the parts in order, and then reports on what spans them.
+func (result *Result) collect(runs []run) {
+	var spans []*span
+	for i := range runs {
+		r := &runs[i]
+		if r.Sidecar != "" || spans == nil {
+			spans = append(spans, newSpan(r))
+		}
+		within := spans[0]
+		if r.Sidecar != "" {
+			within = spans[len(spans)-1]
+		}
+		result.collectPart(r, within)
+	}
+	result.checkSpans(spans)
+	if len(result.Findings) == 0 {
+		result.Findings = nil
+	}
+}
+
+func (result *Result) collectPart(r *run, within *span) {
+	result.SplitLists += len(r.lists)
+	result.SkippedCRDs += int(r.skippedCRDs.Load())
+	before := len(result.Findings)
+	for _, in := range r.Inputs {
+		result.Add(in.Faults...)
+	}
+	within.add(r)
+	var findings, edited int
 	for i := range r.tasks {
 		t := &r.tasks[i]
-		objects += int(t.objects)
 		findings += len(t.findings)
 		if t.list == nil && t.splices != nil {
 			edited++
 		}
-		for _, scope := range t.matched {
-			if t.isLeftHook {
-				inHooks[scope] = true
-			} else {
-				matched[scope] = true
-			}
-		}
+		result.LacksAnswer = result.LacksAnswer || t.lacksAnswer
 	}
 	result.Findings = slices.Grow(result.Findings, findings)
 	result.Edited = slices.Grow(result.Edited, edited)
@@ -66,29 +85,13 @@ func (result *Result) collect(r *run) {
 		result.collectDocument(rest[:count])
 		rest = rest[count:]
 	}
-	if len(result.Findings) == 0 {
-		result.Findings = nil
-	}
 	if r.valuesLeft.Load() < 0 {
 		result.Add(report.Finding{Check: report.Limit, Severity: report.Error, Message: fmt.Sprintf(
 			"the input is past the limit of %d values that aliases may add to what objects and lookup read; "+
-				"write fewer aliases and merge keys", MaxAliasValues)})
+				"write fewer aliases and merge keys", MaxAliasValues), Place: report.Place{Release: r.Inputs[0].Release}})
 	}
-	switch {
-	case result.Has(report.Syntax, report.Limit):
-		// A broken document may have matched any entry, so none is reported as unused.
-	case objects > 0:
-		result.Add(r.unmatchedEntries(matched, inHooks)...)
-		var pairs []report.Pair
-		if r.FillsMirror {
-			pairs = result.Images.Pairs()
-		}
-		result.Add(r.rules.Collisions(pairs)...)
-		result.Add(unusedEntries(r.Policy, r.rules, matched, inHooks)...)
-	case r.NeedObjects:
-		result.Add(report.Finding{Check: report.NoObjects, Severity: report.Error,
-			Message: "the input has no objects; the command that made it probably failed (--allow-empty accepts this)"})
-	}
+	own := report.Report{Findings: result.Findings[before:]}
+	within.isUnreadable = within.isUnreadable || own.Has(report.Syntax, report.Limit)
 }
 
 // collectDocument takes the tasks of one document, so that a List gives the same however it was read.

@@ -59,6 +59,9 @@ type outcome struct {
 	runsAlways bool
 	// isLeftHook is set under LeavesHooks. It holds for all objects of a document, or for none.
 	isLeftHook bool
+	// lacksRelease is set for a release that fails the run because it is not rendered,
+	// and lacksAnswer if a chart repository is the cause.
+	lacksRelease, lacksAnswer bool
 	*details
 }
 
@@ -98,8 +101,8 @@ func (r *run) process(t *task) {
 	if t.list != nil && t.list.needsWholeParse() {
 		return
 	}
-	a := attempt{run: r, log: object.Log{File: t.input.Name, KeepChanges: r.KeepChanges}, batch: r.Resolver.Lookups()}
-	a.keepsImages = r.KeepImages
+	a := attempt{run: r, batch: r.Resolver.Lookups(), keepsImages: r.KeepImages}
+	a.log = object.Log{File: t.input.Name, Release: t.input.Release, KeepChanges: r.KeepChanges}
 	a.edit(t)
 	if a.batch.Pending != nil {
 		t.outcome = outcome{details: &details{pending: a.batch.Pending}}

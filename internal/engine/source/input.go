@@ -3,15 +3,24 @@ package source
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
+// The names of the streams that pinfloat renders itself.
+const (
+	ChartStream         = "helm template"
+	KustomizationStream = "kustomize build"
+)
+
 // Input is one stream of manifests, split into documents.
 type Input struct {
 	Name string
+	// Release is the full name of the Application or HelmRelease that deploys the stream, if one does.
+	Release string
 	// Text is UTF-8, whatever the stream was.
 	Text      []byte
 	Documents []yamledit.Document
@@ -52,6 +61,17 @@ func NewInput(name string, data []byte) Input {
 	return in
 }
 
+// InRelease returns the input as that of a release.
+func (in *Input) InRelease(release string) Input {
+	placed := *in
+	placed.Release = release
+	placed.Faults = slices.Clone(in.Faults)
+	for i := range placed.Faults {
+		placed.Faults[i].Release = release
+	}
+	return placed
+}
+
 func (in *Input) documentAt(err error) (found yamledit.Document) {
 	fault, ok := errors.AsType[*yamledit.Error](err)
 	for _, doc := range in.Documents {
@@ -65,7 +85,7 @@ func (in *Input) documentAt(err error) (found yamledit.Document) {
 // Finding turns an error about a whole document into a finding.
 func (in *Input) Finding(doc yamledit.Document, err error) report.Finding {
 	f := report.Finding{Check: report.Syntax, Severity: report.Error, Message: err.Error(),
-		Place: report.Place{Source: in.Name, File: in.Name, Line: doc.Line}}
+		Place: report.Place{Source: in.Name, File: in.Name, Line: doc.Line, Release: in.Release}}
 	if fault, ok := errors.AsType[*yamledit.Error](err); ok {
 		if f.Message, f.Line = fault.Message, fault.Line; fault.Limit {
 			f.Check = report.Limit

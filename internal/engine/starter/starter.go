@@ -72,7 +72,7 @@ suspected). These values let rules and mirrors reach all of their kind.`, discov
 func writeHookAdvice(b *strings.Builder, listed []report.Image) {
 	var lines []string
 	for _, image := range listed {
-		if image.Note == images.HookNote {
+		if image.Note == images.Helm3Hook.Note {
 			lines = append(lines, "##   "+yamledit.Quote(image.Image)+"\n")
 		}
 	}

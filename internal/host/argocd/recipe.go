@@ -5,15 +5,10 @@ import (
 	"context"
 	"io"
 
+	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/host/checkout"
 	"github.com/pinfloat/pinfloat/internal/host/helm"
 	"github.com/pinfloat/pinfloat/internal/host/kustomize"
-)
-
-// The names of the streams that a chart and a kustomization give.
-const (
-	ChartStream         = "helm template"
-	KustomizationStream = "kustomize build"
 )
 
 // Inputs takes the streams that an app renders.
@@ -58,7 +53,7 @@ func (c chartRecipe) render(ctx context.Context, with builder, inputs Inputs) er
 	if err != nil {
 		return err
 	}
-	return inputs.Read(ChartStream, bytes.NewReader(rendered))
+	return inputs.Read(source.ChartStream, bytes.NewReader(rendered))
 }
 
 type kustomizationRecipe kustomize.Build
@@ -68,5 +63,5 @@ func (k kustomizationRecipe) render(ctx context.Context, with builder, inputs In
 	if err != nil {
 		return err
 	}
-	return inputs.Read(KustomizationStream, bytes.NewReader(rendered))
+	return inputs.Read(source.KustomizationStream, bytes.NewReader(rendered))
 }

@@ -18,7 +18,7 @@ const (
 )
 
 // InChart returns the findings with each template's name, which starts with the
-// chart's name, turned into its path in the chart's folder.
+// chart's name, turned into its path in the chart's folder. A release has a chart of its own.
 func InChart(findings []report.Finding, folder string) []report.Finding {
 	// Tools that show findings want paths from the repository's root, which is where CI runs.
 	if working, err := os.Getwd(); err == nil {
@@ -28,7 +28,7 @@ func InChart(findings []report.Finding, folder string) []report.Finding {
 	}
 	findings = slices.Clone(findings)
 	for i := range findings {
-		if place := &findings[i].Place; place.Source != place.File {
+		if place := &findings[i].Place; place.Source != place.File && place.Release == "" {
 			place.Source = templatePath(place.Source, folder)
 		}
 	}

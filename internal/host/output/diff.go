@@ -15,8 +15,9 @@ import (
 func Diff(w io.Writer, files []report.FileDiff) error {
 	d := differ{out: bufio.NewWriter(w), colours: paletteFor(w)}
 	for _, file := range files {
-		d.print(bold, "--- ", file.File)
-		d.print(bold, "+++ ", file.File)
+		name := Where(report.Place{Release: file.Release, Source: file.File})
+		d.print(bold, "--- ", name)
+		d.print(bold, "+++ ", name)
 		for _, hunk := range file.Hunks {
 			d.hunk(hunk)
 		}
@@ -66,6 +67,7 @@ func heading(changes []report.Change) string {
 	for _, c := range changes {
 		place := c.Place
 		place.Line = 0
+		place.Release = ""
 		if place.Source == place.File {
 			place.Source = ""
 		}

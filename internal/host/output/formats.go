@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -55,7 +56,10 @@ const StandardInput = "stdin"
 // location is the file that a finding can be shown at. A template has no line:
 // those of the rendered stream do not match it.
 func location(p report.Place) (file string, line int) {
-	if p.Source == p.File {
+	switch p.Source {
+	case source.ChartStream, source.KustomizationStream:
+		return "", 0
+	case p.File:
 		return p.File, p.Line
 	}
 	return p.Source, 0

@@ -2,23 +2,49 @@ package output
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/base/grouping"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// LockOutcome is what a run did to a lock file.
+// LockOutcome is what a run did to its lock files.
 type LockOutcome struct {
+	// Path is the run's own file, and InUse lists those that the input needs an entry of.
 	Path    string
+	InUse   []string
 	Changes []report.LockChange
 	// Used counts the entries that the input needs.
 	Used int
 	// IsPending says that nothing was written.
 	IsPending bool
+}
+
+// byFile groups the changes. Each group has at least one.
+func (o LockOutcome) byFile() [][]*report.LockChange {
+	return grouping.By(o.Changes, func(c *report.LockChange) (string, bool) { return c.File, true })
+}
+
+// ChangedFiles lists the files that have changes.
+func (o LockOutcome) ChangedFiles() (paths []string) {
+	for _, changes := range o.byFile() {
+		paths = append(paths, cmp.Or(changes[0].File, o.Path))
+	}
+	return paths
+}
+
+// unchanged is the sentence for an outcome without changes.
+func (o LockOutcome) unchanged(quote func(string) string) string {
+	if len(o.InUse) > 1 {
+		return fmt.Sprintf("all %d lock files are unchanged", len(o.InUse))
+	}
+	return quote(append(slices.Clip(o.InUse), o.Path)[0]) + " is unchanged"
 }
 
 // verb says what happens to an entry, or what is wrong with it while that is pending.
@@ -69,7 +95,10 @@ func buildFacts(c report.LockChange) (facts []fact) {
 // LockChanges writes each entry's old and new digest.
 func LockChanges(w io.Writer, o LockOutcome) error {
 	out := bufio.NewWriter(w)
-	for _, c := range o.Changes {
+	for i, c := range o.Changes {
+		if c.File != "" && (i == 0 || c.File != o.Changes[i-1].File) {
+			fmt.Fprintln(out, Escape(c.File+":"))
+		}
 		line := []string{o.verb(c), c.Image, fact{before: c.Old, after: c.New}.show(strings.Clone, " -> ")}
 		if c.OldTag != "" {
 			ref := imageref.Parse(c.Image)
@@ -85,7 +114,7 @@ func LockChanges(w io.Writer, o LockOutcome) error {
 	case o.Used == 0:
 		fmt.Fprintln(out, "nothing to lock: no image needs a digest from the lock file")
 	default:
-		fmt.Fprintf(out, "%s is unchanged\n", Escape(o.Path))
+		fmt.Fprintln(out, o.unchanged(Escape))
 	}
 	return out.Flush()
 }

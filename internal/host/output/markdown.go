@@ -2,6 +2,7 @@ package output
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -18,21 +19,29 @@ const maxListedWorkloads = 20
 func LockMarkdown(w io.Writer, o LockOutcome) error {
 	out := bufio.NewWriter(w)
 	if o.Changes == nil {
-		fmt.Fprintf(out, "%s is unchanged.\n", code(o.Path))
-		return out.Flush()
+		fmt.Fprintln(out, o.unchanged(code)+".")
 	}
-	fmt.Fprintf(out, "## Images in %s\n", code(o.Path))
-	for _, c := range o.Changes {
-		ref := imageref.Parse(c.Image)
-		fmt.Fprintf(out, "\n### %s %s\n\n", code(ref.Repository), o.verb(c))
-		for _, f := range append([]fact{{"tag", c.OldTag, ref.Tag}, {"digest", c.Old, c.New}}, buildFacts(c)...) {
-			fmt.Fprintf(out, "- %s: %s\n", f.name, f.show(code, " → "))
+	for i, changes := range o.byFile() {
+		if i > 0 {
+			fmt.Fprintln(out)
 		}
-		if len(c.Workloads) > 0 {
-			fmt.Fprintf(out, "- reaches: %s\n", workloadList(c.Workloads))
+		fmt.Fprintf(out, "## Images in %s\n", code(cmp.Or(changes[0].File, o.Path)))
+		for _, c := range changes {
+			writeSection(out, o.verb(*c), *c)
 		}
 	}
 	return out.Flush()
+}
+
+func writeSection(out io.Writer, verb string, c report.LockChange) {
+	ref := imageref.Parse(c.Image)
+	fmt.Fprintf(out, "\n### %s %s\n\n", code(ref.Repository), verb)
+	for _, f := range append([]fact{{"tag", c.OldTag, ref.Tag}, {"digest", c.Old, c.New}}, buildFacts(c)...) {
+		fmt.Fprintf(out, "- %s: %s\n", f.name, f.show(code, " → "))
+	}
+	if len(c.Workloads) > 0 {
+		fmt.Fprintf(out, "- reaches: %s\n", workloadList(c.Workloads))
+	}
 }
 
 func workloadList(workloads []report.Workload) string {
@@ -41,6 +50,9 @@ func workloadList(workloads []report.Workload) string {
 		name := code(w.Kind + "/" + w.Name)
 		if w.Namespace != "" {
 			name += " in " + code(w.Namespace)
+		}
+		if w.Release != "" {
+			name += " of " + code(w.Release)
 		}
 		names = append(names, name)
 	}

@@ -36,7 +36,7 @@ var longDigest = sync.OnceValue(func() *regexp.Regexp {
 func shortDigests(text string) string { return longDigest().ReplaceAllString(text, "$1") }
 
 type imageRow struct {
-	object, where, image, rule, result string
+	release, object, where, image, rule, result string
 	// cure is for a suspect that only a location can reach.
 	cure string
 }
@@ -44,7 +44,7 @@ type imageRow struct {
 func newImageRow(image report.Image, inFull bool) imageRow {
 	row := imageRow{
 		object: objectName(image.Place), where: whereInObject(image), image: image.Image,
-		rule: decidedBy(image, inFull), result: image.Result,
+		rule: decidedBy(image, inFull), result: image.Result, release: image.Release,
 	}
 	if row.result == row.image {
 		row.result = unchanged
@@ -56,7 +56,7 @@ func newImageRow(image report.Image, inFull bool) imageRow {
 		row.image = shortDigests(row.image)
 		row.result = shortDigests(row.result)
 	}
-	for _, cell := range []*string{&row.object, &row.where, &row.image, &row.rule, &row.result, &row.cure} {
+	for _, cell := range []*string{&row.release, &row.object, &row.where, &row.image, &row.rule, &row.result, &row.cure} {
 		*cell = Escape(*cell)
 	}
 	return row
@@ -84,8 +84,15 @@ func ImageTable(w io.Writer, all []report.Image, inFull bool) error {
 func inColumns(rows []imageRow) (string, error) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, gap, ' ', 0)
+	hasReleases := slices.ContainsFunc(rows, func(row imageRow) bool { return row.release != "" })
+	if hasReleases {
+		fmt.Fprint(table, "RELEASE\t")
+	}
 	fmt.Fprintln(table, "OBJECT\tWHERE\tIMAGE\tRULE\tRESULT")
 	for _, row := range rows {
+		if hasReleases {
+			fmt.Fprint(table, cmp.Or(row.release, "-")+"\t")
+		}
 		fmt.Fprintln(table, strings.Join([]string{
 			row.object, row.where, row.image, row.rule, cmp.Or(row.cure, row.result),
 		}, "\t"))
@@ -101,8 +108,8 @@ func stacked(rows []imageRow) string {
 	page.put("RULE", ruleColumn)
 	page.endLine()
 	for i, row := range rows {
-		if i == 0 || row.object != rows[i-1].object {
-			page.put(row.object, 0)
+		if i == 0 || row.object != rows[i-1].object || row.release != rows[i-1].release {
+			page.put(strings.TrimPrefix(row.release+": "+row.object, ": "), 0)
 			page.endLine()
 		}
 		page.put(row.where, whereColumn)

@@ -79,15 +79,15 @@ func Escape(text string) string {
 
 func isUnsafe(r rune) bool { return !unicode.IsGraphic(r) || r == unicode.ReplacementChar }
 
-// Progress returns a function that shows a count on w, or nil if w is no terminal.
-func Progress(w io.Writer) func(done, total int) {
+// Progress returns a function that shows a count of things on w, or nil if w is no terminal.
+func Progress(w io.Writer, activity, things string) func(done, total int) {
 	if !isCapableTerminal(w) {
 		return nil
 	}
 	return func(done, total int) {
 		fmt.Fprint(w, "\r\x1b[K")
 		if done < total {
-			fmt.Fprintf(w, "Asking registries: %d of %d images", done, total)
+			fmt.Fprintf(w, "%s: %d of %d %s", activity, done, total, things)
 		}
 	}
 }

@@ -27,8 +27,16 @@ func objectName(p report.Place) string {
 	return cmp.Or(p.Kind, "?") + "/" + cmp.Or(p.Name, "?")
 }
 
-// Where names a place: the object, its template or else its file and line, and the container.
+// Where names a place: the release, the object, its template or else its file and line, and the container.
 func Where(p report.Place) string {
+	where := whereInRelease(p)
+	if where == "" || p.Release == "" {
+		return cmp.Or(where, p.Release)
+	}
+	return p.Release + ": " + where
+}
+
+func whereInRelease(p report.Place) string {
 	object, source := objectName(p), p.Source
 	switch {
 	case p.Line == 0:
@@ -125,7 +133,7 @@ func groups(findings []report.Finding, severity report.Severity) [][]*report.Fin
 func summarize(findings []*report.Finding) string {
 	var names []string
 	for _, f := range findings {
-		name := cmp.Or(objectName(f.Place), f.Source)
+		name := cmp.Or(f.Release, objectName(f.Place), f.Source)
 		if f.Check == report.UnusedRule {
 			name = Where(f.Place)
 		}

@@ -3,6 +3,7 @@ package program
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -33,6 +34,15 @@ type Failure struct {
 
 func (f *Failure) Error() string {
 	return fmt.Sprintf("%s failed: %v\n%s", f.Command, f.Cause, f.Stderr)
+}
+
+// Brief is Error without the warnings before the program's own error, and without its advice about flags.
+func (f *Failure) Brief() string {
+	message := f.Stderr
+	if _, own, hasOwn := strings.Cut("\n"+message, "\nError: "); hasOwn {
+		message, _, _ = strings.Cut(own, "\nUse --debug")
+	}
+	return f.Command + " failed: " + cmp.Or(message, f.Cause.Error())
 }
 
 func (f *Failure) Unwrap() error { return f.Cause }

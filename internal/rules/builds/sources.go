@@ -54,9 +54,9 @@ func ForLock(entries lock.Entries, refresh lock.Refresh) Sources {
 	return Sources{Locked: NewLockFile(entries), missing: &registry{}, refresh: refresh}
 }
 
-// ForHook is for finding out whether the policy would change a hook that it never gets.
+// ForBypass is for finding out whether the policy would change an object that it never gets.
 // A missing entry is then no fault.
-func (s Sources) ForHook() Sources {
+func (s Sources) ForBypass() Sources {
 	if _, refuses := s.missing.(refusal); refuses || s.missing == nil {
 		s.missing = LockFile{}
 	}

@@ -35,9 +35,9 @@ func Identity(r *object.Context) {
 	}
 }
 
-// Rendering reports the traces of a template gone wrong. earlier holds the
+// Unrendered reports the traces of a template gone wrong. earlier holds the
 // object's findings so far, so that a field is not reported twice.
-func Rendering(r *object.Context, earlier []report.Finding) {
+func Unrendered(r *object.Context, earlier []report.Finding) {
 	scope := r.Node
 	// A CRD's schema is prose that may say anything, and is often not parsed.
 	if r.IsCRD() {

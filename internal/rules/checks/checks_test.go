@@ -27,7 +27,7 @@ func TestChecksOfOneObject(t *testing.T) {
 	} {
 		r := objects.New(t, c.policy, c.object)
 		Identity(r)
-		Rendering(r, nil)
+		Unrendered(r, nil)
 		Labels(r)
 		if deferred := Require(r, &yamledit.SharedData{}); deferred != nil || objects.Outcome(r) != c.want {
 			t.Errorf("%q on %q: got %q, want %q", c.policy, c.object, objects.Outcome(r), c.want)

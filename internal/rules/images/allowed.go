@@ -23,8 +23,8 @@ func (p *Plan) checkAllowed(d *image) {
 	case d.Result != "", d.reachedAs != nil:
 		final := cmp.Or(d.Result, field.Reference)
 		advice := "; add a mirror for it, or its registry to that list"
-		if d.isInLeftHook {
-			advice = "; no mirror reaches a hook under Helm 3, so set it in the chart's values"
+		if p.bypass != nil {
+			advice = "; " + p.bypass.noMirror
 		}
 		if !isAllowed(allowed, field, final) {
 			p.reportImage(report.RegistryNotAllowed, d, final, outside+advice)

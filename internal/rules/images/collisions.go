@@ -31,8 +31,8 @@ type renamed struct {
 }
 
 func comparePlaces(a, b report.Place) int {
-	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name),
-		cmp.Compare(a.Path, b.Path))
+	return cmp.Or(cmp.Compare(a.Release, b.Release), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
+		cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path))
 }
 
 func (p *Plan) recordRename(d *image) {
@@ -51,13 +51,17 @@ func (p *Plan) recordRename(d *image) {
 	} else {
 		next.cause = d.Route().Mirror.Origin
 	}
-	p.renames.Lock()
-	defer p.renames.Unlock()
-	if p.renames.first == nil {
-		p.renames.first = map[renaming]renamed{}
+	p.renames.add(key, next)
+}
+
+func (r *renames) add(key renaming, next renamed) {
+	r.Lock()
+	defer r.Unlock()
+	if r.first == nil {
+		r.first = map[renaming]renamed{}
 	}
-	if earlier, isKnown := p.renames.first[key]; !isKnown || comparePlaces(next.place, earlier.place) < 0 {
-		p.renames.first[key] = next
+	if earlier, isKnown := r.first[key]; !isKnown || comparePlaces(next.place, earlier.place) < 0 {
+		r.first[key] = next
 	}
 }
 

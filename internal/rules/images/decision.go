@@ -66,6 +66,11 @@ func (d *Decision) rolls() bool {
 
 func (d *Decision) rollEntry() string { return d.Build.Image() + "@" + d.Build.Digest }
 
+// lacksRollEntry reports whether that entry is yet to be written.
+func (d *Decision) lacksRollEntry() bool {
+	return d.rolls() && !slices.Contains(rollEntries(d.Field), d.rollEntry())
+}
+
 // isLocked reports whether the decision rests on an entry of the lock file.
 func (d *Decision) isLocked() bool { return d.Build.Digest != "" && d.Rule.Resolve != policy.Live }
 
@@ -95,7 +100,7 @@ func (d *Decision) isChangedByRule() bool {
 	switch {
 	case d.Rule == nil:
 		return false
-	case d.Fault != nil, d.LacksBuild, d.rolls() && !slices.Contains(rollEntries(d.Field), d.rollEntry()):
+	case d.Fault != nil, d.LacksBuild, d.lacksRollEntry():
 		return true
 	case d.Field.PullPolicy != nil && d.pullPolicy() != "" && d.pullPolicy() != d.Field.PullPolicy.Value():
 		return true

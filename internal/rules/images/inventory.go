@@ -3,6 +3,7 @@ package images
 import (
 	"slices"
 
+	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
@@ -16,7 +17,7 @@ type Inventory struct {
 	Listed   []report.Image
 	Final    []Final
 	Suspects []locate.Suspicion
-	// Locked lists the entries that the lock file needs.
+	// Locked lists the entries that the lock files need.
 	Locked []Locked
 	// Unverifiable holds a note for each image that will be pulled under a tag that is unknown.
 	Unverifiable []report.Finding
@@ -29,6 +30,8 @@ type Inventory struct {
 // Final is an image that will be pulled.
 type Final struct {
 	Place report.Place
+	// Policy is the merged one that the image falls under.
+	Policy *policy.Policy
 	// Shown is the reference, or object.Withheld.
 	Shown string
 	// Lookup is the reference at the registry to ask.
@@ -55,7 +58,8 @@ func (inventory *Inventory) Add(more *Inventory) {
 }
 
 // AddOverlooked appends the final images of another look at an object, less those that the inventory has from first on.
-func (inventory *Inventory) AddOverlooked(other *Inventory, first int) {
+// They fall under merged.
+func (inventory *Inventory) AddOverlooked(other *Inventory, first int, merged *policy.Policy) {
 	type reading struct{ path, reference string }
 	known := map[reading]bool{}
 	for _, image := range inventory.Final[first:] {
@@ -63,6 +67,7 @@ func (inventory *Inventory) AddOverlooked(other *Inventory, first int) {
 	}
 	for _, image := range other.Final {
 		if !known[reading{image.Place.Path, image.Shown}] {
+			image.Policy = merged
 			inventory.Final = append(inventory.Final, image)
 		}
 	}
@@ -96,8 +101,10 @@ func (p *Plan) TakeInventory(inventory *Inventory) {
 		}
 		if d.isLocked() {
 			lookup := d.lookup(d.Ref).WithTag("").WithDigest(d.Build.Digest)
-			inventory.Locked = append(inventory.Locked,
-				Locked{Entry: d.Build.Entry, Order: d.Series, Place: row.Place, Shown: row.Result, Lookup: lookup})
+			inventory.Locked = append(inventory.Locked, Locked{
+				Entry: d.Build.Entry, File: p.LockFile, Order: d.Series, Place: row.Place, Shown: row.Result,
+				Lookup: lookup,
+			})
 		}
 		switch {
 		case d.Result == "":
@@ -154,7 +161,7 @@ func (p *Plan) row(d *image) report.Image {
 }
 
 func (p *Plan) final(d *image, row report.Image) Final {
-	final := Final{Place: row.Place, Shown: row.Result, IsLocked: d.isLocked(), Signing: p.signing(d)}
+	final := Final{Place: row.Place, Policy: p.Policy, Shown: row.Result, IsLocked: d.isLocked(), Signing: p.signing(d)}
 	final.Lookup = d.lookup(d.Ref)
 	if d.Rule != nil {
 		final.Platforms = d.Rule.Platforms

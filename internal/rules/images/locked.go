@@ -10,6 +10,8 @@ import (
 // Locked is one place's use of a lock entry.
 type Locked struct {
 	lock.Entry
+	// File is the lock file's path.
+	File string
 	// Order is set for a tracked entry.
 	Order *tags.Series
 	Place report.Place
@@ -18,16 +20,20 @@ type Locked struct {
 	Lookup imageref.Ref
 }
 
-// Uses returns the entries that the lock file needs, by key. Where places differ on a tracked tag, the highest counts.
-func (inventory *Inventory) Uses() map[string]*lock.Use {
+// Uses returns the entries that each lock file needs, by its path and then by key.
+// Where places differ on a tracked tag, the highest counts.
+func (inventory *Inventory) Uses() map[string]map[string]*lock.Use {
 	type reach struct {
-		key      string
+		use      *lock.Use
 		workload report.Workload
 	}
-	uses := map[string]*lock.Use{}
+	byFile := map[string]map[string]*lock.Use{}
 	isListed := map[reach]bool{}
 	for _, locked := range inventory.Locked {
-		key := locked.Key()
+		if byFile[locked.File] == nil {
+			byFile[locked.File] = map[string]*lock.Use{}
+		}
+		uses, key := byFile[locked.File], locked.Key()
 		use := uses[key]
 		if use == nil {
 			use = &lock.Use{}
@@ -37,23 +43,25 @@ func (inventory *Inventory) Uses() map[string]*lock.Use {
 			use.Entry = locked.Entry
 			use.Order = locked.Order
 		}
-		workload := report.Workload{Kind: locked.Place.Kind, Name: locked.Place.Name, Namespace: locked.Place.Namespace}
-		if !isListed[reach{key, workload}] {
-			isListed[reach{key, workload}] = true
+		at := locked.Place
+		workload := report.Workload{Kind: at.Kind, Name: at.Name, Namespace: at.Namespace, Release: at.Release}
+		if !isListed[reach{use, workload}] {
+			isListed[reach{use, workload}] = true
 			use.Workloads = append(use.Workloads, workload)
 		}
 	}
-	return uses
+	return byFile
 }
 
 // Disputed returns the entries of Uses that some place has at another tag, as when
 // one of two charts has passed the lock file.
-func (inventory *Inventory) Disputed() (entries []lock.Entry) {
+func (inventory *Inventory) Disputed() map[string][]lock.Entry {
 	uses := inventory.Uses()
+	byFile := map[string][]lock.Entry{}
 	for _, locked := range inventory.Locked {
-		if use := uses[locked.Key()]; use.Tag != locked.Tag {
-			entries = append(entries, use.Entry)
+		if use := uses[locked.File][locked.Key()]; use.Tag != locked.Tag {
+			byFile[locked.File] = append(byFile[locked.File], use.Entry)
 		}
 	}
-	return entries
+	return byFile
 }

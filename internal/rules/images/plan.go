@@ -22,6 +22,8 @@ type Rules struct {
 	Decider
 	// Accounts is needed only if the policy adds pull secrets.
 	Accounts manifest.Accounts
+	// LockFile is the path of the one that the sources read.
+	LockFile string
 	// LeavesHooks says that the filter will not get Helm's hooks.
 	LeavesHooks bool
 	// IsEnforced says that the policy is the enforced layer alone.
@@ -39,12 +41,23 @@ func NewRules(p *policy.Policy, sources builds.Sources) *Rules {
 	}
 }
 
+// Absorb adds what another part of the run has learnt under the same policy.
+func (rules *Rules) Absorb(other *Rules) {
+	rules.usage.absorb(other.usage)
+	rules.hookUsage.absorb(other.hookUsage)
+	for key, how := range other.renames.first {
+		rules.renames.add(key, how)
+	}
+}
+
 // Plan is the decisions for the images of one object.
 type Plan struct {
 	*Rules
 	*object.Context
 	images     []image
 	addsSecret bool
+	// bypass is set where the images are deployed as they are written.
+	bypass *Bypass
 	// noted holds the messages about possible images.
 	noted map[string]bool
 }
@@ -54,8 +67,6 @@ type image struct {
 	Decision
 	// pullPolicyInForce is the field's value after the edits.
 	pullPolicyInForce string
-	// isInLeftHook is set where Helm 3 deploys the image as it is written.
-	isInLeftHook bool
 	// For the enforced layer, intent is its rule that the image is for or comes from. reachedAs
 	// is the merged policy's decision, where that has reached what is only a suspect here.
 	intent    *policy.ImageRule

@@ -45,6 +45,13 @@ func (u usage) recordHidden(rule, by int) {
 	raise(&u[rule].distance, int32(rule-by))
 }
 
+func (u usage) absorb(other usage) {
+	for i := range u {
+		raise(&u[i].use, other[i].use.Load())
+		raise(&u[i].distance, other[i].distance.Load())
+	}
+}
+
 func (u usage) isUsed(rule int) bool { return u[rule].use.Load() == used }
 
 // recordChoice tells the object's context and the run's usage what a decision means for each rule.

@@ -20,7 +20,8 @@ const Withheld = "(withheld)"
 
 // Log collects what the rules record about the objects of one document.
 type Log struct {
-	File string
+	// File and Release are the input's.
+	File, Release string
 	// KeepChanges fills Exemptions, and Changes, which an edit's mark is an index of.
 	KeepChanges bool
 	Findings    []report.Finding
@@ -56,6 +57,7 @@ func (r *Context) Place(at At) report.Place {
 	return report.Place{
 		APIVersion: r.APIVersion, Kind: r.Kind, Name: r.Name, Namespace: r.Namespace, Container: at.Container,
 		Path: r.Path(at.Node), Source: cmp.Or(r.Template, r.Log.File), File: r.Log.File, Line: at.Node.Line(),
+		Release: r.Log.Release,
 	}
 }
 
@@ -109,21 +111,24 @@ func (r *Context) Enabled(check, container string) bool {
 
 // Report records a finding of a built-in check, unless the policy silences it.
 func (r *Context) Report(check string, at At, format string, args ...any) {
-	severity := r.Policy.Severity(check)
+	r.ReportAs(r.Policy.Severity(check), check, at, format, args...)
+}
+
+// ReportAs is Report for a check whose severity the policy alone does not decide. It returns whether it records one.
+func (r *Context) ReportAs(severity report.Severity, check string, at At, format string, args ...any) bool {
 	if severity == checkid.Off || r.isSilenced(check, severity, at) {
-		return
+		return false
 	}
 	r.Log.Findings = append(r.Log.Findings, report.Finding{
 		Check: check, Severity: severity, Message: fmt.Sprintf(format, args...), Place: r.Place(at),
 	})
+	return true
 }
 
 // Note records a lesser finding of a check, which stays a note whatever the check's severity.
 func (r *Context) Note(check string, at At, format string, args ...any) {
-	if r.WouldNote(check, at) {
-		r.Log.Findings = append(r.Log.Findings, report.Finding{
-			Check: check, Severity: report.Note, Message: fmt.Sprintf(format, args...), Place: r.Place(at),
-		})
+	if r.Policy.Severity(check) != checkid.Off {
+		r.ReportAs(report.Note, check, at, format, args...)
 	}
 }
 

@@ -13,19 +13,53 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// HookNote marks an image in a hook that runs as it is written.
-const HookNote = "hook, left as it is"
+// Bypass is a way by which an object reaches the cluster without passing through the filter.
+type Bypass struct {
+	// Note marks its images in a listing.
+	Note string
 
-// PlanHook plans for an object that the filter will never get. Each image
+	check string
+	// cause completes the sentence `image "..."`. noMirror is the cure for one outside allowedRegistries.
+	cause, cure, noMirror string
+}
+
+// The bypasses that pinfloat knows of.
+var (
+	Helm3Hook = &Bypass{
+		Note: "hook, left as it is", check: report.HookNotRewritten,
+		cause:    "is in a hook, which Helm 3 does not pass to pinfloat",
+		cure:     "set that in the chart's values, or use Helm 4",
+		noMirror: "no mirror reaches a hook under Helm 3, so set it in the chart's values",
+	}
+	ArgoCDApplication = releaseBypass("set that in the app's values, or give the app pinfloat's plugin and a policy")
+	FluxHelmRelease   = releaseBypass("set that in the release's values or postRenderers")
+)
+
+func releaseBypass(cure string) *Bypass {
+	return &Bypass{
+		Note: "release, left as it is", check: report.ReleaseNotRewritten,
+		cause: "is in a release that does not pass through pinfloat", cure: cure,
+		noMirror: "no mirror reaches this release, so " + cure,
+	}
+}
+
+// PlanBypassed plans for an object that the filter will never get. Each image
 // stays as it is, and one that the policy would change is reported.
-func (rules *Rules) PlanHook(r *object.Context, fields []locate.ImageField, batch *lookups.Lookups) *Plan {
-	p := &Plan{Rules: rules, Context: r, images: make([]image, len(fields))}
-	forHook := rules.Decider
-	forHook.sources = rules.sources.ForHook()
+func (rules *Rules) PlanBypassed(
+	r *object.Context, fields []locate.ImageField, bypass *Bypass, batch *lookups.Lookups,
+) *Plan {
+	p := &Plan{Rules: rules, Context: r, images: make([]image, len(fields)), bypass: bypass}
+	ifPassed := rules.Decider
+	ifPassed.sources = rules.sources.ForBypass()
+	// A rule that a release is held to has an effect, since the run fails without it.
+	usage := rules.usage
+	if bypass == Helm3Hook {
+		usage = rules.hookUsage
+	}
 	for i := range fields {
 		request := Request{Field: &fields[i], Target: &r.SelectorTarget}
-		wanted := image{Decision: forHook.Decide(request, batch)}
-		p.recordChoice(&wanted.Decision, rules.hookUsage)
+		wanted := image{Decision: ifPassed.Decide(request, batch)}
+		p.recordChoice(&wanted.Decision, usage)
 		// Without the registry's answer, nobody knows whether the policy holds.
 		fault := wanted.Fault
 		if fault != nil && (fault.Check == report.Offline || lookups.IsRegistryFailure(fault.Check)) {
@@ -33,18 +67,15 @@ func (rules *Rules) PlanHook(r *object.Context, fields []locate.ImageField, batc
 		}
 		d := &p.images[i]
 		d.Decision = rules.AsWritten(request)
-		d.isInLeftHook = true
 		p.reportFault(d)
 		if unmet := p.unmet(&wanted.Decision); unmet != "" {
-			p.reportWritten(report.HookNotRewritten, d,
-				"is in a hook, which Helm 3 does not pass to pinfloat, so "+unmet+
-					"; set that in the chart's values, or use Helm 4")
+			p.reportWritten(bypass.check, d, bypass.cause+", so "+unmet+"; "+bypass.cure)
 		} else if d.Result != "" && wanted.Result != "" {
 			// The rule holds already, and still has a say in the checks.
 			d.Decision = wanted.Decision
 		}
 		if d.Rule == nil && d.Field.Suspicion == nil {
-			d.Note = cmp.Or(d.Note, HookNote)
+			d.Note = cmp.Or(d.Note, bypass.Note)
 		}
 	}
 	return p
@@ -63,6 +94,13 @@ func (p *Plan) unmet(d *Decision) string {
 		return fmt.Sprintf("the policy at %s does not make it %s with its digest", d.describeCauses(), d.Result)
 	case d.Result != d.Field.Reference:
 		return fmt.Sprintf("the policy at %s does not make it %s", d.describeCauses(), d.Result)
+	// A hook is created anew at each upgrade, so it needs nothing to roll it.
+	case p.bypass == Helm3Hook:
+	case d.LacksBuild && !d.Field.ChangesTag:
+		return fmt.Sprintf("the rule at %s, whose entry the lock file lacks, is not applied", d.Rule.Origin)
+	case d.lacksRollEntry():
+		return fmt.Sprintf("the rule at %s does not give its pod template the annotation %s: %s", d.Rule.Origin,
+			RollAnnotation, d.rollEntry())
 	}
 	// To spell out the API server's default would be no change.
 	wanted, slot := d.pullPolicy(), d.Field.PullPolicy

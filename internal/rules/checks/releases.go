@@ -1,0 +1,68 @@
+package checks
+
+import (
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// ReleaseKey tells a release from the others in some streams.
+type ReleaseKey struct {
+	File, Name string
+	Line       int
+}
+
+// KeyOf returns the key of a release in the stream named file.
+func KeyOf(file string, release *manifest.Object) ReleaseKey {
+	return ReleaseKey{file, release.Name, release.Node.Line()}
+}
+
+// Rendering is what came of rendering one release.
+type Rendering struct {
+	// Fault is why the release, or a part of it, is missing from the run. IsUnanswered says that a retry may help.
+	Fault        string
+	IsUnanswered bool
+	// Doubts are sentences that say why the host may deploy something else.
+	Doubts []string
+}
+
+// Renderings holds those of the releases in some streams. It is nil in a run that renders none.
+type Renderings map[ReleaseKey]Rendering
+
+// Of returns what came of a release. Its fault is never empty for one that was not rendered.
+func (all Renderings) Of(r *object.Context) Rendering {
+	switch r.ReleaseKind() {
+	case manifest.ApplicationSet:
+		return Rendering{Fault: "pinfloat expands no ApplicationSet; pipe its Applications in, from: " +
+			"argocd appset generate FILE -o json | jq '[.] | flatten[]'"}
+	case manifest.Kustomization:
+		return Rendering{Fault: "pinfloat follows no Flux Kustomization; pipe its objects in, from: " +
+			"flux build kustomization NAME --path FOLDER --kustomization-file FILE --dry-run"}
+	}
+	if all == nil {
+		return Rendering{Fault: "pass --render"}
+	}
+	if rendering, isKnown := all[KeyOf(r.Log.File, r.Object)]; isKnown {
+		return rendering
+	}
+	return Rendering{Fault: "it was not found when the releases were rendered; write its apiVersion as plain text"}
+}
+
+// Release reports a release whose objects the run lacks, or may have otherwise than its host.
+// It returns whether that fails the run.
+func Release(r *object.Context, rendering Rendering, wasAsked bool) (fails bool) {
+	at := object.At{Node: r.Node}
+	for _, doubt := range rendering.Doubts {
+		r.Report(report.ReleaseUncertain, at, "%s", doubt)
+	}
+	if rendering.Fault == "" {
+		return false
+	}
+	severity := r.Policy.Severity(report.ReleaseNotRendered)
+	if _, isStated := r.Policy.Checks[report.ReleaseNotRendered]; wasAsked && !isStated {
+		severity = report.Error
+	}
+	isReported := r.ReportAs(severity, report.ReleaseNotRendered, at,
+		"is not rendered, so what it deploys is not checked: %s", rendering.Fault)
+	return isReported && severity == report.Error
+}

@@ -1,0 +1,142 @@
+package render
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
+	"github.com/pinfloat/pinfloat/internal/config/lock"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/host/argocd"
+	"github.com/pinfloat/pinfloat/internal/host/gitops"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
+)
+
+// part is the input or a release, with the policy and the lock file that it falls under.
+type part struct {
+	gitops.Part
+	policy   *policy.Policy
+	lockFile string
+	// isInSidecar is set where those two are the app's own.
+	isInSidecar bool
+}
+
+// addReleases adds a part for each release. A policy or lock file of an app
+// that does not load is a fault of that release, so that the others are still judged.
+func (r *run) addReleases(rendered []*gitops.Part) {
+	r.hasReleases = true
+	r.parts[0].Renderings = maps.Clone(rendered[0].Renderings)
+	parents := map[*gitops.Part]*part{rendered[0]: r.parts[0]}
+	var policies parallel.Memo[*policy.Policy]
+	for _, one := range rendered[1:] {
+		p := &part{Part: *one, policy: r.policy, lockFile: r.lockFile}
+		p.Renderings = maps.Clone(one.Renderings)
+		parents[one] = p
+		// Without any layer the plugin rewrites no image, so the run's policy must hold without it.
+		p.isInSidecar = p.Plugin != nil && (p.Plugin.PolicyFiles != nil || r.policy.Enforced != nil)
+		if p.isInSidecar {
+			if err := r.loadForSidecar(p, &policies); err != nil {
+				renderings := parents[p.Parent].Renderings
+				rendering := renderings[p.Key]
+				rendering.Fault = cmp.Or(rendering.Fault, "the plugin fails on it: "+gitops.Cause(err))
+				renderings[p.Key] = rendering
+				continue
+			}
+		}
+		r.parts = append(r.parts, p)
+	}
+}
+
+func (r *run) loadForSidecar(p *part, policies *parallel.Memo[*policy.Policy]) (err error) {
+	files := p.Plugin.PolicyFiles
+	p.policy, err = policies.Get(strings.Join(files, "\x00"), func() (*policy.Policy, error) {
+		own, err := readLayers(FileLayers(files...))
+		if err != nil {
+			return nil, err
+		}
+		enforced := slices.DeleteFunc(slices.Clone(r.policy.Layers), func(l policy.Layer) bool { return !l.IsEnforced })
+		return policy.Build(append(enforced, own...)...)
+	})
+	if err != nil {
+		return err
+	}
+	if p.lockFile, err = confined(Policy{*p.policy}, p.Plugin); err != nil {
+		return err
+	}
+	if p.lockFile, err = r.locks.open(p.lockFile); err != nil {
+		return err
+	}
+	r.resolver.Hosts = append(r.resolver.Hosts, p.policy.Hosts()...)
+	return nil
+}
+
+// confined returns the app's lock file, and fails if its policy names a file outside the repository.
+func confined(own Policy, plugin *argocd.Plugin) (lockFile string, err error) {
+	for _, file := range own.NamedFiles() {
+		if err := plugin.ConfineNamed(file.PolicyFile, file.PolicyLine, file.Key, file.Path); err != nil {
+			return "", err
+		}
+	}
+	return plugin.LockFile(own.LockFile())
+}
+
+// work returns the options of a call for this part. A release has a host and a namespace of its own.
+func (p *part) work(options Options, c call) pipeline.Options {
+	work := c.Options
+	if p.Release != "" {
+		bypass := images.FluxHelmRelease
+		options = Options{Host: Flux, Empty: options.Empty, SkipChanges: options.SkipChanges}
+		if p.Kind == manifest.Application {
+			options.Host = ArgoCD
+			bypass = images.ArgoCDApplication
+		}
+		switch {
+		case p.isInSidecar:
+			work.Sidecar = p.Release
+			work.NeedObjects = true
+		case c.judgesWhatRuns:
+			work.Bypass = bypass
+		}
+	}
+	work.Policy = p.policy
+	work.LockFile = p.lockFile
+	work.Namespace = p.Namespace
+	work.Renderings = p.Renderings
+	work.LeavesHooks = work.LeavesHooks && p.Release == ""
+	work.UnderGitOps = options.isUnderGitOps()
+	work.Replaces = options.replaces()
+	work.AsFunction = options.AsFunction
+	work.MayLackHooks = (options.Host == "" || options.Host == Helm3) && !work.LeavesHooks && !work.UnderGitOps &&
+		!work.AsFunction
+	work.NeedObjects = options.Empty == RefuseEmpty || work.NeedObjects && options.Empty != AllowEmpty
+	work.KeepChanges = work.KeepChanges || !options.SkipChanges
+	work.KeepImages = work.KeepImages || p.policy.ChecksSignaturesLive()
+	return work
+}
+
+// lockFiles holds those that a run has read.
+type lockFiles struct {
+	// entries is by path. paths holds, by a file's real path, the one spelling of it that the run uses.
+	entries map[string]lock.Entries
+	paths   map[string]string
+}
+
+// open reads a file once, and returns the run's path for it.
+func (l *lockFiles) open(path string) (string, error) {
+	if l.paths == nil {
+		l.entries, l.paths = map[string]lock.Entries{}, map[string]string{}
+	}
+	target := lock.RealPath(path)
+	if known, isOpen := l.paths[target]; isOpen {
+		return known, nil
+	}
+	entries, err := lock.Read(path)
+	if err == nil {
+		l.paths[target], l.entries[path] = path, entries
+	}
+	return path, err
+}

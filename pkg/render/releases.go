@@ -1,0 +1,82 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/host/gitops"
+	"github.com/pinfloat/pinfloat/internal/host/helm"
+	"github.com/pinfloat/pinfloat/internal/host/release"
+)
+
+// ReleaseOptions says how to render releases. Its zero value suits a program that runs in a checkout.
+type ReleaseOptions struct {
+	// Checkout is a folder of the Git working tree that stands for its remotes. The default is the working folder.
+	Checkout string
+	// Cache is the folder that keeps fetched charts. The default is pinfloat/charts in the user's cache folder.
+	Cache string
+	// Offline takes charts only from the cache.
+	Offline bool
+	// KubeVersion and APIVersions describe the cluster, for the releases that do not. The defaults are Helm's.
+	KubeVersion string
+	APIVersions []string
+	// KustomizeOptions are those that Argo CD gives kustomize build.
+	KustomizeOptions []string
+	// Progress is called as releases are found and rendered, by one goroutine at a time. It may be nil.
+	Progress func(done, total int)
+}
+
+// WithReleases returns the manifests together with what their Argo CD Applications and Flux HelmReleases
+// deploy. It runs helm, kustomize and git. Check, Verify, Diff, DiffLocks, Images, Pairs, StarterFor and Lock
+// then cover each release, or report why it is not rendered. The other calls still see only the manifests.
+//
+// Of options it reads the namespace, the policy's registries, and the timeout, which bounds each fetch.
+func WithReleases(ctx context.Context, manifests *Manifests, options Options, how ReleaseOptions) (*Manifests, error) {
+	r, err := prepare(manifests, options, false)
+	if err != nil {
+		return nil, err
+	}
+	cache, err := how.cacheFolder()
+	if err != nil {
+		return nil, err
+	}
+	settings := release.Settings{
+		Checkout: cmp.Or(how.Checkout, "."), Cache: cache, Offline: how.Offline, Timeout: options.Timeout,
+		Hosts:            r.policy.Hosts(),
+		Cluster:          helm.Cluster{KubeVersion: how.KubeVersion, APIVersions: how.APIVersions},
+		KustomizeOptions: how.KustomizeOptions,
+	}
+	whole := &Manifests{reader: manifests.reader}
+	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
+	input := gitops.Part{Inputs: whole.reader.Inputs, Namespace: options.Namespace}
+	if whole.rendered, err = gitops.Render(ctx, input, settings, how.Progress); err != nil {
+		return nil, err
+	}
+	return whole, nil
+}
+
+func (o ReleaseOptions) cacheFolder() (string, error) {
+	if o.Cache != "" {
+		return filepath.Abs(o.Cache)
+	}
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no folder to keep charts in: %w", err)
+	}
+	return filepath.Join(folder, "pinfloat", "charts"), nil
+}
+
+// withoutPlugins returns the manifests as if no app had a policy of its own.
+func (m *Manifests) withoutPlugins() *Manifests {
+	plain := &Manifests{reader: m.reader}
+	for _, part := range m.rendered {
+		copied := *part
+		copied.Plugin = nil
+		plain.rendered = append(plain.rendered, &copied)
+	}
+	return plain
+}
