@@ -1,4 +1,4 @@
-// Package argocd tests the shipped plugin.yaml under the real argocd-cmp-server.
+// Package argocd tests the shipped plugin.yaml under the real argocd-cmp-server, and --render against the repo-server.
 // It is a module of its own, to keep Argo CD's dependencies out of pinfloat's.
 package argocd
 
@@ -37,6 +37,8 @@ type plugin struct {
 	t          *testing.T
 	client     apiclient.ConfigManagementPluginServiceClient
 	repository string
+	// home holds the socket, helm and kustomize.
+	home string
 }
 
 // start takes more variables for the sidecar.
@@ -70,7 +72,7 @@ func start(t *testing.T, programs, helm string, env ...string) plugin {
 	connection, client, err := apiclient.NewConfigManagementPluginClientSet(socket).NewConfigManagementPluginClient()
 	must(t, err)
 	t.Cleanup(func() { must(t, connection.Close()) })
-	p := plugin{t, client, t.TempDir()}
+	p := plugin{t, client, t.TempDir(), home}
 	must(t, os.CopyFS(filepath.Join(p.repository, "examples"), os.DirFS("../../examples")))
 	return p
 }

@@ -65,6 +65,12 @@ func TestAListGivesTheSameByItemAsWhole(t *testing.T) {
 		if byItemOut != wholeOut {
 			t.Fatalf("by item\n%s\nwhole\n%s", byItemOut, wholeOut)
 		}
+		// Each run loads the policy itself, and its compiled patterns never compare as equal.
+		for _, result := range []*Result{byItem, whole} {
+			for i := range result.Images.Final {
+				result.Images.Final[i].Policy = nil
+			}
+		}
 		for name, pair := range map[string][2]any{
 			"report": {byItem.Report, whole.Report}, "images": {byItem.Images, whole.Images}, "diff": {diff.Files(byItem.Edited), diff.Files(whole.Edited)},
 		} {

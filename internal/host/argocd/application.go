@@ -165,7 +165,7 @@ func (s *appSource) applyOverrides(data sourceData) error {
 		if err != nil {
 			return fmt.Errorf("%s %w", s.folder.Path(name), err)
 		}
-		data = mergePatch(data, patch)
+		data = mergePatch(data, patch, false)
 		var merged sourceSpec
 		if err := release.DecodeStrict(data, &merged); err != nil {
 			return fmt.Errorf("%s: %w", s.folder.Path(name), err)
@@ -176,17 +176,19 @@ func (s *appSource) applyOverrides(data sourceData) error {
 	return nil
 }
 
-// mergePatch is that of RFC 7386, and changes neither argument.
-func mergePatch(data, patch map[string]any) map[string]any {
+// mergePatch is that of RFC 7386, but as in Argo CD a null removes only a value, and no setting.
+func mergePatch(data, patch map[string]any, isInValues bool) map[string]any {
 	merged := map[string]any{}
 	maps.Copy(merged, data)
 	for key, value := range patch {
 		switch value := value.(type) {
 		case nil:
-			delete(merged, key)
+			if isInValues {
+				delete(merged, key)
+			}
 		case map[string]any:
 			inner, _ := merged[key].(map[string]any)
-			merged[key] = mergePatch(inner, value)
+			merged[key] = mergePatch(inner, value, isInValues || key == "valuesObject")
 		default:
 			merged[key] = value
 		}

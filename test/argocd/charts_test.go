@@ -1,0 +1,73 @@
+package argocd
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// chartServers serve the charts in a folder, as an HTTP repository and as an OCI one.
+type chartServers struct {
+	folder    string
+	http, oci *httptest.Server
+	// content holds the OCI repository's manifests and blobs, by tag or digest.
+	content map[string][]byte
+}
+
+func serveCharts(t *testing.T) *chartServers {
+	t.Helper()
+	s := &chartServers{folder: t.TempDir(), content: map[string][]byte{}}
+	s.http = httptest.NewServer(http.FileServer(http.Dir(s.folder)))
+	t.Cleanup(s.http.Close)
+	s.oci = httptest.NewTLSServer(http.HandlerFunc(s.serveOCI))
+	t.Cleanup(s.oci.Close)
+	authority := filepath.Join(t.TempDir(), "ca.pem")
+	must(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.oci.Certificate().Raw}), 0o644))
+	t.Setenv("SSL_CERT_FILE", authority)
+	return s
+}
+
+func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+
+const manifestType = "application/vnd.oci.image.manifest.v1+json"
+
+func (s *chartServers) serveOCI(w http.ResponseWriter, r *http.Request) {
+	data, isKnown := s.content[path.Base(r.URL.Path)]
+	if !isKnown {
+		http.NotFound(w, r)
+		return
+	}
+	if strings.Contains(r.URL.Path, "/manifests/") {
+		w.Header().Set("Content-Type", manifestType)
+	}
+	w.Header().Set("Docker-Content-Digest", digestOf(data))
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+}
+
+// publish packages the chart web at each version.
+func (s *chartServers) publish(t *testing.T, helm, chart string, versions ...string) {
+	t.Helper()
+	describe := func(mediaType string, data []byte) string {
+		s.content[digestOf(data)] = data
+		return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, mediaType, digestOf(data), len(data))
+	}
+	for _, version := range versions {
+		run(t, s.folder, helm, "package", chart, "--version", version)
+		archive, err := os.ReadFile(filepath.Join(s.folder, "web-"+version+".tgz"))
+		must(t, err)
+		config := describe("application/vnd.cncf.helm.config.v1+json", fmt.Appendf(nil, `{"name": "web", "version": %q}`, version))
+		layer := describe("application/vnd.cncf.helm.chart.content.v1.tar+gzip", archive)
+		s.content[version] = fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "config": %s, "layers": [%s]}`, manifestType, config, layer)
+		describe(manifestType, s.content[version])
+	}
+	run(t, s.folder, helm, "repo", "index", ".")
+}
