@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -196,4 +197,13 @@ func runInOwnSession(t *testing.T, command *exec.Cmd, hasTerminal bool) string {
 	screen, _ := io.ReadAll(terminal)
 	_ = command.Wait()
 	return string(screen)
+}
+
+func TestRenderingShowsProgress(t *testing.T) {
+	command, _ := process(t, "checks: {release-not-rendered: off}", "", "check", "--render", "apps.yaml")
+	app := "---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s}}\n"
+	testkit.WriteFile(t, command.Dir, "apps.yaml", fmt.Sprintf(app+app, "a", "b"))
+	if screen := onTerminal(t, command); !bytes.Contains(screen, []byte("Rendering: 1 of 2 releases")) {
+		t.Errorf("got %q", screen)
+	}
 }

@@ -99,7 +99,7 @@ func (c *Cache) fetchExact(ctx context.Context, remote Remote) (fetched Fetched,
 func (c *Cache) fetchNewest(ctx context.Context, remote Remote) (Fetched, error) {
 	wanted, err := semver.NewConstraint(remote.Version)
 	if err != nil {
-		return Fetched{}, errors.New("that is no version and no range of versions")
+		return Fetched{}, errors.New("that is no version and no range of versions, and Helm pulls no other tag")
 	}
 	exact, newest := remote, "its newest match"
 	switch {
