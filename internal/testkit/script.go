@@ -38,6 +38,7 @@ func misbehave(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	case strings.Contains(r.URL.Path, "/teams/"):
 		// Each team's repositories are for the user of that name.
 		if user, _, _ := r.BasicAuth(); !strings.Contains(r.URL.Path, "/teams/"+user+"/") {
+			w.Header().Set("WWW-Authenticate", `Basic realm="teams"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}

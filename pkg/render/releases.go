@@ -34,7 +34,8 @@ type ReleaseOptions struct {
 // deploy. It runs helm, kustomize and git. Check, Verify, Diff, DiffLocks, Images, Pairs, StarterFor and Lock
 // then cover each release, or report why it is not rendered. The other calls still see only the manifests.
 //
-// Of options it reads the namespace, the policy's registries, and the timeout, which bounds each fetch.
+// Of options it reads the namespace, the policy's registries, the timeout, which bounds each fetch,
+// and Connect, to list the tags of OCI charts.
 func WithReleases(ctx context.Context, manifests *Manifests, options Options, how ReleaseOptions) (*Manifests, error) {
 	r, err := prepare(manifests, options, false)
 	if err != nil {
@@ -47,6 +48,7 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	settings := release.Settings{
 		Checkout: cmp.Or(how.Checkout, "."), Cache: cache, Offline: how.Offline, Timeout: options.Timeout,
 		Hosts:            r.policy.Hosts(),
+		Connect:          options.connect(),
 		Cluster:          helm.Cluster{KubeVersion: how.KubeVersion, APIVersions: how.APIVersions},
 		KustomizeOptions: how.KustomizeOptions,
 	}

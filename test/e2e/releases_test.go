@@ -65,13 +65,18 @@ func digest(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], found)
 }
 
+// retag IMAGE TAG gives what the registry has one more tag.
+func retag(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(crane.Tag(ts.Getenv("REGISTRY")+"/"+args[0], args[1]))
+}
+
 func TestReleaseScripts(t *testing.T) {
 	for _, helm := range []string{"helm3", "helm4"} {
 		t.Run(helm, func(t *testing.T) {
 			path := strings.Join([]string{binFolder, filepath.Dir(tool(t, helm)), filepath.Dir(tool(t, "kustomize")), os.Getenv("PATH")}, string(os.PathListSeparator))
 			proxy := loopbackOnly(t)
 			params := testkit.Scripts(t, root, "releases")
-			params.Cmds["served"], params.Cmds["digest"] = served, digest
+			params.Cmds["served"], params.Cmds["digest"], params.Cmds["retag"] = served, digest, retag
 			setUp := params.Setup
 			params.Setup = func(env *testscript.Env) error {
 				charts := &chartRepository{folder: filepath.Join(env.WorkDir, "served")}

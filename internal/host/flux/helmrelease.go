@@ -113,15 +113,13 @@ func (c *chartSource) locate(find finder) error {
 		return fmt.Errorf("%s has no url", ref)
 	case len(spec.Include) > 0:
 		return fmt.Errorf("%s includes other repositories, which pinfloat does not read", ref)
-	case spec.Ref.SemverFilter != "" && spec.Ref.Digest == "":
-		return fmt.Errorf("%s has a semverFilter, which Helm cannot apply; give it a tag", ref)
 	case ref.Kind == "GitRepository":
 		c.GitURL = spec.URL
 	case ref.Kind == "OCIRepository":
 		c.Remote.Repository, c.Remote.Chart = path.Split(strings.TrimSuffix(spec.URL, "/"))
-		// A tag has an underscore where the version has a plus.
-		version := strings.ReplaceAll(cmp.Or(spec.Ref.Tag, "latest"), "_", "+")
-		c.Remote.Version = cmp.Or(spec.Ref.Digest, spec.Ref.SemVer, version)
+		c.Remote.Version = cmp.Or(spec.Ref.Digest, spec.Ref.SemVer, spec.Ref.Tag, "latest")
+		c.Remote.IsTag = spec.Ref.SemVer == ""
+		c.Remote.Filter = spec.Ref.SemverFilter
 	}
 	return nil
 }

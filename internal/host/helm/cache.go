@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
@@ -18,6 +19,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/host/checkout"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -25,8 +27,11 @@ import (
 type Remote struct {
 	// Repository is an HTTP or OCI URL, or Helm's @name for one.
 	Repository, Chart string
-	// Version may be a range, and in an OCI repository a digest. The default is the newest.
+	// Version may be a range, and in an OCI repository a digest or any tag. The default is the newest.
 	Version string
+	// IsTag keeps a tag such as 1.2 from being read as a range. Filter is a regular expression that narrows one.
+	IsTag  bool
+	Filter string
 	// AllowsHTTP lets an OCI repository speak plain HTTP.
 	AllowsHTTP bool
 }
@@ -57,7 +62,10 @@ type Cache struct {
 	Timeout time.Duration
 	// Hosts have a private CA or plain HTTP.
 	Hosts []lookup.Host
+	// Registry answers what Helm cannot ask of an OCI repository: its tags, and a tag's digest.
+	Registry *lookups.Resolver
 
+	asking       sync.Mutex
 	fetched      parallel.Memo[Fetched]
 	repositories parallel.Memo[repository]
 	known        parallel.Memo[[]knownRepository]
@@ -67,11 +75,11 @@ type Cache struct {
 // Fetch returns a chart, at the newest version that matches.
 func (c *Cache) Fetch(ctx context.Context, remote Remote) (Fetched, error) {
 	remote.Version = cmp.Or(strings.TrimSpace(remote.Version), "*")
-	return c.fetched.Get(remote.String()+" "+remote.Version, func() (Fetched, error) {
-		fetch := c.fetchNewest
-		if remote.isExact() {
-			fetch = c.fetchExact
-		}
+	fetch, key := c.fetchExact, remote.String()+" "+remote.Version
+	if !remote.isExact() {
+		fetch, key = c.fetchMoving, fmt.Sprint(key, " ", remote.IsTag, " ", remote.Filter)
+	}
+	return c.fetched.Get(key, func() (Fetched, error) {
 		fetched, err := fetch(ctx, remote)
 		if err != nil {
 			err = fmt.Errorf("cannot fetch %s at %s: %w", remote, remote.Version, err)
@@ -94,55 +102,6 @@ func (c *Cache) fetchExact(ctx context.Context, remote Remote) (fetched Fetched,
 	}
 	fetched.Folder, err = checkout.Open(c.folderOf(remote))
 	return fetched, err
-}
-
-func (c *Cache) fetchNewest(ctx context.Context, remote Remote) (Fetched, error) {
-	wanted, err := semver.NewConstraint(remote.Version)
-	if err != nil {
-		return Fetched{}, errors.New("that is no version and no range of versions, and Helm pulls no other tag")
-	}
-	exact, newest := remote, "its newest match"
-	switch {
-	case c.Offline:
-		newest += " in the cache"
-		if exact.Version = newestOf(c.cachedVersions(remote), wanted); exact.Version == "" {
-			err = errNotCached
-		}
-	// Helm cannot list the versions in an OCI repository, so it must pull the chart to tell which one matches.
-	case remote.isOCI():
-		exact.Version, err = c.store(ctx, remote)
-	default:
-		var listed []string
-		listed, err = c.listVersions(ctx, remote)
-		if exact.Version = newestOf(listed, wanted); err == nil && exact.Version == "" {
-			err = fmt.Errorf("none of the %d versions that the repository lists matches", len(listed))
-		}
-	}
-	if err == nil && !exact.isExact() {
-		err = fmt.Errorf("%s is %q, which is no semantic version", newest, exact.Version)
-	}
-	if err != nil {
-		return Fetched{}, err
-	}
-	fetched, err := c.Fetch(ctx, exact)
-	fetched.Doubt = fmt.Sprintf("the version of the chart %s is the range %q, so it is rendered at %s, %s; "+
-		"the host may run another, and moves on without a commit", remote.Chart, remote.Version, exact.Version, newest)
-	return fetched, err
-}
-
-// newestOf is empty if no version matches.
-func newestOf(versions []string, wanted *semver.Constraints) string {
-	var newest *semver.Version
-	for _, text := range versions {
-		version, err := semver.NewVersion(text)
-		if err == nil && wanted.Check(version) && (newest == nil || version.GreaterThan(newest)) {
-			newest = version
-		}
-	}
-	if newest == nil {
-		return ""
-	}
-	return newest.Original()
 }
 
 // versionsFolder is named by a hash, since a URL may hold a login and any character.

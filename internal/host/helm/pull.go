@@ -124,21 +124,29 @@ func callForJSON[T any](ctx context.Context, env []string, into *T, args ...stri
 
 // ask runs a command that uses the network.
 func (c *Cache) ask(ctx context.Context, env []string, args ...string) error {
-	if c.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
-		defer cancel()
-	}
+	ctx, cancel := c.withTimeout(ctx)
+	defer cancel()
 	_, err := call(ctx, "", env, args...)
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("%w in %s; check it, or raise --timeout", ErrNoAnswer, c.Timeout)
+		return c.timedOut()
 	case isUnanswered(err.Error()):
 		return fmt.Errorf("%w: %w", ErrNoAnswer, err)
 	}
 	return err
+}
+
+func (c *Cache) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, c.Timeout)
+}
+
+func (c *Cache) timedOut() error {
+	return fmt.Errorf("%w in %s; check it, or raise --timeout", ErrNoAnswer, c.Timeout)
 }
 
 // isUnanswered reads Helm's message, since it exits the same for an outage as for a chart that does not exist.

@@ -13,6 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/host/checkout"
 	"github.com/pinfloat/pinfloat/internal/host/helm"
 	"github.com/pinfloat/pinfloat/internal/host/kustomize"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -23,6 +24,8 @@ type Settings struct {
 	Offline         bool
 	Timeout         time.Duration
 	Hosts           []lookup.Host
+	// Connect gives the client that lists the tags of OCI charts. It may be nil.
+	Connect lookup.Connect
 	// Cluster is for the releases that do not describe theirs.
 	Cluster helm.Cluster
 	// KustomizeOptions are those that Argo CD gives kustomize build.
@@ -48,7 +51,7 @@ func NewTools(ctx context.Context, settings Settings) (*Tools, error) {
 		scratch:  scratch,
 		charts: &helm.Cache{
 			Folder: settings.Cache, Scratch: scratch, Offline: settings.Offline, Timeout: settings.Timeout,
-			Hosts: settings.Hosts,
+			Hosts: settings.Hosts, Registry: &lookups.Resolver{Connect: settings.Connect, Hosts: settings.Hosts},
 		},
 		repository: sync.OnceValues(func() (*checkout.Repository, error) {
 			return checkout.Find(ctx, settings.Checkout)
