@@ -18,11 +18,8 @@ func initCommand(s *session) *cobra.Command {
 		Example: `  helm template web ./chart | pinfloat init > pinfloat.yaml`,
 		RunE: s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 			text, found, err := render.StarterFor(ctx, manifests, render.Host(s.host.value), s.layers()...)
-			// Warnings and most notes are about a policy that the user is about to replace.
-			found.Findings = slices.DeleteFunc(found.Findings, func(f report.Finding) bool { return f.Severity == report.Warn })
-			found.Notes = slices.DeleteFunc(found.Notes, func(f report.Finding) bool {
-				return f.Check != report.ReleaseNotRendered && f.Check != report.ReleaseUncertain
-			})
+			found.Findings = slices.DeleteFunc(found.Findings, isAboutOldPolicy)
+			found.Notes = slices.DeleteFunc(found.Notes, isAboutOldPolicy)
 			if err := s.reportResult(found, err); err != nil {
 				return err
 			}
@@ -37,4 +34,9 @@ func initCommand(s *session) *cobra.Command {
 		s.policies = []string{}
 	}
 	return s.takesRender(s.takesEnforce(s.takesHost(command)))
+}
+
+// isAboutOldPolicy reports a warning or a note about the policy that the user is about to replace.
+func isAboutOldPolicy(f report.Finding) bool {
+	return f.Severity != report.Error && f.Check != report.ReleaseNotRendered && f.Check != report.ReleaseUncertain
 }

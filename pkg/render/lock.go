@@ -118,9 +118,9 @@ func (r *run) settle(ctx context.Context, options Options, c call, refresh lock.
 	for path, seen := range r.locks.entries {
 		entries[path] = maps.Clone(seen)
 	}
+	sourcesOf := func(path string) builds.Sources { return builds.ForLock(entries[path], refresh) }
 	for {
-		err := r.apply(ctx, options, c, func(path string) builds.Sources { return builds.ForLock(entries[path], refresh) })
-		if err != nil {
+		if err := r.apply(ctx, options, c, sourcesOf); err != nil {
 			return err
 		}
 		disputed := r.Images.Disputed()

@@ -43,7 +43,7 @@ func run(t *testing.T, binary, folder, args string) outcome {
 }
 
 // newNote matches the notes of the checks that the release lacks.
-var newNote = regexp.MustCompile(`(?m)^note: .* \[(image-possible|image-collision|partial-rewrite|job-awaited)\]\n`)
+var newNote = regexp.MustCompile(`(?m)^note: .* \[(image-possible|image-collision|partial-rewrite|job-awaited|release-not-rendered)\]\n`)
 
 // tally counts runs, and how each differed.
 type tally struct {

@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -82,6 +85,12 @@ func TestReleaseScripts(t *testing.T) {
 				charts := &chartRepository{folder: filepath.Join(env.WorkDir, "served")}
 				server := httptest.NewServer(charts)
 				env.Defer(server.Close)
+				secure := httptest.NewUnstartedServer(charts)
+				secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+				secure.StartTLS()
+				env.Defer(secure.Close)
+				testkit.WriteFile(t, env.WorkDir, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
+				env.Setenv("SECURE", secure.Listener.Addr().String())
 				env.Values[chartsKey{}] = charts
 				env.Vars = append(env.Vars, proxy...)
 				env.Setenv("PATH", path)

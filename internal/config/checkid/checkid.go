@@ -63,10 +63,10 @@ var unreserved = []Check{
 	{report.ImageCollision, report.Note, "Two repositories that the policy gives one name"},
 	{report.PartialRewrite, report.Note, "A rewrite whose effect depends on something that stays as it is"},
 	{report.JobAwaited, report.Error, "A Job that a container waits for by name, and that is renamed or has a TTL"},
-	{report.ReleaseNotRendered, report.Note, "A release whose objects are not checked, which is an error under --render"},
+	{report.ReleaseNotRendered, report.Note, "A release whose objects are not checked; under --render, an error"},
 	{report.ReleaseNotRewritten, report.Error,
 		"An image that the policy would change, in a release that does not pass through pinfloat"},
-	{report.ReleaseUncertain, report.Note, "A release that its host may render otherwise, as with values from a Secret"},
+	{report.ReleaseUncertain, report.Note, "A release that its host may render otherwise, as from a version range"},
 }
 
 // IsOfOutput reports a check that the output alone decides. The others are about what a run did.

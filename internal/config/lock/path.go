@@ -44,7 +44,7 @@ func Command(path string, p *policy.Policy, namespace string) string {
 	for _, file := range p.Files() {
 		command += " --policy " + shellescape.Quote(file)
 	}
-	if path != PathFor(p, fileName) {
+	if path != "" && path != PathFor(p, fileName) {
 		command += " --lock " + shellescape.Quote(path)
 	}
 	if namespace != "" {

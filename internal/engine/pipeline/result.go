@@ -86,9 +86,10 @@ func (result *Result) collectPart(r *run, within *span) {
 		rest = rest[count:]
 	}
 	if r.valuesLeft.Load() < 0 {
-		result.Add(report.Finding{Check: report.Limit, Severity: report.Error, Message: fmt.Sprintf(
-			"the input is past the limit of %d values that aliases may add to what objects and lookup read; "+
-				"write fewer aliases and merge keys", MaxAliasValues), Place: report.Place{Release: r.Inputs[0].Release}})
+		message := fmt.Sprintf("the input is past the limit of %d values that aliases may add to what objects and "+
+			"lookup read; write fewer aliases and merge keys", MaxAliasValues)
+		place := report.Place{Release: r.Inputs[0].Release}
+		result.Add(report.Finding{Check: report.Limit, Severity: report.Error, Message: message, Place: place})
 	}
 	own := report.Report{Findings: result.Findings[before:]}
 	within.isUnreadable = within.isUnreadable || own.Has(report.Syntax, report.Limit)

@@ -64,8 +64,9 @@ func (f folderRecipe) readFile(inputs Inputs, path string) error {
 		return nil
 	}
 	if isJsonnet(path) {
-		return FolderError{fmt.Errorf("%s is Jsonnet, which pinfloat does not render, so its objects would be missing; "+
-			"commit its output in its place, or mark it with %s", path, skipMarker)}
+		return FolderError{fmt.Errorf(
+			"%s is Jsonnet, which pinfloat does not render, so its objects would be missing; "+
+				"commit its output in its place, or mark it with %s", path, skipMarker)}
 	}
 	content := source.ContentOf(path, data)
 	if content == source.Other || content == source.Doubtful && filepath.Ext(path) != ".json" {

@@ -110,7 +110,7 @@ func (t metadataTransformer) text() (string, error) {
 	if t.Labels != nil {
 		field = "labels"
 	}
+	const head = "apiVersion: builtin\nmetadata: {name: common}\nfieldSpecs: [{path: metadata/%s, create: true}]\n"
 	text, err := yaml.Marshal(t)
-	return fmt.Sprintf("%sapiVersion: builtin\nmetadata: {name: common}\nfieldSpecs: [{path: metadata/%s, create: true}]\n",
-		text, field), err
+	return fmt.Sprintf(head, field) + string(text), err
 }

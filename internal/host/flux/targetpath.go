@@ -63,7 +63,7 @@ func parseValue(text string) (any, error) {
 		return items, nil
 	}
 	if strings.HasPrefix(text, "{") || len(splitUnescaped(text, ',')) > 1 {
-		return nil, errors.New(`Flux reads the value as Helm's --set does, so write a comma or a brace in it as \, ` +
+		return nil, errors.New(`the value is read as by Helm's --set, so write a comma or a brace in it as \, ` +
 			`or \{, or set literal`)
 	}
 	return read(unescape(text)), nil

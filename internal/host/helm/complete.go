@@ -45,7 +45,7 @@ func isUnderCharts(chart checkout.Folder, name string) bool {
 	folderOrArchive := regexp.MustCompile(`^` + regexp.QuoteMeta(name) + `(-v?\d+\..*tgz)?$`)
 	// A folder that is missing holds none.
 	entries, _ := os.ReadDir(chart.Path("charts"))
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return folderOrArchive.MatchString(entry.Name()) })
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return folderOrArchive.MatchString(e.Name()) })
 }
 
 func (c *Cache) withDependencies(

@@ -86,7 +86,8 @@ func (c *Cache) knownName(ctx context.Context, address string) string {
 		return all, err
 	})
 	for _, known := range all {
-		if slices.Contains([]string{strings.TrimSuffix(known.URL, "/"), "@" + known.Name, "alias:" + known.Name}, address) {
+		spellings := []string{strings.TrimSuffix(known.URL, "/"), "@" + known.Name, "alias:" + known.Name}
+		if slices.Contains(spellings, address) {
 			return known.Name
 		}
 	}

@@ -56,7 +56,8 @@ func newImageRow(image report.Image, inFull bool) imageRow {
 		row.image = shortDigests(row.image)
 		row.result = shortDigests(row.result)
 	}
-	for _, cell := range []*string{&row.release, &row.object, &row.where, &row.image, &row.rule, &row.result, &row.cure} {
+	cells := []*string{&row.release, &row.object, &row.where, &row.image, &row.rule, &row.result, &row.cure}
+	for _, cell := range cells {
 		*cell = Escape(*cell)
 	}
 	return row
