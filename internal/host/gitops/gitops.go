@@ -49,7 +49,7 @@ func Render(
 		return nil, err
 	}
 	defer tools.Close()
-	w := walk{tools: tools, progress: progress, first: map[[sha256.Size]byte]*job{}}
+	w := walk{tools: tools, progress: progress, seen: map[[sha256.Size]byte]bool{}}
 	parts := []*Part{&input}
 	for level, depth := parts, 1; len(level) > 0 && ctx.Err() == nil; depth++ {
 		jobs := w.find(level, depth)
@@ -68,8 +68,8 @@ func Render(
 type walk struct {
 	tools   *release.Tools
 	objects flux.Objects
-	// first holds each distinct release, so that an app that lists itself is rendered once.
-	first map[[sha256.Size]byte]*job
+	// seen holds a hash of each distinct release, so that an app that lists itself is rendered once.
+	seen map[[sha256.Size]byte]bool
 
 	mutex       sync.Mutex
 	progress    func(done, total int)
@@ -97,27 +97,27 @@ func (w *walk) find(level []*Part, depth int) (jobs []*job) {
 }
 
 func (w *walk) read(part *Part, input *source.Input, object *manifest.Object, depth int) *job {
-	j := job{
+	j := &job{
 		parent: part, key: checks.KeyOf(input.Name, object),
 		name: manifest.FullName(object.Kind, object.Namespace, object.Name),
 	}
-	ready := j
 	if object.ReleaseKind() == manifest.Application {
-		ready.application, j.failure = argocd.ReadApplication(object)
+		j.application, j.failure = argocd.ReadApplication(object)
 	} else {
-		ready.helmRelease, j.failure = flux.ReadHelmRelease(object, input, &w.objects)
+		j.helmRelease, j.failure = flux.ReadHelmRelease(object, input, &w.objects)
 	}
 	// Both were read from JSON, so they can be written as it.
-	content, _ := json.Marshal([]any{j.name, ready.application, ready.helmRelease})
+	content, _ := json.Marshal([]any{j.name, j.application, j.helmRelease})
 	switch identity := sha256.Sum256(content); {
-	case j.failure != nil, w.first[identity] != nil:
+	case j.failure != nil:
+	case w.seen[identity]:
+		j.isRepeat = true
 	case depth > MaxDepth:
 		j.failure = fmt.Errorf("it is past the limit of %d releases that each deploy the next", MaxDepth)
 	default:
-		w.first[identity] = &ready
-		return &ready
+		w.seen[identity] = true
 	}
-	return &j
+	return j
 }
 
 func (w *walk) renderAll(ctx context.Context, jobs []*job) {

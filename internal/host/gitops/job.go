@@ -22,9 +22,11 @@ type job struct {
 	parent *Part
 	key    checks.ReleaseKey
 	name   string
-	// One of these is set if the release is to be rendered. Otherwise there is a failure, or an earlier job has it.
+	// One of these two is set, unless there is a failure.
 	application *argocd.Application
 	helmRelease *flux.HelmRelease
+	// isRepeat is set where an earlier job renders the same release.
+	isRepeat bool
 
 	parts   []*Part
 	doubts  []string
@@ -33,12 +35,12 @@ type job struct {
 
 func (j *job) render(ctx context.Context, renderer *release.Renderer) {
 	switch {
+	case j.failure != nil, j.isRepeat:
+		return
 	case j.application != nil:
 		j.failure = j.renderApplication(ctx, renderer)
-	case j.helmRelease != nil:
-		j.failure = j.renderHelmRelease(ctx, renderer)
 	default:
-		return
+		j.failure = j.renderHelmRelease(ctx, renderer)
 	}
 	if j.failure == nil && j.isEmpty() {
 		renderer.Doubt("it renders no objects, so nothing is checked; its path or a value may be wrong")
