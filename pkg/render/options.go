@@ -12,7 +12,8 @@ import (
 // Options says how to run. Its zero value applies the default policy, offline.
 type Options struct {
 	Policy Policy
-	// Layers are read at each call, and go over Policy. The functionConfig of a KRM ResourceList goes over them.
+	// Layers are read at each call, unless WithReleases has read them, and go over Policy.
+	// The functionConfig of a KRM ResourceList goes over them.
 	Layers []Layer
 	// LockFile is the path of the lock file. The default is the policy's lockFile, else beside
 	// the first policy file; without one, it is FallbackLockFile, which may be empty too.

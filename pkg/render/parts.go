@@ -54,7 +54,7 @@ func (r *run) addReleases(rendered []*gitops.Part) {
 func (r *run) loadForSidecar(p *part, policies *parallel.Memo[*policy.Policy]) (err error) {
 	files := p.Plugin.PolicyFiles
 	p.policy, err = policies.Get(strings.Join(files, "\x00"), func() (*policy.Policy, error) {
-		own, err := readLayers(FileLayers(files...))
+		own, err := readLayers(FileLayers(files...), nil)
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
@@ -32,7 +33,7 @@ func FileLayers(files ...string) []Layer {
 
 // LoadLayers merges layers, first to last.
 func LoadLayers(layers ...Layer) (Policy, error) {
-	read, err := readLayers(layers)
+	read, err := readLayers(layers, nil)
 	if err != nil {
 		return Policy{}, err
 	}
@@ -51,14 +52,19 @@ func ParsePolicy(name string, text []byte) (Policy, error) {
 	return LoadLayers(Layer{Name: name, Text: append([]byte{}, text...)})
 }
 
-func readLayers(layers []Layer) ([]policy.Layer, error) {
+// readLayers takes a file from known if it is there.
+func readLayers(layers []Layer, known []policy.Layer) ([]policy.Layer, error) {
 	read := make([]policy.Layer, len(layers))
 	for i, layer := range layers {
 		var err error
-		if layer.Text == nil {
-			read[i], err = policy.ReadLayer(layer.Name)
-		} else {
+		at := slices.IndexFunc(known, func(l policy.Layer) bool { return l.IsFile && l.Name == layer.Name })
+		switch {
+		case layer.Text != nil:
 			read[i], err = policy.ParseLayer(layer.Name, layer.Text)
+		case at >= 0:
+			read[i] = known[at]
+		default:
+			read[i], err = policy.ReadLayer(layer.Name)
 		}
 		if err != nil {
 			return nil, mark(err, ErrPolicy)

@@ -35,9 +35,9 @@ type ReleaseOptions struct {
 // then cover each release, or report why it is not rendered. The other calls still see only the manifests.
 //
 // Of options it reads the namespace, the policy's registries, the timeout, which bounds each fetch,
-// and Connect, to list the tags of OCI charts.
+// and Connect, to list the tags of OCI charts. Calls on the result do not read those policy files again.
 func WithReleases(ctx context.Context, manifests *Manifests, options Options, how ReleaseOptions) (*Manifests, error) {
-	r, err := prepare(manifests, options, false)
+	r, err := newRun(manifests, options)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 		Cluster:          helm.Cluster{KubeVersion: how.KubeVersion, APIVersions: how.APIVersions},
 		KustomizeOptions: how.KustomizeOptions,
 	}
-	whole := &Manifests{reader: manifests.reader}
+	whole := &Manifests{reader: manifests.reader, layers: r.policy.Layers}
 	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
 	input := gitops.Part{Inputs: whole.reader.Inputs, Namespace: options.Namespace}
 	if whole.rendered, err = gitops.Render(ctx, input, settings, how.Progress); err != nil {
@@ -74,7 +74,7 @@ func (o ReleaseOptions) cacheFolder() (string, error) {
 
 // withoutPlugins returns the manifests as if no app had a policy of its own.
 func (m *Manifests) withoutPlugins() *Manifests {
-	plain := &Manifests{reader: m.reader}
+	plain := &Manifests{reader: m.reader, layers: m.layers}
 	for _, part := range m.rendered {
 		copied := *part
 		copied.Plugin = nil

@@ -11,6 +11,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/krm"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/source"
@@ -25,6 +26,8 @@ type Manifests struct {
 	reader source.Reader
 	// rendered is set by WithReleases. Its first part is the reader's streams.
 	rendered []*gitops.Part
+	// layers are those that WithReleases has read. One may be a pipe, which would be empty a second time.
+	layers []policy.Layer
 }
 
 // Read adds a stream. name stands in findings. Its error is one of I/O: what is wrong with the text is a finding.

@@ -54,14 +54,23 @@ func (c call) reviewing(options Options) call {
 	return c
 }
 
-// prepare loads the policies and the lock files.
-func prepare(manifests *Manifests, options Options, takesReleases bool) (*run, error) {
+// newRun loads the run's own policy.
+func newRun(manifests *Manifests, options Options) (*run, error) {
 	r := &run{inputs: manifests.reader.Inputs, isStrict: options.Strict}
 	if err := options.Host.check(); err != nil {
 		return nil, mark(err, ErrPolicy)
 	}
-	if err := r.loadPolicy(options); err != nil {
+	if err := r.loadPolicy(options, manifests.layers); err != nil {
 		return nil, mark(err, ErrPolicy)
+	}
+	return r, nil
+}
+
+// prepare loads the policies and the lock files.
+func prepare(manifests *Manifests, options Options, takesReleases bool) (*run, error) {
+	r, err := newRun(manifests, options)
+	if err != nil {
+		return nil, err
 	}
 	if err := r.loadLock(options); err != nil {
 		return nil, mark(err, ErrPolicy)
@@ -127,8 +136,8 @@ func (r *run) apply(
 	return err
 }
 
-func (r *run) loadPolicy(options Options) error {
-	layers, err := readLayers(options.Layers)
+func (r *run) loadPolicy(options Options, known []policy.Layer) error {
+	layers, err := readLayers(options.Layers, known)
 	if err != nil {
 		return err
 	}
