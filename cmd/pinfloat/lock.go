@@ -32,7 +32,7 @@ func lockCommand(s *session) *cobra.Command {
 		}
 		if onlyChecks {
 			return s.printLock(output.LockOutcome{
-				Path: update.File, InUse: update.Files, Changes: update.Pending(), Used: update.Used, IsPending: true,
+				Path: update.File, InUse: update.Files, Changes: update.Pending(), IsPending: true,
 			}, format.chosen())
 		}
 		outcome, err := writeLock(ctx, update)
@@ -63,7 +63,7 @@ func writeLock(ctx context.Context, update render.LockUpdate) (output.LockOutcom
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
-	return output.LockOutcome{Path: update.File, InUse: update.Files, Changes: changes, Used: update.Used}, err
+	return output.LockOutcome{Path: update.File, InUse: update.Files, Changes: changes}, err
 }
 
 // printLock fails if changes are pending.

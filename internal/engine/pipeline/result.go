@@ -40,15 +40,12 @@ func (result *Result) Add(findings ...report.Finding) {
 
 // collect takes the parts in order, and then reports on what spans them.
 func (result *Result) collect(runs []run) {
-	var spans []*span
+	spans := []*span{newSpan(&runs[0])}
 	for i := range runs {
-		r := &runs[i]
-		if r.Sidecar != "" || spans == nil {
-			spans = append(spans, newSpan(r))
-		}
-		within := spans[0]
+		r, within := &runs[i], spans[0]
 		if r.Sidecar != "" {
-			within = spans[len(spans)-1]
+			within = newSpan(r)
+			spans = append(spans, within)
 		}
 		result.collectPart(r, within)
 	}

@@ -126,9 +126,7 @@ func (c *chartSource) locate(find finder) error {
 
 // Render returns the manifests that the release installs.
 func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([]byte, error) {
-	for _, doubt := range h.Doubts {
-		renderer.Doubt("%s", doubt)
-	}
+	renderer.Doubt(h.Doubts...)
 	install, upgrade := h.Actions.Install, h.Actions.Upgrade
 	template := helm.Template{
 		Name: h.Name, Namespace: h.Namespace, Cluster: renderer.Cluster,

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,8 +19,6 @@ type LockOutcome struct {
 	Path    string
 	InUse   []string
 	Changes []report.LockChange
-	// Used counts the entries that the input needs.
-	Used int
 	// IsPending says that nothing was written.
 	IsPending bool
 }
@@ -41,10 +38,13 @@ func (o LockOutcome) ChangedFiles() (paths []string) {
 
 // unchanged is the sentence for an outcome without changes.
 func (o LockOutcome) unchanged(quote func(string) string) string {
-	if len(o.InUse) > 1 {
-		return fmt.Sprintf("all %d lock files are unchanged", len(o.InUse))
+	switch len(o.InUse) {
+	case 0:
+		return quote(o.Path) + " is unchanged"
+	case 1:
+		return quote(o.InUse[0]) + " is unchanged"
 	}
-	return quote(append(slices.Clip(o.InUse), o.Path)[0]) + " is unchanged"
+	return fmt.Sprintf("all %d lock files are unchanged", len(o.InUse))
 }
 
 // verb says what happens to an entry, or what is wrong with it while that is pending.
@@ -111,7 +111,7 @@ func LockChanges(w io.Writer, o LockOutcome) error {
 	}
 	switch {
 	case o.Changes != nil:
-	case o.Used == 0:
+	case len(o.InUse) == 0:
 		fmt.Fprintln(out, "nothing to lock: no image needs a digest from the lock file")
 	default:
 		fmt.Fprintln(out, o.unchanged(Escape))

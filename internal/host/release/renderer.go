@@ -3,7 +3,6 @@ package release
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,10 +68,12 @@ type Renderer struct {
 	Doubts []string
 }
 
-// Doubt adds a sentence to Doubts, unless it is there already.
-func (r *Renderer) Doubt(format string, args ...any) {
-	if doubt := fmt.Sprintf(format, args...); doubt != "" && !slices.Contains(r.Doubts, doubt) {
-		r.Doubts = append(r.Doubts, doubt)
+// Doubt adds the sentences that are not empty, and not in Doubts already.
+func (r *Renderer) Doubt(sentences ...string) {
+	for _, sentence := range sentences {
+		if sentence != "" && !slices.Contains(r.Doubts, sentence) {
+			r.Doubts = append(r.Doubts, sentence)
+		}
 	}
 }
 
@@ -90,7 +91,7 @@ func (r *Renderer) Git(url string) (root checkout.Folder, commit string, err err
 func (r *Renderer) Fetch(ctx context.Context, remote helm.Remote) (checkout.Folder, error) {
 	fetched, err := r.charts.Fetch(ctx, remote)
 	if err == nil {
-		r.Doubt("%s", fetched.Doubt)
+		r.Doubt(fetched.Doubt)
 	}
 	return fetched.Folder, err
 }
@@ -114,9 +115,7 @@ func (r *Renderer) TemplateWithDefaults(ctx context.Context, template helm.Templ
 	if err != nil {
 		return nil, err
 	}
-	for _, doubt := range completed.Doubts {
-		r.Doubt("%s", doubt)
-	}
+	r.Doubt(completed.Doubts...)
 	template.Chart = completed.Folder
 	if defaults != nil {
 		if template.Chart, err = r.charts.Copy(template.Chart); err != nil {
