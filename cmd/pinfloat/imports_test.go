@@ -30,7 +30,8 @@ const module = "github.com/pinfloat/pinfloat/"
 var levels = []string{
 	"cmd/pinfloat pkg/kiofilter",
 	"pkg/render pkg/registry",
-	"host/output host/gitops",
+	"host/output host/overlay",
+	"host/gitops",
 	"host/argocd host/flux",
 	"host/release",
 	"host/helm host/kustomize",
@@ -49,7 +50,7 @@ var levels = []string{
 	"oci/registry oci/lookups",
 	"oci/signature",
 	"oci/imageref oci/tags pkg/lookup",
-	"base/textmatch base/grouping base/parallel pkg/report",
+	"base/textmatch base/grouping base/parallel base/files pkg/report",
 }
 
 func levelOf(name string) int {

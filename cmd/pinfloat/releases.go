@@ -24,6 +24,14 @@ func (s *session) withReleases(ctx context.Context, manifests *render.Manifests)
 	if !s.render {
 		return manifests, nil
 	}
+	err = interruptibly(ctx, func(ctx context.Context) error {
+		whole, err = render.WithReleases(ctx, manifests, s.options(), s.releaseOptions())
+		return err
+	})
+	return whole, err
+}
+
+func (s *session) releaseOptions() render.ReleaseOptions {
 	cluster := argocd.ClusterFromEnvironment()
 	how := render.ReleaseOptions{
 		Offline: s.offline, KubeVersion: cluster.KubeVersion, APIVersions: cluster.APIVersions,
@@ -32,9 +40,5 @@ func (s *session) withReleases(ctx context.Context, manifests *render.Manifests)
 	if !s.quiet {
 		how.Progress = output.Progress(s.stderr, "Rendering", "releases")
 	}
-	err = interruptibly(ctx, func(ctx context.Context) error {
-		whole, err = render.WithReleases(ctx, manifests, s.options(), how)
-		return err
-	})
-	return whole, err
+	return how
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
@@ -13,7 +14,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/host/argocd"
 	"github.com/pinfloat/pinfloat/internal/host/gitops"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
-	"github.com/pinfloat/pinfloat/internal/rules/images"
 )
 
 // part is the input or a release, with the policy and the lock file that it falls under.
@@ -52,9 +52,9 @@ func (r *run) addReleases(rendered []*gitops.Part) {
 }
 
 func (r *run) loadForSidecar(p *part, policies *parallel.Memo[*policy.Policy]) (err error) {
-	files := p.Plugin.PolicyFiles
-	p.policy, err = policies.Get(strings.Join(files, "\x00"), func() (*policy.Policy, error) {
-		own, err := readLayers(FileLayers(files...), nil)
+	names := p.Plugin.PolicyFiles
+	p.policy, err = policies.Get(strings.Join(names, "\x00"), func() (*policy.Policy, error) {
+		own, err := readLayers(FileLayers(names...), nil)
 		if err != nil {
 			return nil, err
 		}
@@ -88,18 +88,19 @@ func confined(own Policy, plugin *argocd.Plugin) (lockFile string, err error) {
 func (p *part) work(options Options, c call) pipeline.Options {
 	work := c.Options
 	if p.Release != "" {
-		bypass := images.FluxHelmRelease
 		options = Options{Host: Flux, Empty: options.Empty, SkipChanges: options.SkipChanges}
 		if p.Kind == manifest.Application {
 			options.Host = ArgoCD
-			bypass = images.ArgoCDApplication
 		}
 		switch {
 		case p.isInSidecar:
 			work.Sidecar = p.Release
 			work.NeedObjects = true
 		case c.judgesWhatRuns:
-			work.Bypass = bypass
+			work.Bypass = p.Bypass
+		}
+		if c.judgesWhatRuns || c.IsOverlay {
+			work.HookBypass = p.HookBypass
 		}
 	}
 	work.Policy = p.policy
@@ -130,7 +131,7 @@ func (l *lockFiles) open(path string) (string, error) {
 	if l.paths == nil {
 		l.entries, l.paths = map[string]lock.Entries{}, map[string]string{}
 	}
-	target := lock.RealPath(path)
+	target := files.RealPath(path)
 	if known, isOpen := l.paths[target]; isOpen {
 		return known, nil
 	}

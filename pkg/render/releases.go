@@ -3,11 +3,10 @@ package render
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/host/gitops"
 	"github.com/pinfloat/pinfloat/internal/host/helm"
 	"github.com/pinfloat/pinfloat/internal/host/release"
@@ -41,35 +40,39 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	if err != nil {
 		return nil, err
 	}
-	cache, err := how.cacheFolder()
+	tools, err := how.tools(ctx, r.policy, options)
 	if err != nil {
 		return nil, err
 	}
-	settings := release.Settings{
-		Checkout: cmp.Or(how.Checkout, "."), Cache: cache, Offline: how.Offline, Timeout: options.Timeout,
-		Hosts:            r.policy.Hosts(),
-		Connect:          options.connect(),
-		Cluster:          helm.Cluster{KubeVersion: how.KubeVersion, APIVersions: how.APIVersions},
-		KustomizeOptions: how.KustomizeOptions,
-	}
+	defer tools.Close()
 	whole := &Manifests{reader: manifests.reader, layers: r.policy.Layers}
 	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
 	input := gitops.Part{Inputs: whole.reader.Inputs, Namespace: options.Namespace}
-	if whole.rendered, err = gitops.Render(ctx, input, settings, how.Progress); err != nil {
+	if whole.rendered, err = gitops.Render(ctx, input, tools, gitops.Options{Progress: how.Progress}); err != nil {
 		return nil, err
 	}
 	return whole, nil
+}
+
+func (o ReleaseOptions) tools(ctx context.Context, p *policy.Policy, options Options) (*release.Tools, error) {
+	cache, err := o.cacheFolder()
+	if err != nil {
+		return nil, err
+	}
+	return release.NewTools(ctx, release.Settings{
+		Checkout: cmp.Or(o.Checkout, "."), Cache: cache, Offline: o.Offline, Timeout: options.Timeout,
+		Hosts:            p.Hosts(),
+		Connect:          options.connect(),
+		Cluster:          helm.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions},
+		KustomizeOptions: o.KustomizeOptions,
+	})
 }
 
 func (o ReleaseOptions) cacheFolder() (string, error) {
 	if o.Cache != "" {
 		return filepath.Abs(o.Cache)
 	}
-	folder, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("there is no folder to keep charts in: %w", err)
-	}
-	return filepath.Join(folder, "pinfloat", "charts"), nil
+	return helm.DefaultCacheFolder()
 }
 
 // withoutPlugins returns the manifests as if no app had a policy of its own.

@@ -90,7 +90,12 @@ func start(ctx context.Context, manifests *Manifests, options Options, c call) (
 	if err != nil {
 		return nil, err
 	}
-	return r, r.apply(ctx, options, c, func(lockFile string) builds.Sources {
+	return r, r.applyLocked(ctx, options, c)
+}
+
+// applyLocked takes the builds from the lock files.
+func (r *run) applyLocked(ctx context.Context, options Options, c call) error {
+	return r.apply(ctx, options, c, func(lockFile string) builds.Sources {
 		switch {
 		case c.isListing:
 			return builds.ForListing(r.locks.entries[lockFile])

@@ -1,7 +1,6 @@
 package lock
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -14,8 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 
+	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -31,7 +30,7 @@ func (plans Plans) Write(ctx context.Context) (changes []report.LockChange, err 
 	}
 	var pending []replacement
 	for _, p := range plans {
-		path := followLinks(p.Path)
+		path := files.FollowLinks(p.Path)
 		current, err := Read(path)
 		if err != nil {
 			return nil, err
@@ -56,7 +55,7 @@ func (plans Plans) Write(ctx context.Context) (changes []report.LockChange, err 
 func (plans Plans) excludeAll(ctx context.Context) (guards map[string]*flock.Flock, err error) {
 	byRealPath := map[string]string{}
 	for _, p := range plans {
-		byRealPath[RealPath(p.Path)] = followLinks(p.Path)
+		byRealPath[files.RealPath(p.Path)] = files.FollowLinks(p.Path)
 	}
 	paths := slices.SortedFunc(maps.Keys(byRealPath), func(a, b string) int {
 		return cmp.Or(cmp.Compare(filepath.Dir(a), filepath.Dir(b)), cmp.Compare(a, b))
@@ -93,11 +92,7 @@ func (r *replacement) write() (err error) {
 	r.former, err = os.ReadFile(r.path)
 	r.isNew = errors.Is(err, os.ErrNotExist)
 	if err == nil || r.isNew {
-		err = atomic.WriteFile(r.path, bytes.NewReader(r.text))
-	}
-	// A new file would keep the private mode of a temporary one.
-	if err == nil && r.isNew {
-		err = os.Chmod(r.path, 0o644)
+		err = files.Replace(r.path, r.text)
 	}
 	return cannotWrite(r.path, err)
 }
@@ -106,39 +101,7 @@ func (r *replacement) undo() error {
 	if r.isNew {
 		return os.Remove(r.path)
 	}
-	return cannotWrite(r.path, atomic.WriteFile(r.path, bytes.NewReader(r.former)))
-}
-
-// RealPath is the same for all paths of one file, which need not exist yet.
-func RealPath(path string) string {
-	path = followLinks(path)
-	// The working folder may itself be reached by a link.
-	if absolute, err := filepath.Abs(path); err == nil {
-		return followLinks(absolute)
-	}
-	return path
-}
-
-// followLinks returns the file that writing to path would write, which need not exist yet.
-func followLinks(path string) string {
-	// The bound is the kernel's. Reading a path with more links fails.
-	const maxLinks = 40
-	for range maxLinks {
-		folder, name := filepath.Split(path)
-		if resolved, err := filepath.EvalSymlinks(folder + "."); err == nil {
-			path = filepath.Join(resolved, name)
-		}
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		// Join would drop a .. that follows a link.
-		if !filepath.IsAbs(target) {
-			target = filepath.Dir(path) + string(filepath.Separator) + target
-		}
-		path = target
-	}
-	return path
+	return cannotWrite(r.path, files.Replace(r.path, r.former))
 }
 
 // exclude keeps other runs from writing path. The file itself is replaced, so

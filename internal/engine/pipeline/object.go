@@ -59,10 +59,7 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	a.outcome.hasSecret = a.outcome.hasSecret || r.IsSecret()
 	job := jobs.Of(r)
 	fields := a.imageFields(r, a.wantsSuspects)
-	bypass := a.Bypass
-	if a.outcome.isLeftHook {
-		bypass = images.Helm3Hook
-	}
+	bypass := a.bypassOf(r.Object)
 	if bypass != nil {
 		plan = a.rules.PlanBypassed(r, fields, bypass, a.batch)
 	} else {
@@ -82,8 +79,8 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	isReplaced := a.Replaces != nil && a.Replaces(r.Object)
 	switch {
 	case job == nil:
-	case a.outcome.isLeftHook:
-		job.Leave()
+	case bypass != nil && bypass.ForHooks != "":
+		job.Leave(bypass.ForHooks)
 	case bypass != nil:
 		job.CheckSpec()
 	default:
@@ -108,6 +105,17 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	return plan
 }
 
+// bypassOf returns nil for an object that gets the filter's edits.
+func (a *attempt) bypassOf(o *manifest.Object) *images.Bypass {
+	switch {
+	case a.LeavesHooks && o.IsHelmHook():
+		return images.Helm3Hook
+	case a.HookBypass != nil && o.IsHelmHook():
+		return a.HookBypass
+	}
+	return a.Bypass
+}
+
 // imageFields takes no suspects from the values of a rendered release, whose images are judged where they run.
 func (a *attempt) imageFields(r *object.Context, wantsSuspects bool) []locate.ImageField {
 	// The plugin renders no release, so it does take them.
@@ -117,6 +125,10 @@ func (a *attempt) imageFields(r *object.Context, wantsSuspects bool) []locate.Im
 
 func (a *attempt) checkRelease(r *object.Context) {
 	if !a.ChecksReleases || r.ReleaseKind() == "" {
+		return
+	}
+	if a.IsOverlay && r.ReleaseKind() != manifest.HelmRelease {
+		checks.BeyondOverlay(r)
 		return
 	}
 	if rendering := a.Renderings.Of(r); checks.Release(r, rendering, a.Renderings != nil) {

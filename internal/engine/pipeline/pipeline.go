@@ -45,11 +45,15 @@ type Options struct {
 	LeavesHooks bool
 	// Bypass takes all objects as they are written. It is nil for a part that passes through the filter.
 	Bypass *images.Bypass
+	// HookBypass takes its place for Helm's hooks, unless it is nil.
+	HookBypass *images.Bypass
 	// Sidecar names the release of a part that the plugin renders alone, so that no other can meet its mustMatch.
 	Sidecar string
 	// ChecksReleases reports the releases among the objects that Renderings does not have whole.
 	ChecksReleases bool
 	Renderings     checks.Renderings
+	// IsOverlay says that the edits become patches, which reach no release but a HelmRelease.
+	IsOverlay bool
 	// MayLackHooks says that the input may be what Helm 3 does pass.
 	MayLackHooks bool
 	// AsFunction says that kustomize is still at work on the input.

@@ -8,13 +8,24 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
-// Objects parses the documents that hold one of the words, and returns their objects.
-// It passes over what does not parse, which a run of the policy reports.
-func (in *Input) Objects(namespace string, words ...string) (objects []*manifest.Object) {
+// Objects parses the documents that hold one of the words and are no CRD, and returns their objects.
+func (in *Input) Objects(namespace string, words ...string) []*manifest.Object {
+	return in.objectsIf(namespace, func(doc *yamledit.Document) bool {
+		mentions := func(word string) bool { return bytes.Contains(doc.Text, []byte(word)) }
+		return slices.ContainsFunc(words, mentions) && manifest.CRDIdentity(*doc) == nil
+	})
+}
+
+// AllObjects parses every document.
+func (in *Input) AllObjects(namespace string) []*manifest.Object {
+	return in.objectsIf(namespace, func(*yamledit.Document) bool { return true })
+}
+
+// objectsIf passes over what does not parse, which a run of the policy reports.
+func (in *Input) objectsIf(namespace string, isWanted func(*yamledit.Document) bool) (objects []*manifest.Object) {
 	for i := range in.Documents {
 		doc := &in.Documents[i]
-		mentions := func(word string) bool { return bytes.Contains(doc.Text, []byte(word)) }
-		if in.Faults != nil || !slices.ContainsFunc(words, mentions) || manifest.CRDIdentity(*doc) != nil {
+		if in.Faults != nil || !isWanted(doc) {
 			continue
 		}
 		list := in.Lists[doc]

@@ -49,6 +49,18 @@ func Write(w io.Writer, inputs []Input, edited []Edited) error {
 	return out.Flush()
 }
 
+// WithEdits returns the input as the filter writes it. edited may also hold the documents of other inputs.
+func (in *Input) WithEdits(edited []Edited) Input {
+	own := slices.DeleteFunc(slices.Clone(edited), func(e Edited) bool { return e.Input != in })
+	if len(own) == 0 {
+		return *in
+	}
+	var text bytes.Buffer
+	writeEdited(&text, in.Text, 0, own)
+	filtered := NewInput(in.Name, text.Bytes())
+	return filtered.InRelease(in.Release)
+}
+
 // needMarkers reports whether there are files to join, and they need markers between them.
 func needMarkers(inputs []Input) bool {
 	var documents []yamledit.Document

@@ -34,6 +34,8 @@ type Output struct {
 	source.Reader
 	// Plugin is nil unless pinfloat's plugin renders the source from Git.
 	Plugin *Plugin
+	// IsRemoteChart says that the source itself is a chart in a repository.
+	IsRemoteChart bool
 }
 
 func (a *Application) sources() []sourceData {
@@ -103,7 +105,8 @@ func (s *appSource) render(ctx context.Context, data sourceData) (output Output,
 		return Output{}, err
 	}
 	// In a chart from a repository, the plugin finds no policy and no lock file.
-	if !s.spec.isRemoteChart() {
+	output.IsRemoteChart = s.spec.isRemoteChart()
+	if !output.IsRemoteChart {
 		output.Plugin = plugin
 	}
 	err = recipe.render(ctx, s.Renderer, &output)

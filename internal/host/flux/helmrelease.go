@@ -124,15 +124,13 @@ func (c *chartSource) locate(find finder) error {
 	return nil
 }
 
-// Render returns the manifests that the release installs.
-func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([]byte, error) {
+// Render renders the chart, and applies the release's postRenderers.
+func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) (*Rendered, error) {
 	renderer.Doubt(h.Doubts...)
-	install, upgrade := h.Actions.Install, h.Actions.Upgrade
+	install := h.Actions.Install
 	template := helm.Template{
 		Name: h.Name, Namespace: h.Namespace, Cluster: renderer.Cluster,
 		SkipCRDs:             install.CRDs == "Skip" || install.CRDs == "" && install.SkipCRDs,
-		SkipTests:            !h.Actions.Test.Enable,
-		SkipHooks:            install.DisableHooks && upgrade.DisableHooks && !h.Actions.Test.Enable,
 		SkipSchemaValidation: install.DisableSchemaValidation,
 	}
 	defaults, err := h.Chart.open(ctx, renderer, &template)
@@ -146,7 +144,7 @@ func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([
 	if err != nil {
 		return nil, err
 	}
-	return h.postRender(ctx, renderer, manifests)
+	return h.postRender(ctx, renderer.Tools, manifests)
 }
 
 // open gives template its chart, and returns what valuesFiles puts in place of its values.yaml, or nil.

@@ -57,8 +57,7 @@ var errAbsent = errors.New("is not in the input")
 func (o *Objects) find(ref reference, near *source.Input) (*manifest.Object, error) {
 	o.index()
 	found := slices.DeleteFunc(slices.Clone(o.byName[objectName{ref.Kind, ref.Name}]), func(c candidate) bool {
-		// A Flux Kustomization may give its namespace to the objects that state none.
-		return c.Namespace != ref.Namespace && c.Namespace != "" && ref.Namespace != ""
+		return !mayBeOneNamespace(c.Namespace, ref.Namespace)
 	})
 	found = preferring(found, func(c candidate) bool { return c.input == near })
 	found = preferring(found, func(c candidate) bool { return c.Namespace == ref.Namespace })
@@ -75,6 +74,9 @@ func (o *Objects) find(ref reference, near *source.Input) (*manifest.Object, err
 	}
 	return found[0].Object, nil
 }
+
+// mayBeOneNamespace allows for a Flux Kustomization, which gives its namespace to the objects that state none.
+func mayBeOneNamespace(one, other string) bool { return one == other || one == "" || other == "" }
 
 // preferring keeps the candidates that are better, if there are any.
 func preferring(all []candidate, isBetter func(candidate) bool) []candidate {

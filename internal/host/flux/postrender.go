@@ -3,6 +3,7 @@ package flux
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -13,34 +14,75 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
-// postRender applies postRenderers and commonMetadata to the objects that Flux passes them.
-func (h *HelmRelease) postRender(ctx context.Context, renderer *release.Renderer, manifests []byte) ([]byte, error) {
-	steps, err := h.transformations()
-	if err != nil || steps == nil {
-		return manifests, err
-	}
-	output, templates, hooks := splitRelease(manifests)
-	var streams [][]byte
+// Rendered is a release after its own postRenderers. Flux passes them the hooks that it will not run, too.
+type Rendered struct {
+	*HelmRelease
+	// Patchable holds the streams that one more entry of postRenderers would get, each in a call of its own.
+	Patchable [][]byte
+	// No post-renderer gets these.
+	crds, hooks []byte
+}
+
+func (h *HelmRelease) postRender(ctx context.Context, tools *release.Tools, manifests []byte) (*Rendered, error) {
+	crds, templates, hooks := splitRelease(manifests)
+	r := &Rendered{HelmRelease: h, crds: crds}
 	switch strategy := h.Spec.PostRenderStrategy; strategy {
 	case "", "combined":
-		streams = [][]byte{append(templates, hooks...)}
+		r.Patchable = [][]byte{append(templates, hooks...)}
 	case "separate":
-		streams = [][]byte{templates, hooks}
-	case "nohooks":
-		streams = [][]byte{templates}
-		output = append(output, hooks...)
+		r.Patchable = [][]byte{templates, hooks}
+	case noHooks:
+		r.Patchable = [][]byte{templates}
+		r.hooks = hooks
 	default:
 		return nil, fmt.Errorf("the postRenderStrategy %q is not understood", strategy)
 	}
-	for _, stream := range streams {
-		for i := 0; i < len(steps) && len(stream) > 0; i++ {
-			if stream, err = renderer.Transform(ctx, steps[i], stream); err != nil {
-				return nil, fmt.Errorf("postRenderers: %w", err)
-			}
+	var steps []kustomize.Transformation
+	for _, entry := range h.Spec.PostRenderers {
+		if own := entry.Kustomize; own != nil {
+			steps = append(steps, own.transformation())
 		}
-		output = append(append(output, "---\n"...), stream...)
+	}
+	var err error
+	r.Patchable, err = transform(ctx, tools, steps, r.Patchable)
+	return r, err
+}
+
+// Deployed returns the manifests that the release installs, with last as further entries of its postRenderers.
+func (r *Rendered) Deployed(
+	ctx context.Context, tools *release.Tools, last ...kustomize.Transformation,
+) ([]byte, error) {
+	common, err := r.commonMetadata()
+	if err != nil {
+		return nil, err
+	}
+	streams, err := transform(ctx, tools, slices.Concat(last, common), r.Patchable)
+	if err != nil {
+		return nil, err
+	}
+	output := slices.Clone(r.crds)
+	for _, document := range yamledit.Split(slices.Concat(slices.Concat(streams...), r.hooks)) {
+		if !r.isIdle(hookEvents(document)) {
+			output = append(output, document.Text...)
+		}
 	}
 	return output, nil
+}
+
+func transform(
+	ctx context.Context, tools *release.Tools, steps []kustomize.Transformation, streams [][]byte,
+) ([][]byte, error) {
+	streams = slices.Clone(streams)
+	for i := range streams {
+		for j := 0; j < len(steps) && len(streams[i]) > 0; j++ {
+			transformed, err := tools.Transform(ctx, steps[j], streams[i])
+			if err != nil {
+				return nil, fmt.Errorf("postRenderers: %w", err)
+			}
+			streams[i] = append([]byte("---\n"), transformed...)
+		}
+	}
+	return streams, nil
 }
 
 // splitRelease sorts the documents that helm template prints. Those of the crds folders come before any template.
@@ -53,7 +95,7 @@ func splitRelease(manifests []byte) (crds, templates, hooks []byte) {
 		part := &templates
 		if !isPastCRDs {
 			part = &crds
-		} else if isHook(document) {
+		} else if hookEvents(document) != nil {
 			part = &hooks
 		}
 		*part = append(*part, document.Text...)
@@ -61,23 +103,16 @@ func splitRelease(manifests []byte) (crds, templates, hooks []byte) {
 	return crds, templates, hooks
 }
 
-// isHook is false for a document that does not parse, which kustomize then reports.
-func isHook(document yamledit.Document) bool {
-	tree, err := yamledit.Parse(document)
-	return err == nil && manifest.NewObject(tree.Root(), "").IsHelmHook()
+func (p *postRenderer) transformation() kustomize.Transformation {
+	step := kustomize.Transformation{Images: p.Images}
+	for _, patch := range p.Patches {
+		step.Patches = append(step.Patches, kustomize.Patch{Patch: patch.Patch, Target: patch.Target})
+	}
+	return step
 }
 
-func (h *HelmRelease) transformations() (steps []kustomize.Transformation, err error) {
-	for _, entry := range h.Spec.PostRenderers {
-		if entry.Kustomize == nil {
-			continue
-		}
-		step := kustomize.Transformation{Images: entry.Kustomize.Images}
-		for _, patch := range entry.Kustomize.Patches {
-			step.Patches = append(step.Patches, kustomize.Patch{Patch: patch.Patch, Target: patch.Target})
-		}
-		steps = append(steps, step)
-	}
+// commonMetadata returns one step, or none.
+func (h *HelmRelease) commonMetadata() (steps []kustomize.Transformation, err error) {
 	var common kustomize.Transformation
 	for _, transformer := range []metadataTransformer{
 		{Kind: "LabelTransformer", Labels: h.Spec.CommonMetadata.Labels},

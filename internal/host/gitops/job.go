@@ -15,6 +15,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/host/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
 )
 
 // job is one release in one part.
@@ -22,6 +23,10 @@ type job struct {
 	parent *Part
 	key    checks.ReleaseKey
 	name   string
+	// object is the release as its host will read it, in the stream input.
+	object       *manifest.Object
+	input        *source.Input
+	isForOverlay bool
 	// One of these two is set, unless there is a failure.
 	application *argocd.Application
 	helmRelease *flux.HelmRelease
@@ -56,6 +61,10 @@ func (j *job) renderApplication(ctx context.Context, renderer *release.Renderer)
 		if part == nil || output.Plugin != nil {
 			part = j.addPart(manifest.Application, j.application.Spec.Destination.Namespace)
 			part.Plugin = output.Plugin
+			part.Bypass = images.ArgoCDApplication
+		}
+		if output.IsRemoteChart {
+			part.Bypass = images.ArgoCDRemoteChart
 		}
 		if output.Plugin == nil {
 			byArgoCD = part
@@ -66,13 +75,28 @@ func (j *job) renderApplication(ctx context.Context, renderer *release.Renderer)
 }
 
 func (j *job) renderHelmRelease(ctx context.Context, renderer *release.Renderer) error {
-	manifests, err := j.helmRelease.Render(ctx, renderer)
+	if err := j.helmRelease.CheckExactVersion(); err != nil && j.isForOverlay {
+		return err
+	}
+	rendered, err := j.helmRelease.Render(ctx, renderer)
 	if err != nil {
 		return err
 	}
+	manifests, err := rendered.Deployed(ctx, renderer.Tools)
+	if err != nil {
+		return err
+	}
+	part := j.addPart(manifest.HelmRelease, rendered.Namespace)
+	part.Bypass = images.FluxHelmRelease
+	if rendered.LeavesHooks() {
+		part.HookBypass = images.FluxHook
+	}
+	if j.isForOverlay {
+		part.Flux = rendered
+	}
 	var reader source.Reader
 	err = reader.Read(source.ChartStream, bytes.NewReader(manifests))
-	j.addPart(manifest.HelmRelease, j.helmRelease.Namespace).take(reader.Inputs)
+	part.take(reader.Inputs)
 	return err
 }
 

@@ -40,8 +40,8 @@ func (r Remote) String() string { return strings.TrimSuffix(r.Repository, "/") +
 
 func (r Remote) isOCI() bool { return strings.HasPrefix(r.Repository, "oci://") }
 
-// isExact reports a version that can stand for only one chart.
-func (r Remote) isExact() bool {
+// IsExact reports a version that can stand for only one chart.
+func (r Remote) IsExact() bool {
 	_, err := semver.StrictNewVersion(strings.TrimPrefix(r.Version, "v"))
 	return err == nil || imageref.IsDigest(r.Version)
 }
@@ -72,11 +72,20 @@ type Cache struct {
 	completed    parallel.Memo[Completed]
 }
 
+// DefaultCacheFolder is in the user's cache folder.
+func DefaultCacheFolder() (string, error) {
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no folder to keep charts in: %w", err)
+	}
+	return filepath.Join(folder, "pinfloat", "charts"), nil
+}
+
 // Fetch returns a chart, at the newest version that matches.
 func (c *Cache) Fetch(ctx context.Context, remote Remote) (Fetched, error) {
 	remote.Version = cmp.Or(strings.TrimSpace(remote.Version), "*")
 	fetch, key := c.fetchExact, remote.String()+" "+remote.Version
-	if !remote.isExact() {
+	if !remote.IsExact() {
 		fetch, key = c.fetchMoving, fmt.Sprint(key, " ", remote.IsTag, " ", remote.Filter)
 	}
 	return c.fetched.Get(key, func() (Fetched, error) {
@@ -138,10 +147,10 @@ func (c *Cache) store(ctx context.Context, remote Remote) (version string, err e
 		return "", err
 	}
 	chart, version := unpackedIn(partial)
-	if !remote.isExact() {
+	if !remote.IsExact() {
 		remote.Version = version
 	}
-	if chart == "" || !remote.isExact() {
+	if chart == "" || !remote.IsExact() {
 		return "", errors.New("what Helm pulled is no chart with a semantic version")
 	}
 	if err := os.Rename(chart, c.folderOf(remote)); err != nil && !checkout.IsFolder(c.folderOf(remote)) {

@@ -50,7 +50,7 @@ type Template struct {
 	Values                  []byte
 	Set, SetString, SetFile map[string]string
 
-	SkipCRDs, SkipTests, SkipHooks, SkipSchemaValidation bool
+	SkipCRDs, SkipTests, SkipSchemaValidation bool
 }
 
 // Run returns the manifests.
@@ -84,7 +84,6 @@ func (t Template) arguments() []string {
 	addIf(len(t.Values) > 0, "--values=-")
 	addIf(!t.SkipCRDs, "--include-crds")
 	addIf(t.SkipTests, "--skip-tests")
-	addIf(t.SkipHooks, "--no-hooks")
 	addIf(t.SkipSchemaValidation, "--skip-schema-validation")
 	return args
 }

@@ -33,7 +33,7 @@ func (c *Cache) fetchMoving(ctx context.Context, remote Remote) (Fetched, error)
 		}
 		exact.Version, err = c.newestMatch(ctx, remote, wanted)
 	}
-	if err == nil && !exact.isExact() {
+	if err == nil && !exact.IsExact() {
 		err = fmt.Errorf("%s is %q, which is no semantic version", how, exact.Version)
 	}
 	if err != nil {
@@ -99,7 +99,7 @@ func (c *Cache) tagsOf(ctx context.Context, remote Remote) (versions []string, e
 		return fault
 	})
 	for _, tag := range tags {
-		if remote.Version = strings.ReplaceAll(tag, "_", "+"); remote.isExact() {
+		if remote.Version = strings.ReplaceAll(tag, "_", "+"); remote.IsExact() {
 			versions = append(versions, remote.Version)
 		}
 	}

@@ -144,6 +144,9 @@ func (r *Renderer) Build(ctx context.Context, build kustomize.Build) ([]byte, er
 }
 
 // Transform passes manifests through kustomize.
-func (r *Renderer) Transform(ctx context.Context, how kustomize.Transformation, manifests []byte) ([]byte, error) {
-	return how.Apply(ctx, r.scratch, manifests)
+func (t *Tools) Transform(ctx context.Context, how kustomize.Transformation, manifests []byte) ([]byte, error) {
+	return how.Apply(ctx, t.scratch, manifests)
 }
+
+// TemporaryFolder makes one that Close removes.
+func (t *Tools) TemporaryFolder() (string, error) { return os.MkdirTemp(t.scratch, "") }

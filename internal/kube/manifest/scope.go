@@ -46,7 +46,7 @@ func (o *Object) IsClusterWide() bool { return slices.Contains(clusterWideKinds[
 // IsHook reports whether Helm or Argo CD runs the object as a hook.
 func (o *Object) IsHook() bool {
 	argo := strings.TrimSpace(o.Annotation("argocd.argoproj.io/hook"))
-	return o.Annotation("helm.sh/hook") != "" || argo != "" && argo != "Skip"
+	return o.Annotation(HelmHook) != "" || argo != "" && argo != "Skip"
 }
 
 // IsHelmHook reports whether Helm keeps the object apart from a release's manifests. It looks only at whole documents.
@@ -54,12 +54,32 @@ func (o *Object) IsHelmHook() bool {
 	if o.inList {
 		return o.inHookList
 	}
-	return o.Annotation("helm.sh/hook") != ""
+	return o.Annotation(HelmHook) != ""
 }
+
+// HelmHook is the annotation that lists the events of a hook.
+const HelmHook = "helm.sh/hook"
+
+// HelmTestEvents are the names of the event for helm test.
+var HelmTestEvents = []string{"test", "test-success", "test-failure"}
+
+// IsHelmTest reports one of them.
+func IsHelmTest(event string) bool { return slices.Contains(HelmTestEvents, event) }
+
+// HelmHookEvents is nil for an object without the annotation.
+func (o *Object) HelmHookEvents() (events []string) {
+	for event := range strings.FieldsFuncSeq(o.Annotation(HelmHook), func(r rune) bool { return r == ',' }) {
+		events = append(events, strings.ToLower(strings.TrimSpace(event)))
+	}
+	return events
+}
+
+// LocalConfig is the annotation that IsLocalConfig reads.
+const LocalConfig = "config.kubernetes.io/local-config"
 
 // IsLocalConfig reports an object that kustomize reads, and leaves out of its output.
 func (o *Object) IsLocalConfig() bool {
-	mark := o.Metadata.Get("annotations", "config.kubernetes.io/local-config")
+	mark := o.Metadata.Get("annotations", LocalConfig)
 	return mark.Exists() && mark.Text() != "false"
 }
 

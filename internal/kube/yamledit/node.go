@@ -39,6 +39,14 @@ func (n *Node) Parent() *Node { return n.parent }
 // Key is the last key of n's path, or "" for an item of a list.
 func (n *Node) Key() string { return n.step.key }
 
+// Index is the place of an item in its list, and negative for any other node.
+func (n *Node) Index() int {
+	if n.parent == nil {
+		return -1
+	}
+	return n.step.index
+}
+
 // Exists reports whether the document has this path, even if only as null.
 func (n *Node) Exists() bool { return n.value != nil }
 

@@ -28,6 +28,9 @@ type Resolver struct {
 	answers  map[lookup.Request]lookup.Answer
 }
 
+// Pause ends the deadline, for a run that turns to other long work. The next round starts a new one.
+func (r *Resolver) Pause() { r.deadline = time.Time{} }
+
 // Lookups gives one worker the answers so far, and collects what it still needs.
 type Lookups struct {
 	resolver *Resolver
@@ -147,6 +150,8 @@ func (r *Resolver) fetch(ctx context.Context, requests []lookup.Request) ([]look
 			return nil, err
 		}
 		r.registry = registry
+	}
+	if r.deadline.IsZero() {
 		r.deadline = time.Now().Add(r.Timeout)
 	}
 	if r.Timeout > 0 {

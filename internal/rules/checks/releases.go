@@ -48,6 +48,12 @@ func (all Renderings) Of(r *object.Context) Rendering {
 	return Rendering{Fault: "it was not found when the releases were rendered; write its apiVersion as plain text"}
 }
 
+// BeyondOverlay notes a release that an overlay cannot patch.
+func BeyondOverlay(r *object.Context) {
+	r.Note(report.ReleaseNotRendered, object.At{Node: r.Node}, "deploys objects that this overlay does not reach; "+
+		"give them an overlay or pinfloat's plugin of their own, and judge them with pinfloat check --render")
+}
+
 // Release reports a release whose objects the run lacks, or may have otherwise than its host.
 // It returns whether that fails the run.
 func Release(r *object.Context, rendering Rendering, wasAsked bool) (fails bool) {

@@ -17,6 +17,8 @@ import (
 type Bypass struct {
 	// Note marks its images in a listing.
 	Note string
+	// ForHooks is set where only hooks go this way. It ends the sentence `this hook does not get ..., `.
+	ForHooks string
 
 	check string
 	// cause completes the sentence `image "..."`. noMirror is the cure for one outside allowedRegistries.
@@ -27,13 +29,27 @@ type Bypass struct {
 var (
 	Helm3Hook = &Bypass{
 		Note: "hook, left as it is", check: report.HookNotRewritten,
+		ForHooks: "since Helm 3 does not pass it to pinfloat; set that in the chart's values, or use Helm 4",
 		cause:    "is in a hook, which Helm 3 does not pass to pinfloat",
 		cure:     "set that in the chart's values, or use Helm 4",
 		noMirror: "no mirror reaches a hook under Helm 3, so set it in the chart's values",
 	}
-	ArgoCDApplication = releaseBypass("set that in the app's values, or give the app pinfloat's plugin and a policy")
-	FluxHelmRelease   = releaseBypass("set that in the release's values or postRenderers")
+	FluxHook = &Bypass{
+		Note: "hook, left as it is", check: report.HookNotRewritten,
+		ForHooks: "since Flux does not patch it; " + fluxHookCure,
+		cause:    "is in a hook, which Flux does not patch under postRenderStrategy: nohooks",
+		cure:     fluxHookCure,
+		noMirror: "no mirror reaches a hook under postRenderStrategy: nohooks, so " + fluxHookCure,
+	}
+	ArgoCDApplication = releaseBypass("give the app pinfloat's plugin and a policy, " +
+		"point it at the output of pinfloat overlay, or set that in its values")
+	ArgoCDRemoteChart = releaseBypass("point the app at a folder in Git with its policy, " +
+		"and name the chart in the parameters repoURL, chart and version of pinfloat's plugin; or set that in its values")
+	FluxHelmRelease = releaseBypass("run pinfloat overlay on the release's folder, " +
+		"and deploy and check its output; or set that in the release's values")
 )
+
+const fluxHookCure = "set that in the release's values, or use the postRenderStrategy combined"
 
 func releaseBypass(cure string) *Bypass {
 	return &Bypass{
@@ -95,7 +111,7 @@ func (p *Plan) unmet(d *Decision) string {
 	case d.Result != d.Field.Reference:
 		return fmt.Sprintf("the policy at %s does not make it %s", d.describeCauses(), d.Result)
 	// A hook is created anew at each upgrade, so it needs nothing to roll it.
-	case p.bypass == Helm3Hook:
+	case p.bypass.ForHooks != "":
 	case d.LacksBuild && !d.Field.ChangesTag:
 		return fmt.Sprintf("the rule at %s, whose entry the lock file lacks, is not applied", d.Rule.Origin)
 	case d.lacksRollEntry():

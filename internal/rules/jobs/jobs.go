@@ -111,7 +111,8 @@ func (j *Job) Finish(around Surroundings) {
 }
 
 // Leave checks a hook that the filter will never get, and notes the settings that it goes without.
-func (j *Job) Leave() {
+// why gives the cause and the cure.
+func (j *Job) Leave(why string) {
 	j.CheckSpec()
 	if j.IsObjectExempt(policy.FromJobs) {
 		return
@@ -121,8 +122,7 @@ func (j *Job) Leave() {
 	j.addTTL(false)
 	if j.unmet != nil {
 		j.Note(report.HookNotRewritten, object.At{Node: j.spec},
-			"this hook does not get the policy's %s, since Helm 3 does not pass it to pinfloat; "+
-				"set that in the chart's values, or use Helm 4", strings.Join(j.unmet, " and "))
+			"this hook does not get the policy's %s, %s", strings.Join(j.unmet, " and "), why)
 	}
 }
 

@@ -42,9 +42,16 @@ type finder struct {
 // Find returns the images of an object. With
 // suspects it also returns what looks like an image outside any location.
 func Find(r *object.Context, suspects bool) []ImageField {
+	f := finder{Context: r, taken: map[string]takenBytes{}, wantsSuspects: suspects}
+	f.findAll()
+	return f.fields
+}
+
+func (f *finder) findAll() {
+	r := f.Context
 	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
-	searches := suspects || r.Policy.Discover != nil
-	f := finder{Context: r, taken: map[string]takenBytes{}, own: own, wantsSuspects: suspects}
+	searches := f.wantsSuspects || r.Policy.Discover != nil
+	f.own = own
 	f.onlyPodSpec = len(builtIn) == 1 && r.IsBuiltIn() && own == nil && !searches
 	all := slices.Concat(builtIn, own)
 	for _, l := range all {
@@ -86,7 +93,6 @@ func Find(r *object.Context, suspects bool) []ImageField {
 	if r.Policy.AddsPullSecrets() {
 		f.findPullSecrets(all)
 	}
-	return f.fields
 }
 
 // Containers returns the containers of an object. It records nothing.

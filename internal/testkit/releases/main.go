@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log"
 	"os"
 
@@ -30,8 +31,12 @@ func main() {
 	settings := release.Settings{
 		Checkout: ".", Cache: os.Args[1], Cluster: argocd.ClusterFromEnvironment(), KustomizeOptions: os.Args[2:],
 	}
-	parts, err := gitops.Render(context.Background(), gitops.Part{Inputs: reader.Inputs}, settings, nil)
+	tools, err := release.NewTools(context.Background(), settings)
 	if err != nil {
+		log.Fatal(err)
+	}
+	parts, err := gitops.Render(context.Background(), gitops.Part{Inputs: reader.Inputs}, tools, gitops.Options{})
+	if err := errors.Join(err, tools.Close()); err != nil {
 		log.Fatal(err)
 	}
 	results := map[string]*result{}

@@ -1,0 +1,66 @@
+package overlay
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// shortestSecret leaves out the values that any text may hold by chance, such as a user called postgres.
+const shortestSecret = 10
+
+// secretValue is one value of a Secret among the objects.
+type secretValue struct{ name, key, text string }
+
+func secretValuesIn(objects []*manifest.Object) (values []secretValue) {
+	for _, o := range objects {
+		if !o.IsSecret() {
+			continue
+		}
+		for _, field := range slices.Concat(o.Node.Get("stringData").Fields(), o.Node.Get("data").Fields()) {
+			text := field.Text()
+			if field.Parent().Key() == "data" {
+				// What is no base64 is encrypted, or refused by the API server.
+				decoded, _ := base64.StdEncoding.DecodeString(text)
+				text = string(decoded)
+			}
+			if text = strings.TrimSpace(text); len(text) >= shortestSecret {
+				values = append(values, secretValue{o.Name, field.Key(), text})
+			}
+		}
+	}
+	return values
+}
+
+// refuseSecrets reports a patch that would hold a value of a Secret, since the overlay is committed.
+func (p *part) refuseSecrets(one *patched) {
+	for _, n := range one.copied {
+		path := n.PathFrom(one.Node)
+		if isInSecret(one.Object, n) {
+			p.report(report.UnsafeEdit, one.Object, "the policy changes %s, and an overlay holds nothing of a Secret; "+
+				"set the image in the Secret itself, or take out the location that leads there", path)
+			return
+		}
+		if secret, isHeld := p.secretIn(n); isHeld {
+			p.report(report.UnsafeEdit, one.Object, "%s would stand whole in the overlay, and it holds the value of %s in "+
+				"the Secret %s; take that out of the text, or exempt this object from discover", path, secret.key, secret.name)
+			return
+		}
+	}
+}
+
+// secretIn passes over a reference that stands alone, which a Secret may name too.
+func (p *part) secretIn(n *yamledit.Node) (secretValue, bool) {
+	if text := n.Text(); strings.ContainsAny(text, " \t\n\",;=") {
+		for _, secret := range p.secrets {
+			if strings.Contains(text, secret.text) {
+				return secret, true
+			}
+		}
+	}
+	return secretValue{}, false
+}
