@@ -72,6 +72,8 @@ func (s *session) generate(ctx context.Context, kustomizeOptions []string) error
 	if err != nil {
 		return err
 	}
+	sidecar.Hosts = options.Policy.Hosts()
+	sidecar.Connect = options.Connect
 	var manifests render.Manifests
 	err = interruptibly(ctx, func(ctx context.Context) error { return sidecar.Render(ctx, app, &manifests) })
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/pinfloat/pinfloat/internal/host/argocd"
+	"github.com/pinfloat/pinfloat/internal/host/helm"
 	"github.com/pinfloat/pinfloat/internal/host/program"
 	"github.com/pinfloat/pinfloat/pkg/render"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -41,12 +42,12 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
+	if errors.Is(err, argocd.ErrFetchTimeout) || errors.Is(err, helm.ErrNoAnswer) {
+		return exitRegistry
+	}
 	_, isFailure := errors.AsType[*program.Failure](err)
 	if _, isUnread := errors.AsType[argocd.FolderError](err); isFailure || isUnread {
 		return exitManifests
-	}
-	if errors.Is(err, argocd.ErrFetchTimeout) {
-		return exitRegistry
 	}
 	if errors.Is(err, errInterrupted) {
 		return exitInterrupted

@@ -38,16 +38,19 @@ func (r *run) addReleases(rendered []*gitops.Part) {
 		parents[one] = p
 		// Without any layer the plugin rewrites no image, so the run's policy must hold without it.
 		p.isInSidecar = p.Plugin != nil && (p.Plugin.PolicyFiles != nil || r.policy.Enforced != nil)
-		if p.isInSidecar {
-			if err := r.loadForSidecar(p, &policies); err != nil {
-				renderings := parents[p.Parent].Renderings
-				rendering := renderings[p.Key]
-				rendering.Fault = cmp.Or(rendering.Fault, "the plugin fails on it: "+gitops.Cause(err))
-				renderings[p.Key] = rendering
-				continue
-			}
+		if !p.isInSidecar {
+			r.parts = append(r.parts, p)
+			continue
 		}
-		r.parts = append(r.parts, p)
+		rendering := parents[p.Parent].Renderings[p.Key]
+		if err := r.loadForSidecar(p, &policies); err != nil {
+			rendering.Fault = cmp.Or(rendering.Fault, "the plugin fails on it: "+gitops.Cause(err))
+		} else {
+			r.parts = append(r.parts, p)
+			unwatched := p.Plugin.Unwatched(append(slices.Clone(p.Plugin.PolicyFiles), p.lockFile)...)
+			rendering.Unwatched = slices.Concat(rendering.Unwatched, unwatched)
+		}
+		parents[p.Parent].Renderings[p.Key] = rendering
 	}
 }
 
@@ -107,6 +110,7 @@ func (p *part) work(options Options, c call) pipeline.Options {
 	work.LockFile = p.lockFile
 	work.Namespace = p.Namespace
 	work.Renderings = p.Renderings
+	work.ChecksGeneratePaths = c.judgesWhatRuns
 	work.LeavesHooks = work.LeavesHooks && p.Release == ""
 	work.UnderGitOps = options.isUnderGitOps()
 	work.Replaces = options.replaces()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
 // Policy is a loaded policy. Its zero value is the default one. It is safe for concurrent use.
@@ -97,6 +98,9 @@ func (p Policy) NamedFiles() (files []NamedFile) {
 	}
 	return files
 }
+
+// Hosts returns the entries of registries, for a host that fetches charts itself.
+func (p Policy) Hosts() []lookup.Host { return p.loaded.Hosts() }
 
 // LockFile returns the path that the policy states as lockFile, and the layer that does. Both are empty if none does.
 func (p Policy) LockFile() (path, layer string) {

@@ -39,6 +39,7 @@ const (
 	ReleaseNotRendered  = "release-not-rendered"
 	ReleaseNotRewritten = "release-not-rewritten"
 	ReleaseUncertain    = "release-uncertain"
+	GeneratePaths       = "generate-paths"
 )
 
 // The ids of the faults that no policy can turn off.

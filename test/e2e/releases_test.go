@@ -76,10 +76,11 @@ func retag(ts *testscript.TestScript, _ bool, args []string) {
 func TestReleaseScripts(t *testing.T) {
 	for _, helm := range []string{"helm3", "helm4"} {
 		t.Run(helm, func(t *testing.T) {
-			path := strings.Join([]string{binFolder, filepath.Dir(tool(t, helm)), filepath.Dir(tool(t, "kustomize")), os.Getenv("PATH")}, string(os.PathListSeparator))
+			path := strings.Join([]string{binFolder, filepath.Dir(tool(t, helm)), filepath.Dir(tool(t, "kustomize")), filepath.Dir(tool(t, "kubectl")), os.Getenv("PATH")}, string(os.PathListSeparator))
 			proxy := loopbackOnly(t)
 			params := testkit.Scripts(t, root, "releases")
 			params.Cmds["served"], params.Cmds["digest"], params.Cmds["retag"] = served, digest, retag
+			params.Cmds["reconcile"] = reconcile
 			setUp := params.Setup
 			params.Setup = func(env *testscript.Env) error {
 				charts := &chartRepository{folder: filepath.Join(env.WorkDir, "served")}

@@ -52,7 +52,7 @@ var unreserved = []Check{
 	{report.PullSecret, report.Note, "A pull secret that cannot be added, or that may hide a ServiceAccount's"},
 	{report.RegistryNotAllowed, report.Error, "A final image outside allowedRegistries"},
 	{report.HookNotRewritten, report.Error,
-		"An image that the policy would change, in a hook that Helm 3 does not pass on"},
+		"An image that the policy would change, in a hook that Helm 3 or Flux does not pass on"},
 	{report.GeneratedName, report.Note, "A renamed Job that uses a name which kustomize has yet to complete"},
 	{report.FunctionConfig, report.Note, "A key of a ConfigMap functionConfig that is not read"},
 	{report.ChartDigest, report.Note, "A pin that replaces the digest which the chart ships beside its tag"},
@@ -67,6 +67,7 @@ var unreserved = []Check{
 	{report.ReleaseNotRewritten, report.Error,
 		"An image that the policy would change, in a release that does not pass through pinfloat"},
 	{report.ReleaseUncertain, report.Note, "A release that its host may render otherwise, as from a version range"},
+	{report.GeneratePaths, report.Error, "A plugin app whose manifest-generate-paths leaves out its policy or lock file"},
 }
 
 // IsOfOutput reports a check that the output alone decides. The others are about what a run did.

@@ -35,7 +35,7 @@ var fixes = []struct{ id, text string }{
 	{report.ImageUnreached, "Paste the discover value or the locations entry from the message into the policy."},
 	{report.PullSecret, "Give the secret to the pods' ServiceAccount, or list it in the chart's values."},
 	{report.RegistryNotAllowed, "Mirror the image, or allow its registry."},
-	{report.HookNotRewritten, "Set the image in the chart's values, or deploy with Helm 4."},
+	{report.HookNotRewritten, "Set the image in the chart's values, deploy with Helm 4, or let Flux patch hooks."},
 	{report.GeneratedName, "Pipe kustomize build into pinfloat, in place of the function."},
 	{report.FunctionConfig, "Remove the key. Only data.policy is read."},
 	{report.ChartDigest, "Give the rule chartDigest: keep for a vendor's pin, " +
@@ -50,7 +50,9 @@ var fixes = []struct{ id, text string }{
 		"or exempt the object once you have checked it."},
 	{report.JobAwaited, "Set ttlSecondsAfterFinished to off and onChange to keep for this Job."},
 	{report.ReleaseNotRendered, "Pass --render, mend the cause in the message, or exempt the release."},
-	{report.ReleaseNotRewritten, "Set the image in the release's values, or give an Application pinfloat's plugin."},
+	{report.ReleaseNotRewritten, "Deploy the output of pinfloat overlay, give an Application pinfloat's plugin, " +
+		"or set the image in the release's values."},
+	{report.GeneratePaths, "Add the paths in the message to the app's manifest-generate-paths."},
 	{report.ReleaseUncertain, "Give the chart an exact version, and keep images out of the values in Secrets."},
 
 	{report.Require, "Change the chart's values so that the entry holds, or exempt the object from it."},

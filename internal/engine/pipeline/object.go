@@ -131,7 +131,11 @@ func (a *attempt) checkRelease(r *object.Context) {
 		checks.BeyondOverlay(r)
 		return
 	}
-	if rendering := a.Renderings.Of(r); checks.Release(r, rendering, a.Renderings != nil) {
+	rendering := a.Renderings.Of(r)
+	if a.ChecksGeneratePaths {
+		checks.GeneratePaths(r, rendering)
+	}
+	if checks.Release(r, rendering, a.Renderings != nil) {
 		a.outcome.lacksRelease = true
 		a.outcome.lacksAnswer = a.outcome.lacksAnswer || rendering.IsUnanswered
 	}

@@ -52,6 +52,8 @@ type Options struct {
 	// ChecksReleases reports the releases among the objects that Renderings does not have whole.
 	ChecksReleases bool
 	Renderings     checks.Renderings
+	// ChecksGeneratePaths also reports the files that an app does not watch.
+	ChecksGeneratePaths bool
 	// IsOverlay says that the edits become patches, which reach no release but a HelmRelease.
 	IsOverlay bool
 	// MayLackHooks says that the input may be what Helm 3 does pass.

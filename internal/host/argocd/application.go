@@ -21,11 +21,13 @@ import (
 type Application struct {
 	Name string
 	Spec applicationSpec
+	// GeneratePaths is its annotation of that name.
+	GeneratePaths string
 }
 
 // ReadApplication reads an object of that kind.
 func ReadApplication(object *manifest.Object) (*Application, error) {
-	app := &Application{Name: object.Name}
+	app := &Application{Name: object.Name, GeneratePaths: object.Annotation(generatePathsAnnotation)}
 	return app, release.Decode(object.Node.Get("spec"), &app.Spec)
 }
 
@@ -100,7 +102,7 @@ func (s *appSource) render(ctx context.Context, data sourceData) (output Output,
 	if err := s.applyOverrides(data); err != nil {
 		return Output{}, err
 	}
-	recipe, plugin, err := s.recipe()
+	recipe, plugin, err := s.recipe(ctx)
 	if err != nil {
 		return Output{}, err
 	}

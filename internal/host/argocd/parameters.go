@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,9 @@ var Announcements = []Announcement{
 	{"setString", "Helm --set-string", "Values that stay strings, such as numeric tags.", "", "map"},
 	{"releaseName", "Helm release name", "The default is the app's name.", "", "string"},
 	{"skipCrds", "Skip CRDs", "Leave out the chart's crds folder.", "boolean", "string"},
+	{"repoURL", "Chart repository", "The HTTP or OCI repository of a chart that is not in the app's folder.", "", "string"},
+	{"chart", "Chart name", "The chart's name in that repository.", "", "string"},
+	{"version", "Chart version", "The chart's version in that repository.", "", "string"},
 }
 
 type parameters struct {
@@ -39,6 +43,8 @@ type parameters struct {
 	values, releaseName string
 	set, setString      map[string]string
 	skipCRDs            bool
+	// remote is a chart in a repository, in the terms of a source that names one. It is empty for any other app.
+	remote location
 	// forHelm names the parameters given that only a chart can use.
 	forHelm []string
 }
@@ -76,7 +82,25 @@ func parseParameters(all []given) (p parameters, err error) {
 			return p, fmt.Errorf("parameter %s: %w", g.Name, err)
 		}
 	}
-	return p, nil
+	return p, checkRemote(p.remote)
+}
+
+func checkRemote(l location) error {
+	if l == (location{}) {
+		return nil
+	}
+	remote := l.remote()
+	address, err := url.Parse(remote.Repository)
+	switch {
+	case l.RepoURL == "" || remote.Chart == "" || l.TargetRevision == "":
+		return errors.New("a chart in a repository needs all of the parameters repoURL, chart and version")
+	// The parser's message would quote a login.
+	case err != nil || address.Host == "" || !slices.Contains([]string{"http", "https", "oci"}, address.Scheme):
+		return errors.New("parameter repoURL: it is not the URL of an HTTP or OCI repository")
+	case address.User != nil:
+		return errors.New("parameter repoURL: it holds a login; give that to Helm in the sidecar instead")
+	}
+	return nil
 }
 
 // shapes lists the forms in which g has a value.
@@ -119,6 +143,12 @@ func (p *parameters) take(g given) (err error) {
 		if p.releaseName = text; text != "" {
 			err = helm.CheckReleaseName(text)
 		}
+	case "repoURL":
+		p.remote.RepoURL = text
+	case "chart":
+		p.remote.Chart = text
+	case "version":
+		p.remote.TargetRevision = text
 	case "skipCrds":
 		if p.skipCRDs, err = strconv.ParseBool(cmp.Or(text, "false")); err != nil {
 			err = fmt.Errorf("%q is not true or false", text)

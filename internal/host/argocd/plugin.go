@@ -4,6 +4,7 @@ package argocd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/host/checkout"
 	"github.com/pinfloat/pinfloat/internal/host/helm"
 	"github.com/pinfloat/pinfloat/internal/host/kustomize"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
 // Plugin is a folder that an app renders with pinfloat's plugin.
@@ -30,6 +32,8 @@ type Plugin struct {
 	valueFiles []string
 	// hasBasePolicy says that the sidecar names one, so that the default file does not apply.
 	hasBasePolicy bool
+	// generatePaths is the app's annotation of that name. The sidecar does not get it.
+	generatePaths string
 }
 
 func openPlugin(folder checkout.Folder, env variables, all []given, hasBasePolicy bool) (*Plugin, error) {
@@ -48,7 +52,12 @@ func openPlugin(folder checkout.Folder, env variables, all []given, hasBasePolic
 		}
 		p.PolicyFiles = append(p.PolicyFiles, folder.Path(name))
 	}
-	p.valueFiles, err = findValueFiles(p.parameters.valueFiles, false, func(entry string) (namedFile, error) {
+	valueFiles := p.parameters.valueFiles
+	// As beside a chart in Git, the folder's values.yaml needs no parameter.
+	if p.hasRemoteChart() && len(valueFiles) == 0 && folder.Has(helm.ValuesFile) {
+		valueFiles = []string{helm.ValuesFile}
+	}
+	p.valueFiles, err = findValueFiles(valueFiles, false, func(entry string) (namedFile, error) {
 		name := env.expandOwn(entry)
 		return namedFile{folder, name}, checkParameterPath(name)
 	})
@@ -97,10 +106,41 @@ func (p *Plugin) ConfineNamed(policyFile string, line int, key, path string) err
 	return nil
 }
 
+// ownHosts returns the registries entries of the app's layers. It passes over a layer
+// that does not load, and a CA outside the repository, since either fails the app later.
+func (p *Plugin) ownHosts() []lookup.Host {
+	var layers []policy.Layer
+	for _, file := range p.PolicyFiles {
+		if layer, err := policy.ReadLayer(file); err == nil {
+			layers = append(layers, layer)
+		}
+	}
+	own, err := policy.Build(layers...)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(own.Hosts(),
+		func(host lookup.Host) bool { return host.CAFile != "" && p.folder.Confine(host.CAFile) != nil })
+}
+
+func (p *Plugin) hasRemoteChart() bool { return p.parameters.remote != location{} }
+
+// fetcher returns the folder of a chart from a repository.
+type fetcher func(context.Context, helm.Remote) (checkout.Folder, error)
+
 // recipe says how the plugin renders the folder.
-func (p *Plugin) recipe(cluster helm.Cluster, kustomizeOptions []string) (recipe, error) {
-	kind := detectKind(p.folder)
-	switch {
+func (p *Plugin) recipe(
+	ctx context.Context, fetch fetcher, cluster helm.Cluster, kustomizeOptions []string,
+) (_ recipe, err error) {
+	chart := p.folder
+	switch kind := detectKind(p.folder); {
+	case p.hasRemoteChart() && kind != folderKind:
+		return nil, errors.New("the parameter repoURL names a chart, and this folder has a chart or a kustomization " +
+			"of its own, which would be left out; give the app a folder with only its values, policy and lock file")
+	case p.hasRemoteChart():
+		if chart, err = fetch(ctx, p.parameters.remote.remote()); err != nil {
+			return nil, err
+		}
 	case kind != chartKind && p.parameters.forHelm != nil:
 		return nil, fmt.Errorf("the parameter %s applies only to a Helm chart, and this folder is not one",
 			p.parameters.forHelm[0])
@@ -117,7 +157,7 @@ func (p *Plugin) recipe(cluster helm.Cluster, kustomizeOptions []string) (recipe
 		return nil, fmt.Errorf("%w; set the releaseName parameter", err)
 	}
 	return chartRecipe(helm.Template{
-		Chart: p.folder, Name: name, Namespace: p.Namespace, Cluster: cluster,
+		Chart: chart, Name: name, Namespace: p.Namespace, Cluster: cluster,
 		ValueFiles: p.valueFiles, Values: []byte(p.parameters.values),
 		Set:       mapValues(p.parameters.set, p.variables.expandOwn),
 		SetString: mapValues(p.parameters.setString, p.variables.expandOwn),

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/gobwas/glob"
 	"sigs.k8s.io/yaml"
 
+	"github.com/pinfloat/pinfloat/internal/host/checkout"
 	"github.com/pinfloat/pinfloat/internal/host/helm"
 	"github.com/pinfloat/pinfloat/internal/host/kustomize"
 )
@@ -19,7 +21,7 @@ import (
 const pluginName = "pinfloat"
 
 // recipe turns the source's settings into what Argo CD does with them. plugin is nil unless that is pinfloat's.
-func (s *appSource) recipe() (_ recipe, plugin *Plugin, err error) {
+func (s *appSource) recipe(ctx context.Context) (_ recipe, plugin *Plugin, err error) {
 	var stated []sourceKind
 	for kind, isSo := range map[sourceKind]bool{
 		chartKind: isStated(s.spec.Helm), kustomizationKind: isStated(s.spec.Kustomize),
@@ -34,7 +36,7 @@ func (s *appSource) recipe() (_ recipe, plugin *Plugin, err error) {
 			"which Argo CD refuses")
 	}
 	if s.spec.Plugin != nil {
-		return s.pluginRecipe()
+		return s.pluginRecipe(ctx)
 	}
 	var found recipe
 	switch append(stated, detectKind(s.folder))[0] {
@@ -48,7 +50,7 @@ func (s *appSource) recipe() (_ recipe, plugin *Plugin, err error) {
 	return found, nil, err
 }
 
-func (s *appSource) pluginRecipe() (recipe, *Plugin, error) {
+func (s *appSource) pluginRecipe(ctx context.Context) (recipe, *Plugin, error) {
 	settings := s.spec.Plugin
 	if settings.Name != pluginName && !strings.HasPrefix(settings.Name, pluginName+"-") {
 		return nil, nil, fmt.Errorf("it is rendered by another plugin (%s), which pinfloat does not run",
@@ -64,7 +66,12 @@ func (s *appSource) pluginRecipe() (recipe, *Plugin, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := plugin.recipe(s.Cluster, s.KustomizeOptions)
+	plugin.generatePaths = s.app.GeneratePaths
+	fetch := func(ctx context.Context, remote helm.Remote) (checkout.Folder, error) {
+		remote.Hosts = plugin.ownHosts()
+		return s.Fetch(ctx, remote)
+	}
+	found, err := plugin.recipe(ctx, fetch, s.Cluster, s.KustomizeOptions)
 	return found, plugin, err
 }
 

@@ -15,6 +15,8 @@ import (
 type Folder struct {
 	// All three are absolute and free of links.
 	root, dir, working string
+	// part is where root lies in its repository, if the rest of that is missing. whyPart says why, and what to do.
+	part, whyPart string
 }
 
 // Open returns the folder at root.
@@ -33,6 +35,20 @@ func realPath(path string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
+}
+
+// AsPart takes the root for the folder at a path such as /apps, in a repository whose other folders are missing.
+func (f Folder) AsPart(path, why string) Folder {
+	f.part = path
+	f.whyPart = why
+	return f
+}
+
+// NameFromRoot spells a path as Argo CD does, with a leading slash for the repository's root.
+func (f Folder) NameFromRoot(path string) string {
+	// Both paths are absolute.
+	relative, _ := filepath.Rel(f.root, f.Abs(path))
+	return filepath.ToSlash(filepath.Join("/", f.part, relative))
 }
 
 // Root is the absolute path of the root.
@@ -56,10 +72,14 @@ func (f Folder) Enter(path string) (Folder, error) {
 
 // Path turns a name into a path. As in Argo CD, a leading slash stands for the root.
 func (f Folder) Path(name string) string {
-	if strings.HasPrefix(name, "/") {
-		return f.shortened(filepath.Join(f.root, name))
+	if !strings.HasPrefix(name, "/") {
+		return f.shortened(filepath.Join(f.dir, name))
 	}
-	return f.shortened(filepath.Join(f.dir, name))
+	if f.part != "" {
+		// Both paths start at the repository's root.
+		name, _ = filepath.Rel(f.part, name)
+	}
+	return f.shortened(filepath.Join(f.root, name))
 }
 
 // shortened starts a path at the working folder, if that is under the root too.
@@ -120,6 +140,9 @@ func (f Folder) MustHold(path string) error {
 // Confine fails if path leaves the root, by .. or by a link. It need not exist.
 func (f Folder) Confine(path string) error {
 	outside := fmt.Errorf("%s is outside the repository", path)
+	if f.part != "" && !f.contains(f.Abs(path)) {
+		return fmt.Errorf("%s is outside the repository's folder %s; %s", f.NameFromRoot(path), f.part, f.whyPart)
+	}
 	// What exists of the path decides where it leads.
 	for full := f.Abs(path); f.contains(full); full = filepath.Dir(full) {
 		if _, err := os.Lstat(full); err != nil {

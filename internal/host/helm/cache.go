@@ -34,6 +34,8 @@ type Remote struct {
 	Filter string
 	// AllowsHTTP lets an OCI repository speak plain HTTP.
 	AllowsHTTP bool
+	// Hosts count after the cache's own.
+	Hosts []lookup.Host
 }
 
 func (r Remote) String() string { return strings.TrimSuffix(r.Repository, "/") + "/" + r.Chart }

@@ -40,13 +40,13 @@ func (c *Cache) pull(ctx context.Context, remote Remote, target string) error {
 		args = append(args, "--version="+remote.Version)
 	}
 	if !remote.isOCI() {
-		from, err := c.open(ctx, remote.Repository)
+		from, err := c.open(ctx, remote)
 		if err != nil {
 			return err
 		}
 		return c.ask(ctx, from.env, append(args, "--", from.name+"/"+remote.Chart)...)
 	}
-	host := c.settingsFor(remote.Repository)
+	host := c.settingsFor(remote)
 	args = append(args, caFlag(host)...)
 	err := c.ask(ctx, nil, append(args, "--", reference)...)
 	allowsHTTP := remote.AllowsHTTP || host.Insecure || imageref.IsLoopback(host.Name)
@@ -57,8 +57,8 @@ func (c *Cache) pull(ctx context.Context, remote Remote, target string) error {
 }
 
 // open fetches a repository's index once in a run. It changes none of Helm's own files.
-func (c *Cache) open(ctx context.Context, address string) (repository, error) {
-	address = strings.TrimSuffix(address, "/")
+func (c *Cache) open(ctx context.Context, remote Remote) (repository, error) {
+	address := strings.TrimSuffix(remote.Repository, "/")
 	return c.repositories.Get(address, func() (repository, error) {
 		scratch, err := os.MkdirTemp(c.Scratch, "repository-")
 		if err != nil {
@@ -73,7 +73,7 @@ func (c *Cache) open(ctx context.Context, address string) (repository, error) {
 		}
 		opened.name = "repository"
 		opened.env = append(opened.env, ownRepositoriesIn(scratch))
-		args := slices.Concat([]string{"repo", "add"}, caFlag(c.settingsFor(address)), []string{opened.name, address})
+		args := slices.Concat([]string{"repo", "add"}, caFlag(c.settingsFor(remote)), []string{opened.name, address})
 		return opened, c.ask(ctx, opened.env, args...)
 	})
 }
@@ -96,7 +96,7 @@ func (c *Cache) knownName(ctx context.Context, address string) string {
 
 // listVersions returns those of a chart in an HTTP repository.
 func (c *Cache) listVersions(ctx context.Context, remote Remote) (versions []string, err error) {
-	from, err := c.open(ctx, remote.Repository)
+	from, err := c.open(ctx, remote)
 	if err != nil {
 		return nil, err
 	}
@@ -158,12 +158,12 @@ func isUnanswered(message string) bool {
 }
 
 // settingsFor returns the policy's registries entry for a repository's host, or one with only its name.
-func (c *Cache) settingsFor(address string) lookup.Host {
-	parsed, err := url.Parse(address)
+func (c *Cache) settingsFor(remote Remote) lookup.Host {
+	parsed, err := url.Parse(remote.Repository)
 	if err != nil {
 		return lookup.Host{}
 	}
-	for _, host := range c.Hosts {
+	for _, host := range slices.Concat(c.Hosts, remote.Hosts) {
 		if imageref.HostKey(host.Name) == imageref.HostKey(parsed.Host) {
 			return host
 		}

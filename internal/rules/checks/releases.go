@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"strings"
+
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -24,6 +26,8 @@ type Rendering struct {
 	IsUnanswered bool
 	// Doubts are sentences that say why the host may deploy something else.
 	Doubts []string
+	// Unwatched lists the policy and lock files of a plugin app whose commits Argo CD would not render.
+	Unwatched []string
 }
 
 // Renderings holds those of the releases in some streams. It is nil in a run that renders none.
@@ -52,6 +56,16 @@ func (all Renderings) Of(r *object.Context) Rendering {
 func BeyondOverlay(r *object.Context) {
 	r.Note(report.ReleaseNotRendered, object.At{Node: r.Node}, "deploys objects that this overlay does not reach; "+
 		"give them an overlay or pinfloat's plugin of their own, and judge them with pinfloat check --render")
+}
+
+// GeneratePaths reports an app that Argo CD would not render again after a commit to its policy or lock file.
+func GeneratePaths(r *object.Context, rendering Rendering) {
+	if len(rendering.Unwatched) > 0 {
+		r.Report(report.GeneratePaths, object.At{Node: r.Metadata.Get("annotations")},
+			"its manifest-generate-paths leaves out %s, so after a commit there, Argo CD shows Synced and keeps the "+
+				"old images; add this to the annotation: ;%s",
+			strings.Join(rendering.Unwatched, " and "), strings.Join(rendering.Unwatched, ";"))
+	}
 }
 
 // Release reports a release whose objects the run lacks, or may have otherwise than its host.

@@ -9,7 +9,7 @@ import (
 
 // Outline is the fields of an object that say which images it has. A field may be listed twice.
 type Outline struct {
-	// Values hold a reference, a part of one, or its version.
+	// Values hold a reference, a part of one, its pull policy or its version.
 	Values []*yamledit.Node
 	// ContainerLists has those of each pod, also where they are absent.
 	ContainerLists []*yamledit.Node
@@ -26,6 +26,9 @@ func OutlineOf(o *manifest.Object, p *policy.Policy) (outline Outline) {
 			continue
 		}
 		outline.Values = append(outline.Values, field.Nodes()...)
+		if field.PullPolicy != nil && field.PullPolicy.IsPresent() {
+			outline.Values = append(outline.Values, field.PullPolicy.Node)
+		}
 		if field.Version != nil {
 			outline.Values = append(outline.Values, field.Version)
 		}

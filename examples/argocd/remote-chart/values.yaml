@@ -1,0 +1,1 @@
+image: ghcr.io/acme/web:1.4.3
