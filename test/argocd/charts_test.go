@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/pem"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -21,6 +23,7 @@ type chartServers struct {
 	http, oci *httptest.Server
 	// content holds the OCI repository's manifests and blobs, by tag or digest.
 	content map[string][]byte
+	mutex   sync.Mutex
 }
 
 func serveCharts(t *testing.T) *chartServers {
@@ -41,8 +44,10 @@ func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum25
 const manifestType = "application/vnd.oci.image.manifest.v1+json"
 
 func (s *chartServers) serveOCI(w http.ResponseWriter, r *http.Request) {
+	s.mutex.Lock()
 	data, isKnown := s.content[path.Base(r.URL.Path)]
-	if !isKnown {
+	s.mutex.Unlock()
+	if !isKnown && r.URL.Path != "/v2/" {
 		http.NotFound(w, r)
 		return
 	}
@@ -51,6 +56,14 @@ func (s *chartServers) serveOCI(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Docker-Content-Digest", digestOf(data))
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+}
+
+// pushImage gives a tag a new build in every repository, and returns its digest.
+func (s *chartServers) pushImage(tag string) string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.content[tag] = fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "annotations": {"build": %q}}`, manifestType, rand.Text())
+	return digestOf(s.content[tag])
 }
 
 // publish packages the chart web at each version.

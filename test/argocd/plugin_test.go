@@ -1,5 +1,3 @@
-// Package argocd tests the shipped plugin.yaml under the real argocd-cmp-server, and --render against the repo-server.
-// It is a module of its own, to keep Argo CD's dependencies out of pinfloat's.
 package argocd
 
 import (
@@ -17,22 +15,6 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func run(t *testing.T, dir, program string, args ...string) string {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.Dir, command.Stderr = dir, os.Stderr
-	out, err := command.Output()
-	must(t, err)
-	return strings.TrimSpace(string(out))
-}
-
 type plugin struct {
 	t          *testing.T
 	client     apiclient.ConfigManagementPluginServiceClient
@@ -42,16 +24,16 @@ type plugin struct {
 }
 
 // start takes more variables for the sidecar.
-func start(t *testing.T, programs, helm string, env ...string) plugin {
+func start(t *testing.T, helm string, env ...string) plugin {
 	t.Helper()
 	// A socket's path must be short.
 	home, err := os.MkdirTemp("", "cmp")
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(home)) })
-	for name, tool := range map[string]string{"helm": helm, "kustomize": "kustomize"} {
-		must(t, os.Symlink(run(t, "../..", "scripts/tool", tool), filepath.Join(home, name)))
+	for name, version := range map[string]string{"helm": helm, "kustomize": "kustomize"} {
+		must(t, os.Symlink(tool(t, version), filepath.Join(home, name)))
 	}
-	server := exec.CommandContext(context.WithoutCancel(t.Context()), filepath.Join(programs, "cmpserver"), "--config-dir-path=../../examples/argocd", "--loglevel=fatal")
+	server := exec.CommandContext(context.WithoutCancel(t.Context()), filepath.Join(programs, "servers"), "argocd-cmp-server", "--config-dir-path=../../examples/argocd", "--loglevel=fatal")
 	server.Env = []string{"HOME=" + home, "PATH=" + home + ":" + programs, "ARGOCD_PLUGINSOCKFILEPATH=" + home, "ARGOCD_CMP_WORKDIR=" + filepath.Join(home, "work")}
 	server.Env = append(server.Env, env...)
 	server.Stderr = os.Stderr
@@ -112,9 +94,6 @@ func policies(files ...string) v1alpha1.ApplicationSourcePluginParameters {
 }
 
 func TestPlugin(t *testing.T) {
-	programs := t.TempDir()
-	run(t, ".", "go", "build", "-o", programs, "./cmpserver")
-	run(t, "../..", "go", "build", "-o", programs, "./cmd/pinfloat")
 	var app v1alpha1.Application
 	text, err := os.ReadFile("../../examples/argocd/application.yaml")
 	must(t, err)
@@ -127,10 +106,10 @@ func TestPlugin(t *testing.T) {
 
 	for _, helm := range []string{"helm3", "helm4"} {
 		t.Run(helm, func(t *testing.T) {
-			p := start(t, programs, helm)
+			p := start(t, helm)
 			p.write("envs/prod/image.yaml", "image: {repository: from-prod, digest: ''}")
 			p.write("plain/app.jsonnet", "{}")
-			if got := strings.Join(p.announced(), " "); got != "policy:array valueFiles:array values:string set:map setString:map releaseName:string skipCrds:string" {
+			if got := strings.Join(p.announced(), " "); got != "policy:array valueFiles:array values:string set:map setString:map releaseName:string skipCrds:string repoURL:string chart:string version:string" {
 				t.Errorf("announced %s", got)
 			}
 			for _, c := range []struct {
@@ -155,14 +134,14 @@ func TestPlugin(t *testing.T) {
 			}
 		})
 	}
-	t.Run("enforced", func(t *testing.T) { appCannotLiftTheEnforcedFile(t, programs) })
+	t.Run("enforced", appCannotLiftTheEnforcedFile)
 }
 
-func appCannotLiftTheEnforcedFile(t *testing.T, programs string) {
+func appCannotLiftTheEnforcedFile(t *testing.T) {
 	const chart = "examples/stale-digest/chart"
 	platform, err := filepath.Abs("../../examples/stale-digest/platform.yaml")
 	must(t, err)
-	p := start(t, programs, "helm4", "PINFLOAT_ENFORCE="+platform)
+	p := start(t, "helm4", "PINFLOAT_ENFORCE="+platform)
 	p.write(chart+"/pinfloat.yaml", "images: [{match: '*', tag: own}]")
 	got, err := p.generate(chart, nil)
 	if err != nil || !strings.Contains(got, `"pinfloat.dev/guard":"enabled"`) || !strings.Contains(got, "ingestor:own") {

@@ -111,18 +111,15 @@ func canonical[T ~string | ~[]byte](t *testing.T, objects []T) (texts []string) 
 }
 
 func TestRenderGivesWhatTheRepoServerGives(t *testing.T) {
-	programs := t.TempDir()
-	run(t, ".", "go", "build", "-o", programs, "./cmpserver")
-	run(t, "../..", "go", "build", "-o", programs, "./cmd/pinfloat", "./internal/testkit/releases")
 	// Argo CD 3.2 is made for Helm 3.
-	sidecar := start(t, programs, "helm3")
+	charts := serveCharts(t)
+	sidecar := start(t, "helm3", "SSL_CERT_FILE="+os.Getenv("SSL_CERT_FILE"))
 	for name, value := range map[string]string{
 		"HOME": t.TempDir(), "PATH": sidecar.home + ":" + programs + ":/usr/bin:/bin", "ARGOCD_PLUGINSOCKFILEPATH": sidecar.home,
 		"ARGOCD_GPG_ENABLED": "false", "ARGOCD_LOG_LEVEL": "fatal", "KUBE_VERSION": kubeVersion, "KUBE_API_VERSIONS": apiVersion,
 	} {
 		t.Setenv(name, value)
 	}
-	charts := serveCharts(t)
 	checkout := commitRepository(t, charts)
 	charts.publish(t, "helm", filepath.Join(checkout, "charts/web"), "1.0.0", "1.1.0", "1.2.0-rc.1", "2.0.0")
 
@@ -150,7 +147,7 @@ func TestRenderGivesWhatTheRepoServerGives(t *testing.T) {
 				return
 			}
 			got, want := strings.Join(canonical(t, ours.Objects), "\n"), strings.Join(canonical(t, manifests), "\n")
-			if app.Name == "plugin" {
+			if strings.HasPrefix(app.Name, "plugin") {
 				got = withPolicyApplied(t, checkout, app, got)
 			}
 			if got != want || want == "" {
