@@ -21,5 +21,7 @@ jobs:
           cache-dependency-path: "**/go.sum"
       - uses: mamba-org/setup-micromamba@v2
       - run: sudo apt-get update
+      # A whole Argo CD runs in a user namespace, which this runner's AppArmor restricts.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       # The corpus and compat tests are left out: their charts are not in this repository.
       - run: make lint test e2e argocd TESTFLAGS=-race

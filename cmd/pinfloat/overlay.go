@@ -11,6 +11,9 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
+// overlayHeap is a guess, since the size of the manifests is known only once they are rendered.
+const overlayHeap = 128 << 20
+
 func overlayCommand(s *session) *cobra.Command {
 	var out string
 	var onlyChecks bool
@@ -58,6 +61,7 @@ func (s *session) overlay(
 			return update, err
 		}
 	}
+	tuneCollector(overlayHeap)
 	err = interruptibly(ctx, func(ctx context.Context) error {
 		update, err = render.Overlay(ctx, s.options(), how)
 		return err

@@ -3,13 +3,8 @@
 package e2e
 
 import (
-	"regexp"
 	"strings"
 	"testing"
-
-	"sigs.k8s.io/yaml"
-
-	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
 // fleet is examples/fleet as a Git repository, with a real registry in place of ghcr.io.
@@ -22,9 +17,7 @@ func newFleet(s *shell) fleet {
 	host := startOpenRegistry(s.t)
 	s.dir += "/examples/fleet"
 	s.run("sed -i s/ghcr.io/" + host + "/ base.yaml chart/values.yaml")
-	s.run(`git config --global user.name test && git config --global user.email test@example.invalid
-git init -q --bare -b main ../origin && git init -q -b main && git remote add origin ../origin
-git add . && git commit -qm start`)
+	s.run(startGit)
 	return fleet{s, host + "/acme/web"}
 }
 
@@ -74,44 +67,24 @@ func TestTheFleetWalkthrough(t *testing.T) {
 	}, "crane")
 }
 
-// The stand-in for gh knows of a pull request once one has been created.
-const fakeGH = `#!/bin/sh
-echo "$@" >> "$RUNNER_TEMP/gh.log"
-if [ "$2" = list ]; then grep -e "create --head $4" "$RUNNER_TEMP/gh.log" || true; fi
-`
-
 func TestTheFleetWorkflow(t *testing.T) {
-	var workflow struct {
-		Jobs map[string]struct{ Steps []struct{ Run string } }
-	}
-	testkit.Must(t, yaml.Unmarshal([]byte(testkit.ReadFile(t, root+"/examples/fleet/update-images.yaml")), &workflow))
-	steps := workflow.Jobs["update"].Steps
-	script := steps[len(steps)-2].Run + steps[len(steps)-1].Run
-
 	f := newFleet(newShell(t, "crane", "helm4"))
-	testkit.WriteFile(t, f.bin, "gh", fakeGH)
-	f.run("chmod +x " + f.bin + "/gh")
-	f.env = append(f.env, "RUNNER_TEMP="+t.TempDir())
-	runFor := func(environment string) { f.run("git switch main\nexport ENVIRONMENT=" + environment + "\n" + script) }
-	wantCalls := func(want string) {
-		t.Helper()
-		calls := regexp.MustCompile(`create|edit`).FindAllString(f.run("cat $RUNNER_TEMP/gh.log"), -1)
-		if got := strings.Join(calls, " "); got != want {
-			t.Fatalf("gh was told to %q, want %q", got, want)
-		}
+	w := newWorkflow(f.shell, "examples/fleet/update-images.yaml")
+	runFor := func(environment string) {
+		f.run("git switch main\nexport ENVIRONMENT=" + environment + "\n" + w.script)
 	}
 
 	f.push("1.4.2", "aaa1111")
 	runFor("staging")
 	f.push("1.4.3", "bbb2222")
 	runFor("staging")
-	wantCalls("create edit")
+	w.wantCalls("create edit")
 	f.run("cat $RUNNER_TEMP/body.md", "`1.4.3`", "`bbb2222`", "`Deployment/shop`")
 
 	f.run("git switch main && git merge origin/images/staging")
 	runFor("staging")
-	wantCalls("create edit")
+	w.wantCalls("create edit")
 	runFor("prod")
-	wantCalls("create edit create")
+	w.wantCalls("create edit create")
 	f.run("git show origin/images/prod:prod.lock | cmp - staging.lock")
 }

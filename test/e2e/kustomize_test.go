@@ -2,7 +2,11 @@
 
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/pinfloat/pinfloat/internal/testkit"
+)
 
 const pinnedWeb = "ghcr.io/acme/web:1.4@sha256:"
 
@@ -10,6 +14,13 @@ func TestKustomizePipe(t *testing.T) {
 	s := newShell(t, "kustomize")
 	s.run("kustomize build examples/kustomize/prod | pinfloat -p examples/kustomize/prod/pinfloat.yaml", pinnedWeb, "ttlSecondsAfterFinished: 604800")
 	s.run("cd examples/kustomize/prod && ARGOCD_APP_SOURCE_PATH=examples/kustomize/prod pinfloat argocd generate", pinnedWeb, "!ttlSeconds")
+}
+
+func TestTheExampleOverlayIsCurrent(t *testing.T) {
+	s := newShell(t, "kustomize", "kubectl")
+	s.dir += "/examples"
+	s.run(firstBlock(t, testkit.Section(t, root+"/examples/README.md", "kustomize"), "sh"), "kustomize/overlay/kustomization.yaml is unchanged")
+	s.run("kubectl kustomize kustomize/overlay", pinnedWeb, "!ttlSeconds")
 }
 
 func TestKustomizeFunction(t *testing.T) {

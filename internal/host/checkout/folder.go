@@ -72,14 +72,18 @@ func (f Folder) Enter(path string) (Folder, error) {
 
 // Path turns a name into a path. As in Argo CD, a leading slash stands for the root.
 func (f Folder) Path(name string) string {
-	if !strings.HasPrefix(name, "/") {
+	isRooted := strings.HasPrefix(name, "/")
+	switch {
+	case f.part == "" && isRooted:
+		return f.shortened(filepath.Join(f.root, name))
+	case f.part == "":
 		return f.shortened(filepath.Join(f.dir, name))
+	case !isRooted:
+		name = filepath.Join(f.NameFromRoot(f.dir), name)
 	}
-	if f.part != "" {
-		// Both paths start at the repository's root.
-		name, _ = filepath.Rel(f.part, name)
-	}
-	return f.shortened(filepath.Join(f.root, name))
+	// Both paths start at the repository's root.
+	inPart, _ := filepath.Rel(f.part, name)
+	return f.shortened(filepath.Join(f.root, inPart))
 }
 
 // shortened starts a path at the working folder, if that is under the root too.
