@@ -120,7 +120,16 @@ func (a *attempt) bypassOf(o *manifest.Object) *images.Bypass {
 func (a *attempt) imageFields(r *object.Context, wantsSuspects bool) []locate.ImageField {
 	// The plugin renders no release, so it does take them.
 	isRendered := a.Sidecar == "" && r.ReleaseKind() != "" && a.Renderings.Of(r).Fault == ""
-	return locate.Find(r, wantsSuspects && !isRendered)
+	if !isRendered {
+		return locate.Find(r, wantsSuspects)
+	}
+	// An overlay's patch names the old image in order to test it, and no pod runs that.
+	fields := slices.DeleteFunc(locate.Find(r, false),
+		func(field locate.ImageField) bool { return r.IsOverlayPatch(field.Node) })
+	for i := range fields {
+		fields[i].IsInRenderedRelease = true
+	}
+	return fields
 }
 
 func (a *attempt) checkRelease(r *object.Context) {

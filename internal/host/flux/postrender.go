@@ -61,9 +61,9 @@ func (r *Rendered) Deployed(
 		return nil, err
 	}
 	output := slices.Clone(r.crds)
-	for _, document := range yamledit.Split(slices.Concat(slices.Concat(streams...), r.hooks)) {
-		if !r.isIdle(hookEvents(document)) {
-			output = append(output, document.Text...)
+	for _, document := range splitWhole(slices.Concat(slices.Concat(streams...), r.hooks)) {
+		if !r.isIdle(hookEvents(document.Document)) {
+			output = append(output, document.whole...)
 		}
 	}
 	return output, nil
@@ -85,20 +85,41 @@ func transform(
 	return streams, nil
 }
 
+// wholeDocument has in whole its text, after the comments and markers that follow the document before it.
+type wholeDocument struct {
+	yamledit.Document
+	whole []byte
+}
+
+func splitWhole(stream []byte) (documents []wholeDocument) {
+	start := 0
+	for _, document := range yamledit.Split(stream) {
+		end := document.Offset + len(document.Text)
+		documents = append(documents, wholeDocument{document, stream[start:end]})
+		start = end
+	}
+	return documents
+}
+
+// template also finds Helm's comment where a template starts with a marker, which cuts that comment off.
+func (d wholeDocument) template() string {
+	return manifest.Template(yamledit.Document{Head: d.whole[:len(d.whole)-len(d.Text)+len(d.Head)]})
+}
+
 // splitRelease sorts the documents that helm template prints. Those of the crds folders come before any template.
 func splitRelease(manifests []byte) (crds, templates, hooks []byte) {
 	isPastCRDs := false
-	for _, document := range yamledit.Split(manifests) {
-		if origin := manifest.Template(document); origin != "" {
+	for _, document := range splitWhole(manifests) {
+		if origin := document.template(); origin != "" {
 			isPastCRDs = isPastCRDs || !strings.Contains("/"+origin, "/crds/") || strings.Contains(origin, "templates/")
 		}
 		part := &templates
 		if !isPastCRDs {
 			part = &crds
-		} else if hookEvents(document) != nil {
+		} else if hookEvents(document.Document) != nil {
 			part = &hooks
 		}
-		*part = append(*part, document.Text...)
+		*part = append(*part, document.whole...)
 	}
 	return crds, templates, hooks
 }

@@ -12,13 +12,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
 )
 
-// kustomize skips a patch whose target is gone. So each patch marks its object, a later one
-// fails on any object of a guarded kind that has no mark, and the last one removes the marks.
-const markAnnotation = "pinfloat.dev/overlay"
-
 const advice = "run pinfloat overlay again, since "
-
-func markPath() string { return "/metadata/annotations/" + escapeKey(markAnnotation) }
 
 // guardedKinds holds, in lower case, the kinds of which the patches must know every object.
 // Kubernetes' own are kept apart, since Knative's Service is a workload, and theirs is none.
@@ -53,9 +47,11 @@ func (k guardedKinds) add(o *manifest.Object) { k.setFor(o)[strings.ToLower(o.Ki
 
 func (k guardedKinds) has(o *manifest.Object) bool { return k.setFor(o)[strings.ToLower(o.Kind)] }
 
-// guards returns the patches that follow those for the objects. excluded is a selector of annotations, or "".
+// guards returns the patches that follow those for the objects. kustomize skips a patch whose target is gone.
+// So each patch marks its object, these fail on any object of a guarded kind without a mark, and the last removes
+// the marks. excluded is a selector of annotations, or "".
 func (k guardedKinds) guards(excluded string) (patches []kustomize.Patch) {
-	unknown := "!" + markAnnotation
+	unknown := "!" + manifest.OverlayMark
 	if excluded != "" {
 		unknown += "," + excluded
 	}
@@ -73,7 +69,7 @@ func (k guardedKinds) guards(excluded string) (patches []kustomize.Patch) {
 		}})
 	}
 	return append(patches, kustomize.Patch{
-		Target: &kustomize.Target{AnnotationSelector: markAnnotation},
-		Patch:  operationsText([]operation{{op: "remove", path: markPath()}}),
+		Target: &kustomize.Target{AnnotationSelector: manifest.OverlayMark},
+		Patch:  operationsText([]operation{{op: "remove", path: manifest.OverlayMarkPath}}),
 	})
 }

@@ -96,7 +96,7 @@ func (p *part) patches() (patches []kustomize.Patch) {
 	sortTargets(guarded)
 	for _, one := range guarded {
 		all := one.withMessage(advice + one.Kind + " " + one.name.stem + " has changed at ")
-		all = append(all, operation{op: "add", path: markPath(), value: "known"})
+		all = append(all, operation{op: "add", path: manifest.OverlayMarkPath, value: "known"})
 		patches = append(patches, kustomize.Patch{Target: one.target(), Patch: operationsText(all)})
 	}
 	return append(patches, kinds.guards(p.excluded())...)

@@ -67,7 +67,7 @@ func inRelease(o *manifest.Object, all []*patched) targetName {
 func (p *patched) target() *kustomize.Target {
 	target := &kustomize.Target{
 		Group: p.Group, Kind: regexp.QuoteMeta(p.Kind), Name: p.name.pattern(),
-		Namespace: regexp.QuoteMeta(p.Metadata.TextOf("namespace")), AnnotationSelector: "!" + markAnnotation,
+		Namespace: regexp.QuoteMeta(p.Metadata.TextOf("namespace")), AnnotationSelector: "!" + manifest.OverlayMark,
 	}
 	if p.Annotation(manifest.HelmHook) != "" {
 		target.AnnotationSelector += "," + manifest.HelmHook

@@ -3,6 +3,8 @@ package manifest
 import (
 	"slices"
 	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 // ReleaseKind is a kind of object that has a GitOps host deploy other objects.
@@ -32,6 +34,18 @@ func (o *Object) ReleaseKind() ReleaseKind {
 		return kind
 	}
 	return ""
+}
+
+// OverlayMark is the annotation that each patch of an overlay gives its object, until the last one removes it.
+// OverlayMarkPath is the way there in a JSON patch.
+const (
+	OverlayMark     = "pinfloat.dev/overlay"
+	OverlayMarkPath = "/metadata/annotations/pinfloat.dev~1overlay"
+)
+
+// IsOverlayPatch reports the text of such a patch in a HelmRelease.
+func (o *Object) IsOverlayPatch(n *yamledit.Node) bool {
+	return o.ReleaseKind() == HelmRelease && n.Key() == "patch" && strings.Contains(n.Text(), OverlayMarkPath)
 }
 
 // FullName is Kind/namespace/name, or Kind/name where the namespace is unknown.

@@ -32,7 +32,7 @@ func (p *Plan) writePullSecrets() {
 		for _, list := range d.Field.PullSecrets {
 			pulls = append(pulls, pull{list, serving})
 		}
-		if serving != nil && len(d.Field.PullSecrets) == 0 && !isReported {
+		if serving != nil && len(d.Field.PullSecrets) == 0 && !d.Field.IsInRenderedRelease && !isReported {
 			isReported = true
 			p.Report(report.PullSecret, d.Field.At,
 				"the image at %s comes from the mirror at %s, and this object has no known field for the secrets of "+

@@ -48,6 +48,8 @@ type ImageField struct {
 	Suspicion *Suspicion
 	// PullSecrets are the lists that the image is pulled with. They are found only for a policy that adds to them.
 	PullSecrets []SecretList
+	// IsInRenderedRelease says that the pods which pull the image are in the run too.
+	IsInRenderedRelease bool
 
 	whole Slot
 	// rest is the end of the name, where whole holds only its start.
