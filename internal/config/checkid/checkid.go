@@ -67,7 +67,8 @@ var unreserved = []Check{
 	{report.ReleaseNotRewritten, report.Error,
 		"An image that the policy would change, in a release that does not pass through pinfloat"},
 	{report.ReleaseUncertain, report.Note, "A release that its host may render otherwise, as from a version range"},
-	{report.GeneratePaths, report.Error, "A plugin app whose manifest-generate-paths leaves out its policy or lock file"},
+	{report.GeneratePaths, report.Error,
+		"A plugin app whose manifest-generate-paths leaves out its policy or lock file"},
 }
 
 // IsOfOutput reports a check that the output alone decides. The others are about what a run did.

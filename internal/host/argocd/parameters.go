@@ -33,7 +33,7 @@ var Announcements = []Announcement{
 	{"setString", "Helm --set-string", "Values that stay strings, such as numeric tags.", "", "map"},
 	{"releaseName", "Helm release name", "The default is the app's name.", "", "string"},
 	{"skipCrds", "Skip CRDs", "Leave out the chart's crds folder.", "boolean", "string"},
-	{"repoURL", "Chart repository", "The HTTP or OCI repository of a chart that is not in the app's folder.", "", "string"},
+	{"repoURL", "Chart repository", "The HTTP or OCI repository of a chart that is not in Git.", "", "string"},
 	{"chart", "Chart name", "The chart's name in that repository.", "", "string"},
 	{"version", "Chart version", "The chart's version in that repository.", "", "string"},
 }

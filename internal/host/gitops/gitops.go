@@ -39,7 +39,7 @@ type Part struct {
 	Key     checks.ReleaseKey
 	// Plugin is nil unless pinfloat's plugin renders the part from Git.
 	Plugin *argocd.Plugin
-	// Bypass is how the part reaches the cluster if no overlay carries its edits, and HookBypass how its hooks do anyway.
+	// Bypass is how the part reaches the cluster without its edits. HookBypass is set where its hooks always do.
 	Bypass, HookBypass *images.Bypass
 	// Flux is kept only for an overlay.
 	Flux *flux.Rendered
@@ -124,7 +124,8 @@ func (w *walk) list(part *Part) (jobs []*job, err error) {
 		for _, object := range w.releasesIn(input, part.Namespace) {
 			key := checks.KeyOf(input.Name, object)
 			part.Renderings[key] = checks.Rendering{}
-			jobs = append(jobs, &job{parent: part, key: key, input: input, object: object, isForOverlay: w.Overlay != nil})
+			jobs = append(jobs,
+				&job{parent: part, key: key, input: input, object: object, isForOverlay: w.Overlay != nil})
 		}
 	}
 	deployed := part.Inputs

@@ -65,7 +65,8 @@ func Open(folder, out string) (*File, error) {
 		return nil, err
 	}
 	if strings.Trim(f.resource, "./") == "" {
-		return nil, fmt.Errorf("%s is in %s, and kustomize builds no overlay inside the folder that it wraps", out, folder)
+		return nil, fmt.Errorf("%s is in %s, and kustomize builds no overlay inside the folder that it wraps",
+			out, folder)
 	}
 	if f.settings, err = outermostSettings(f.folder); err != nil {
 		return nil, err

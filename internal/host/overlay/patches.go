@@ -64,7 +64,8 @@ func (p *part) testImages(one *patched) {
 		one.testContainers(list)
 	}
 	for _, value := range outline.Values {
-		if !value.IsMap() && !value.IsList() && !strings.Contains(value.Text(), "\n") && !isInSecret(one.Object, value) {
+		isOneLine := !value.IsMap() && !value.IsList() && !strings.Contains(value.Text(), "\n")
+		if isOneLine && !isInSecret(one.Object, value) {
 			one.test(value)
 		}
 	}

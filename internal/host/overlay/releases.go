@@ -58,8 +58,9 @@ func (p *part) testChart(one *patched, release *flux.Rendered) {
 func (p *part) noteHooks(one *patched, release *part) {
 	isEditedHook := func(object *patched) bool { return object.edits != nil && object.IsHelmHook() }
 	if release.Flux.MayLeaveHooks() && slices.ContainsFunc(release.objects, isEditedHook) {
-		p.report(report.ReleaseUncertain, one.Object, "the overlay patches its hooks, which helm-controller skips in "+
-			"silence before 1.6, and under the gate UseHelm3Defaults; state postRenderStrategy: combined to rule that out")
+		p.report(report.ReleaseUncertain, one.Object,
+			"the overlay patches its hooks, which helm-controller skips in silence before 1.6, and under the gate "+
+				"UseHelm3Defaults; state postRenderStrategy: combined to rule that out")
 	}
 }
 
@@ -68,8 +69,9 @@ func (p *part) noteVariables(one *patched, release *part) {
 	text := patchesText(release.own)
 	for _, variable := range regexp.MustCompile(`\$\$|\$\{\w+.?`).FindAllString(fmt.Sprint(release.Flux.Values), -1) {
 		if strings.Contains(text, escape(variable)) {
-			p.report(report.ReleaseUncertain, one.Object, "its values hold a variable that ends up in what a patch tests; "+
-				"if Flux's postBuild fills that in, the release stops, so write the value out")
+			p.report(report.ReleaseUncertain, one.Object,
+				"its values hold a variable that ends up in what a patch tests; "+
+					"if Flux's postBuild fills that in, the release stops, so write the value out")
 			return
 		}
 	}

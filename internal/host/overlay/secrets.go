@@ -46,8 +46,9 @@ func (p *part) refuseSecrets(one *patched) {
 			return
 		}
 		if secret, isHeld := p.secretIn(n); isHeld {
-			p.report(report.UnsafeEdit, one.Object, "%s would stand whole in the overlay, and it holds the value of %s in "+
-				"the Secret %s; take that out of the text, or exempt this object from discover", path, secret.key, secret.name)
+			p.report(report.UnsafeEdit, one.Object,
+				"%s would stand whole in the overlay, and it holds the value of %s in the Secret %s; "+
+					"take that out of the text, or exempt this object from discover", path, secret.key, secret.name)
 			return
 		}
 	}

@@ -90,7 +90,8 @@ func sortTargets(all []*patched) {
 	slices.SortStableFunc(all, func(a, b *patched) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(narrower[a], narrower[b]),
 			cmp.Compare(a.statedNamespace(), b.statedNamespace()), cmp.Compare(a.name.stem, b.name.stem),
-			cmp.Compare(b.Group, a.Group), cmp.Compare(b.Annotation(manifest.HelmHook), a.Annotation(manifest.HelmHook)))
+			cmp.Compare(b.Group, a.Group),
+			cmp.Compare(b.Annotation(manifest.HelmHook), a.Annotation(manifest.HelmHook)))
 	})
 }
 

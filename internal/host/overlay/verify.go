@@ -35,8 +35,9 @@ func (p *part) verifyFolder(ctx context.Context, tools *release.Tools, file *Fil
 		return err
 	}
 	// kustomize hashes a generated ConfigMap with its edits, which rolls the pods that use it.
-	changesHash := slices.ContainsFunc(p.objects, func(one *patched) bool { return one.edits != nil && one.name.ending != "" })
-	return comparison{ignoresHashes: changesHash}.objects(p.wanted(p.after), objectsIn(built))
+	changesHash := func(one *patched) bool { return one.edits != nil && one.name.ending != "" }
+	compare := comparison{ignoresHashes: slices.ContainsFunc(p.objects, changesHash)}
+	return compare.objects(p.wanted(p.after), objectsIn(built))
 }
 
 func (p *part) verifyRelease(ctx context.Context, tools *release.Tools) error {

@@ -43,8 +43,8 @@ var (
 	}
 	ArgoCDApplication = releaseBypass("give the app pinfloat's plugin and a policy, " +
 		"point it at the output of pinfloat overlay, or set that in its values")
-	ArgoCDRemoteChart = releaseBypass("point the app at a folder in Git with its policy, " +
-		"and name the chart in the parameters repoURL, chart and version of pinfloat's plugin; or set that in its values")
+	ArgoCDRemoteChart = releaseBypass("point the app at a folder in Git with its policy, and name the chart " +
+		"in the parameters repoURL, chart and version of pinfloat's plugin; or set that in its values")
 	FluxHelmRelease = releaseBypass("run pinfloat overlay on the release's folder, " +
 		"and deploy and check its output; or set that in the release's values")
 )
