@@ -29,7 +29,7 @@ lint:
 	lint=$$(scripts/tool actionlint) && "$$lint" && "$$lint" examples/*/update-images.yaml
 	goreleaser=$$(scripts/tool goreleaser) && "$$goreleaser" check
 
-# PINFLOAT_CORPUS lists .tar.gz files of rendered charts, separated by colons.
+# PINFLOAT_CORPUS lists .tar.gz files of rendered charts, separated by colons. PINFLOAT_TAGS names a file of real tags.
 corpus:
 	go test -count=1 -v -tags corpus ./test/corpus
 

@@ -59,7 +59,13 @@ var lockPrinters = []printer[output.LockOutcome]{
 	{name: "text", isForPeople: true,
 		print: func(s *session, o output.LockOutcome) error { return output.LockChanges(s.stdout, o) }},
 	{name: "markdown", print: func(s *session, o output.LockOutcome) error { return output.LockMarkdown(s.stdout, o) }},
-	{name: "json", print: func(s *session, o output.LockOutcome) error { return output.LockJSON(s.stdout, o) }},
+	{name: "json", print: func(s *session, o output.LockOutcome) error {
+		if !s.quiet {
+			// The list has only changes. As with findings, a closed stderr fails nothing.
+			_ = output.LockRemarks(s.stderr, o)
+		}
+		return output.LockJSON(s.stdout, o)
+	}},
 }
 
 var statusPrinters = []printer[render.Running]{

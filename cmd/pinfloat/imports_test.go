@@ -49,7 +49,7 @@ var levels = []string{
 	"kube/yamledit",
 	"oci/registry oci/lookups",
 	"oci/signature",
-	"oci/imageref oci/tags pkg/lookup",
+	"oci/imageref oci/tags oci/platform pkg/lookup",
 	"base/textmatch base/grouping base/parallel base/files pkg/report",
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/host/output"
 	"github.com/pinfloat/pinfloat/pkg/render"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 func lockCommand(s *session) *cobra.Command {
@@ -27,19 +29,19 @@ func lockCommand(s *session) *cobra.Command {
 	format := formatFlag(command, lockPrinters)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		update, err := render.Lock(ctx, manifests, s.options(), which)
-		if err := s.reportResult(update.Report, err); err != nil {
-			return err
+		// Under --keep-going, a run that has failed still has entries to write.
+		failure := s.reportResult(update.Report, err)
+		if failure != nil && (!update.CanWrite() || !errors.Is(failure, errReported)) {
+			return failure
 		}
-		if onlyChecks {
-			return s.printLock(output.LockOutcome{
-				Path: update.File, InUse: update.Files, Changes: update.Pending(), IsPending: true,
-			}, format.chosen())
+		outcome := outcomeOf(update, update.Pending())
+		outcome.IsPending = true
+		if !onlyChecks {
+			if outcome, err = writeLock(ctx, update); err != nil {
+				return err
+			}
 		}
-		outcome, err := writeLock(ctx, update)
-		if err != nil {
-			return err
-		}
-		return s.printLock(outcome, format.chosen())
+		return cmp.Or(failure, s.printLock(outcome, format.chosen()))
 	})
 	set := command.Flags()
 	set.BoolVar(&which.Update, "update", false, "refresh the entries that this input uses, and follow tracked tags")
@@ -47,6 +49,9 @@ func lockCommand(s *session) *cobra.Command {
 		"take the entries from this other lock file, and ask no registry for them")
 	set.StringArrayVar(&which.Only, "only", nil,
 		"refresh or take only the entries that match `GLOB`, as in a rule's match; repeats")
+	set.BoolVar(&which.Now, "now", false, "with --only: take the newest build without waiting for minAge")
+	set.BoolVar(&which.KeepGoing, "keep-going", false,
+		"write the entries that succeed even if others fail, and still exit with the fault's code")
 	set.BoolVar(&which.Prune, "prune", false,
 		"drop the entries that this input does not use; give it every input that shares the lock file")
 	set.BoolVar(&which.Describe, "describe", false,
@@ -63,7 +68,14 @@ func writeLock(ctx context.Context, update render.LockUpdate) (output.LockOutcom
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
-	return output.LockOutcome{Path: update.File, InUse: update.Files, Changes: changes}, err
+	return outcomeOf(update, changes), err
+}
+
+func outcomeOf(update render.LockUpdate, changes []report.LockChange) output.LockOutcome {
+	return output.LockOutcome{
+		Path: update.File, InUse: update.Files, Changes: changes,
+		Repushed: update.Repushed, Waiting: update.Waiting, Failures: update.Failures, Mended: update.Mended,
+	}
 }
 
 // printLock fails if changes are pending.
@@ -73,7 +85,7 @@ func (s *session) printLock(outcome output.LockOutcome, format printer[output.Lo
 			return written(err)
 		}
 	}
-	if outcome.IsPending && outcome.Changes != nil {
+	if outcome.IsPending && outcome.ChangedFiles() != nil {
 		files := strings.Join(outcome.ChangedFiles(), ", ")
 		return exitError{exitManifests, fmt.Errorf("%s would change; run this without --check", files)}
 	}

@@ -48,7 +48,7 @@ func (s *session) relock(ctx context.Context, manifests *render.Manifests, entri
 	if err != nil {
 		return err
 	}
-	if outcome.Changes != nil && !s.quiet {
+	if (outcome.ChangedFiles() != nil || outcome.Waiting != nil) && !s.quiet {
 		// As with findings, a closed stderr must not fail a deploy.
 		_ = output.LockChanges(s.stderr, outcome)
 	}

@@ -17,7 +17,7 @@ func statusCommand(s *session) *cobra.Command {
 		Long: `Reads pods, and compares what each container runs with the digest that the policy
 or the lock file gives, or else with the one that its tag has now. It needs no policy.
 
-Exit codes: 1 a container is stale, 3 a registry gave no answer. The rest is still shown.`,
+Exit codes: 1 a container is stale or denied, 3 a registry gave no answer. The rest is still shown.`,
 		Example: `  kubectl get pods -A -o json | pinfloat status
   kubectl get pods -n prod -o json | pinfloat status -p pinfloat.yaml -o json`,
 	}

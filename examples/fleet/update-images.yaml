@@ -32,17 +32,30 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with: {go-version: "1.26", cache: false}
+      - name: Restore the sightings for minAge
+        uses: actions/cache/restore@v4
+        with:
+          path: staging.lock.seen
+          key: sightings-staging-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: sightings-staging-
       - name: Install pinfloat, and log in
         run: |
           go install github.com/pinfloat/pinfloat/cmd/pinfloat@latest
           helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
       - name: Update the lock file
         run: |
-          builds=(--update --describe)
+          builds=(--update --describe --keep-going)
           if [ "$ENVIRONMENT" = prod ]; then builds=(--from staging.lock); fi
           helm template shop chart |
             pinfloat lock -p base.yaml -p "$ENVIRONMENT.yaml" "${builds[@]}" -o markdown > "$RUNNER_TEMP/body.md"
-      - name: Open the pull request
+      - name: Keep the sightings, also after a failure
+        if: ${{ !cancelled() && hashFiles('staging.lock.seen') != '' }}
+        uses: actions/cache/save@v4
+        with:
+          path: staging.lock.seen
+          key: sightings-staging-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Open the pull request, for the entries that succeeded
+        if: ${{ !cancelled() }}
         run: |
           if [ -z "$(git status --porcelain "$ENVIRONMENT.lock")" ]; then exit 0; fi
           branch=images/$ENVIRONMENT

@@ -32,21 +32,34 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with: {go-version: "1.26", cache: false}
+      - name: Restore the sightings for minAge
+        uses: actions/cache/restore@v4
+        with:
+          path: pinfloat.lock.seen
+          key: sightings-prod-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: sightings-prod-
       - name: Install pinfloat, and log in
         run: |
           go install github.com/pinfloat/pinfloat/cmd/pinfloat@latest
           helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
-      - name: Lock, write the overlay, and check it
+      - name: Update the lock file
         run: |
-          builds=(--update --describe)
+          builds=(--update --describe --keep-going)
           # A chart's bump takes no new build of any other image.
           if [ "$GITHUB_EVENT_NAME" = push ]; then builds=(--describe); fi
           kustomize build apps/prod | pinfloat lock --render --prune "${builds[@]}" -o markdown > "$RUNNER_TEMP/body.md"
+      - name: Keep the sightings, also after a failure
+        if: ${{ !cancelled() && hashFiles('pinfloat.lock.seen') != '' }}
+        uses: actions/cache/save@v4
+        with:
+          path: pinfloat.lock.seen
+          key: sightings-prod-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Write the overlay, check it, and commit to the branch or open the pull request
+        if: ${{ !cancelled() }}
+        run: |
           pinfloat overlay apps/prod --out deploy/prod
           kustomize build deploy/prod | pinfloat check --render --host flux -o github
-      - name: Commit to the branch, or open the pull request
-        run: |
-          git add --all
+          git add --all -- . ':!*.seen'
           if git diff --cached --quiet; then exit 0; fi
           title="Update the images of prod"
           git commit -m "$title"

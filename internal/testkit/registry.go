@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -30,6 +31,8 @@ type Registry struct {
 	requests []string
 	// unlisted has each repo:tag that listings leave out.
 	unlisted sync.Map
+	// ghosts has, by repository, a tag that is listed and cannot be pulled.
+	ghosts sync.Map
 }
 
 // Middleware stands between a Registry's clients and its content.
@@ -87,12 +90,21 @@ func (r *Registry) serve(w http.ResponseWriter, request *http.Request) {
 		_, isUnlisted := r.unlisted.Load(list.Name + ":" + tag)
 		return isUnlisted
 	})
+	if ghost, has := r.ghosts.Load(list.Name); has {
+		list.Tags = append(list.Tags, fmt.Sprint(ghost))
+	}
 	w.WriteHeader(recorder.Code)
 	_ = json.NewEncoder(w).Encode(list)
 }
 
 // Unlist leaves repo:tag out of listings. It can still be pulled.
 func (r *Registry) Unlist(image string) { r.unlisted.Store(image, true) }
+
+// AddGhost lists repo:tag, though the registry does not have it.
+func (r *Registry) AddGhost(image string) {
+	repository, tag, _ := strings.Cut(image, ":")
+	r.ghosts.Store(repository, tag)
+}
 
 // Count is the number of requests whose "METHOD path" starts with method and holds part.
 func (r *Registry) Count(method, part string) (count int) {

@@ -8,10 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -68,7 +70,7 @@ func Scripts(t testing.TB, root, folder string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "push": push, "parts": parts, "tags": tags, "unlist": unlist, "label": label,
-			"expand": expand, "requests": requests,
+			"expand": expand, "ghost": ghost, "age": age, "requests": requests,
 			"keys": keys, "authority": authority, "sign": sign,
 		},
 	}
@@ -88,7 +90,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
 	printsFindings := len(args) > 1 && slices.Contains([]string{"check", "verify", "diff", "status"}, args[1]) ||
-		slices.Contains(args, "--check")
+		slices.Contains(args, "--check") || slices.Contains(args, "--keep-going")
 	if code != 0 && !printsFindings && ts.ReadFile("stdout") != "" {
 		ts.Fatalf("it failed, and stdout is not empty")
 	}
@@ -126,6 +128,21 @@ func tags(ts *testscript.TestScript, _ bool, args []string) {
 func unlist(ts *testscript.TestScript, _ bool, args []string) {
 	registry, _ := registryOf(ts)
 	registry.Unlist(args[0])
+}
+
+// ghost IMAGE lists a tag that the registry does not have.
+func ghost(ts *testscript.TestScript, _ bool, args []string) {
+	registry, _ := registryOf(ts)
+	registry.AddGhost(args[0])
+}
+
+// age FILE DURATION makes every sighting in a file that old.
+func age(ts *testscript.TestScript, _ bool, args []string) {
+	duration, err := time.ParseDuration(args[1])
+	ts.Check(err)
+	since := "since: " + strconv.Quote(time.Now().Add(-duration).Format(time.RFC3339))
+	aged := regexp.MustCompile(`since: .*`).ReplaceAllString(ts.ReadFile(args[0]), since)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(aged), 0o644))
 }
 
 // label VARIABLE IMAGE FILE pushes a build as push does, with the Marks that a JSON file holds.

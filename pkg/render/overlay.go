@@ -57,7 +57,7 @@ func Overlay(ctx context.Context, options Options, how OverlayOptions) (OverlayU
 	if err != nil {
 		return OverlayUpdate{}, mark(err, ErrPolicy)
 	}
-	r, err := prepare(&Manifests{}, options, false)
+	r, err := prepare(&Manifests{}, options, loading{})
 	if err != nil {
 		return OverlayUpdate{}, err
 	}

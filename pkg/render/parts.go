@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
-	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/host/argocd"
@@ -121,27 +119,4 @@ func (p *part) work(options Options, c call) pipeline.Options {
 	work.KeepChanges = work.KeepChanges || !options.SkipChanges
 	work.KeepImages = work.KeepImages || p.policy.ChecksSignaturesLive()
 	return work
-}
-
-// lockFiles holds those that a run has read.
-type lockFiles struct {
-	// entries is by path. paths holds, by a file's real path, the one spelling of it that the run uses.
-	entries map[string]lock.Entries
-	paths   map[string]string
-}
-
-// open reads a file once, and returns the run's path for it.
-func (l *lockFiles) open(path string) (string, error) {
-	if l.paths == nil {
-		l.entries, l.paths = map[string]lock.Entries{}, map[string]string{}
-	}
-	target := files.RealPath(path)
-	if known, isOpen := l.paths[target]; isOpen {
-		return known, nil
-	}
-	entries, err := lock.Read(path)
-	if err == nil {
-		l.paths[target], l.entries[path] = path, entries
-	}
-	return path, err
 }

@@ -66,19 +66,27 @@ func newRun(manifests *Manifests, options Options) (*run, error) {
 	return r, nil
 }
 
+// loading is what a call wants of prepare.
+type loading struct {
+	takesReleases bool
+	// mend solves a lock file's merge conflict. If it is nil, that is an error.
+	mend func(path string) (lock.Mended, error)
+}
+
 // prepare loads the policies and the lock files.
-func prepare(manifests *Manifests, options Options, takesReleases bool) (*run, error) {
+func prepare(manifests *Manifests, options Options, how loading) (*run, error) {
 	r, err := newRun(manifests, options)
 	if err != nil {
 		return nil, err
 	}
+	r.locks.mend = how.mend
 	if err := r.loadLock(options); err != nil {
 		return nil, mark(err, ErrPolicy)
 	}
 	r.resolver = &lookups.Resolver{Connect: options.connect(), Hosts: r.policy.Hosts(), Timeout: options.Timeout}
 	input := gitops.Part{Inputs: r.inputs, Namespace: options.Namespace}
 	r.parts = []*part{{Part: input, policy: r.policy, lockFile: r.lockFile}}
-	if takesReleases && manifests.rendered != nil {
+	if how.takesReleases && manifests.rendered != nil {
 		r.addReleases(manifests.rendered)
 	}
 	return r, nil
@@ -86,7 +94,7 @@ func prepare(manifests *Manifests, options Options, takesReleases bool) (*run, e
 
 // start prepares a run, and applies the policy with the lock file.
 func start(ctx context.Context, manifests *Manifests, options Options, c call) (*run, error) {
-	r, err := prepare(manifests, options, c.ChecksReleases)
+	r, err := prepare(manifests, options, loading{takesReleases: c.ChecksReleases})
 	if err != nil {
 		return nil, err
 	}

@@ -25,10 +25,11 @@ func (r Running) Count(state report.State) (count int) {
 }
 
 // Status takes pods as the API server gives them, and compares what each container runs with
-// what the policy or the lock file gives, or else with what its tag has now. A stale one is no error.
+// what the policy or the lock file gives, or else with what its tag has now. A stale one is no error,
+// but one that runs a denied image is.
 func Status(ctx context.Context, pods *Manifests, options Options) (Running, error) {
 	options.PlainLists = true
-	r, err := prepare(pods, options, false)
+	r, err := prepare(pods, options, loading{})
 	if err != nil {
 		return Running{}, err
 	}
@@ -39,6 +40,7 @@ func Status(ctx context.Context, pods *Manifests, options Options) (Running, err
 	if err != nil {
 		return Running{}, err
 	}
-	running := Running{Report: report.Report{Findings: result.Findings}, Containers: result.Containers}
+	running := Running{Containers: result.Containers}
+	running.Add(result.Findings...)
 	return running, verdictOn(running.Report, options.Strict)
 }

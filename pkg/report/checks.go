@@ -35,6 +35,9 @@ const (
 	ImageCollision     = "image-collision"
 	PartialRewrite     = "partial-rewrite"
 	JobAwaited         = "job-awaited"
+	TagOutsideTrack    = "tag-outside-track"
+	TagRepushed        = "tag-repushed"
+	ImageDenied        = "image-denied"
 
 	ReleaseNotRendered  = "release-not-rendered"
 	ReleaseNotRewritten = "release-not-rewritten"

@@ -70,6 +70,8 @@ type Report struct {
 	Changes    []Change    `json:"changes"`
 	Notes      []Finding   `json:"notes,omitempty"`
 	Exemptions []Exemption `json:"exemptions,omitempty"`
+	// Waiting is filled only by a run that locks.
+	Waiting []Waiting `json:"waiting,omitempty"`
 }
 
 // Add files each finding by its severity.

@@ -71,7 +71,7 @@ func main() {
 		{"lists", b.lists, "at most 1.25 times as long as documents, in 40 MiB + 4 x input"},
 		{"memory", b.memory, ""},
 		{"status", b.status, "5 s, in 40 MiB + 4 x input"},
-		{"track", b.track, "1.5 s for 100 repositories, and 100 MiB for 50,000 tags"},
+		{"track", b.track, "1.5 s for 100 repositories, 100 MiB for 50,000 tags, and no more requests with the safeguards"},
 		{"releases", b.releases, "60 releases in at most 0.65 times a serial loop, and 600 in at most 11 times as long as 60"},
 		{"overlay", b.overlay, "at most 1.3 times as long"},
 	} {

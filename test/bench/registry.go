@@ -67,18 +67,27 @@ func (r *slowRegistry) list(w http.ResponseWriter, request *http.Request) {
 	_ = json.NewEncoder(w).Encode(map[string][]string{"tags": tags})
 }
 
-// track times lock --update on Deployments that each have a repository of their own.
+// track times lock --update on Deployments that each have a repository of their own. After the first
+// run no entry moves, and the safeguards must then add no request.
 func (b *bench) track() {
-	policy := b.policy("track", "images: [{match: '*', track: minor}]")
-	fmt.Println("\n| Repositories | Tags in each | Tokens | Requests | Time | Peak memory |\n|--:|--:|---|--:|--:|--:|")
+	policies := map[bool]string{
+		false: b.policy("track", "images: [{match: '*', track: minor}]"),
+		true: b.policy("safe", "images: [{match: '*', track: minor, minAge: 3d}]\nchecks: {tag-repushed: error}\n"+
+			"deny: [{match: '**:1.3.7', reason: bad}, {digest: '"+testkit.Digest("b")+"', reason: bad}]"),
+	}
+	fmt.Println("\n| Repositories | Tags in each | Tokens | minAge and deny | Requests | Time | Peak memory |\n|--:|--:|---|---|--:|--:|--:|")
 	for _, c := range []struct {
-		repositories, tags int
-		needsToken         bool
-	}{{100, 200, false}, {100, 200, true}, {1, 50_000, false}} {
+		repositories, tags        int
+		needsToken, hasSafeguards bool
+	}{{100, 200, false, false}, {100, 200, false, true}, {100, 200, true, false}, {100, 200, true, true}, {1, 50_000, false, false}, {1, 50_000, false, true}} {
 		registry := startRegistry(c.tags, c.needsToken)
 		input := b.repeat("tracked", "", "---\n"+strings.Replace(deployment, "ghcr.io", registry.Listener.Addr().String(), 1), c.repositories)
-		m := measure(slowRounds, job{input, []string{b.binary, "lock", "--update", "--prune", "-p", policy}})
+		update := job{input, []string{b.binary, "lock", "--update", "--prune", "-p", policies[c.hasSafeguards]}}
+		update.once()
+		registry.requests.Store(0)
+		m := measure(slowRounds, update)
 		registry.Close()
-		fmt.Printf("| %d | %d | %t | %d | %.0f ms | %.0f MiB |\n", c.repositories, c.tags, c.needsToken, registry.requests.Load()/slowRounds, m[0].milliseconds, m[0].peakMiB)
+		fmt.Printf("| %d | %d | %t | %t | %d | %.0f ms | %.0f MiB |\n", c.repositories, c.tags, c.needsToken, c.hasSafeguards,
+			registry.requests.Load()/slowRounds, m[0].milliseconds, m[0].peakMiB)
 	}
 }

@@ -87,4 +87,16 @@ func TestTheFleetWorkflow(t *testing.T) {
 	runFor("prod")
 	w.wantCalls("create edit create")
 	f.run("git show origin/images/prod:prod.lock | cmp - staging.lock")
+
+	// One image that fails leaves the job red, and the others in the pull request. The sightings stay out of Git.
+	f.run(`git switch main && sed -i 's/track: patch/&, minAge: 3d/' base.yaml && echo '  - {match: "*", mode: pin}' >> base.yaml
+echo '        - {name: gone, image: "` + f.repository + `-gone:1"}' >> chart/templates/deployment.yaml && git commit -qam more`)
+	f.push("1.4.4", "ccc3333")
+	onSchedule := "export ENVIRONMENT=staging\n{ " + w.script + "; } >&2"
+	f.fails(onSchedule, "image-not-found")
+	w.wantCalls("create edit create")
+	f.run(`sed -i 's/since: .*/since: "2020-01-01T00:00:00Z"/' staging.lock.seen`)
+	f.fails(onSchedule, "image-not-found")
+	w.wantCalls("create edit create edit")
+	f.run("cat $RUNNER_TEMP/body.md && git ls-tree --name-only origin/images/staging", "`1.4.4`", "web-gone:1`: `image-not-found`", "!.seen")
 }

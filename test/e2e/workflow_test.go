@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -22,7 +23,7 @@ echo "$@" >> "$RUNNER_TEMP/gh.log"
 if [ "$2" = list ]; then grep -e "create --head $4" "$RUNNER_TEMP/gh.log" || true; fi
 `
 
-// workflow is an example for GitHub Actions. script has its last two steps, which follow the installing.
+// workflow is an example for GitHub Actions. script runs its steps that follow the installing.
 type workflow struct {
 	*shell
 	script string
@@ -30,14 +31,27 @@ type workflow struct {
 
 func newWorkflow(s *shell, file string) workflow {
 	var parsed struct {
-		Jobs map[string]struct{ Steps []struct{ Run string } }
+		Jobs map[string]struct{ Steps []struct{ Run, If string } }
 	}
 	testkit.Must(s.t, yaml.Unmarshal([]byte(testkit.ReadFile(s.t, root+"/"+file)), &parsed))
 	steps := parsed.Jobs["update"].Steps
 	testkit.WriteFile(s.t, s.bin, "gh", fakeGH)
 	s.run("chmod +x " + s.bin + "/gh")
 	s.env = append(s.env, "RUNNER_TEMP="+s.t.TempDir())
-	return workflow{s, steps[len(steps)-2].Run + steps[len(steps)-1].Run}
+	script := "status=0\n"
+	for i, step := range steps {
+		if step.Run == "" || strings.Contains(step.Run, "go install") {
+			continue
+		}
+		// As on GitHub, a step runs after a failed one only if it says so, and the job still fails.
+		condition := `[ $status = 0 ]`
+		if strings.Contains(step.If, "!cancelled()") {
+			condition = "true"
+		}
+		path := testkit.WriteFile(s.t, s.bin, fmt.Sprint("step-", i), step.Run)
+		script += fmt.Sprintf("if %s; then bash -euo pipefail %s || status=$?; fi\n", condition, path)
+	}
+	return workflow{s, script + "exit $status"}
 }
 
 func (w workflow) wantCalls(want string) {

@@ -58,7 +58,10 @@ var unreserved = []Check{
 	{report.ChartDigest, report.Note, "A pin that replaces the digest which the chart ships beside its tag"},
 	{report.Unpinned, Off, "A final image without a digest"},
 	{report.ImageUnsigned, report.Error, "An image without the signature that a signatures entry asks for"},
-	{report.TagPassedOver, report.Note, "A newer tag that track did not take, since it is not signed"},
+	{report.TagPassedOver, report.Note, "A newer build that lock did not take, as one that is denied or not signed"},
+	{report.TagOutsideTrack, report.Note, "A version that track cannot reach, or an entry that has left its variant"},
+	{report.TagRepushed, report.Note, "A new digest for a tag with a full version"},
+	{report.ImageDenied, report.Error, "An image that an entry of deny names"},
 	{report.ImagePossible, report.Note, "A value that may be an image, and that the policy would concern if it is"},
 	{report.ImageCollision, report.Note, "Two repositories that the policy gives one name"},
 	{report.PartialRewrite, report.Note, "A rewrite whose effect depends on something that stays as it is"},
@@ -78,7 +81,7 @@ func IsOfOutput(id string) bool {
 		report.StaleLatest,
 		report.MutableTag, report.IndirectImage, report.LabelValid, report.ImageUnreached, report.RegistryNotAllowed,
 		report.Unpinned,
-		report.ImageUnsigned, report.ImagePossible,
+		report.ImageUnsigned, report.ImagePossible, report.ImageDenied,
 	}, id)
 }
 
@@ -134,6 +137,6 @@ func IsAboutAnImage(id string) bool {
 		report.Offline,
 		report.ImageUnreached, report.RegistryNotAllowed, report.HookNotRewritten, report.Unpinned, report.ChartDigest,
 		report.ImageUnsigned, report.TagPassedOver, report.ImagePossible, report.ImageCollision, report.PartialRewrite,
-		report.ReleaseNotRewritten,
+		report.ReleaseNotRewritten, report.TagOutsideTrack, report.TagRepushed, report.ImageDenied,
 	}, id)
 }

@@ -42,7 +42,10 @@ var fixes = []struct{ id, text string }{
 		"or chartDigest: replace for a stale default."},
 	{report.Unpinned, "Add an image rule with mode: pin, or set a digest in the chart's values."},
 	{report.ImageUnsigned, "Sign the build, copy its signatures to the mirror, or correct the signer in the policy."},
-	{report.TagPassedOver, "Sign that build, and run pinfloat lock --update again."},
+	{report.TagPassedOver, "Mend the cause in the message, and run pinfloat lock --update again."},
+	{report.TagOutsideTrack, "Give the rule that tag, or track a pattern."},
+	{report.TagRepushed, "Ask the publisher why the tag has moved, and deny the new digest if it is bad."},
+	{report.ImageDenied, "Run pinfloat lock --update, or set another image in the chart's values."},
 	{report.ImagePossible, "If it is an image, paste the locations entry from the message, " +
 		"or set it in the chart's values. If not, exempt it."},
 	{report.ImageCollision, "Use a mirror that keeps the rest of each name, with {registry} if the hosts differ."},

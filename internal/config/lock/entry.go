@@ -25,6 +25,9 @@ func (e Entry) Key() string {
 	return e.Image()
 }
 
+// IsSameBuild compares the tag and the digest. Two entries that are empty are the same.
+func (e Entry) IsSameBuild(other Entry) bool { return e.Tag == other.Tag && e.Digest == other.Digest }
+
 // WithDigest drops the description of any other digest.
 func (e Entry) WithDigest(digest string) Entry {
 	if digest != e.Digest {

@@ -33,6 +33,11 @@ func ReadExisting(path string) (Entries, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the lock file: %w", err)
 	}
+	// Conflict markers can happen to parse, as part of a key or a value.
+	if line := conflictLine(data); line > 0 {
+		return nil, fmt.Errorf("%s:%d: %w; pinfloat lock mends it, if the two sides have changed different entries",
+			path, line, ErrConflict)
+	}
 	entries, err := parse(data)
 	if fault, ok := errors.AsType[*yamledit.Error](err); ok {
 		return nil, fmt.Errorf("%s:%d: %s; mend the lock file, or restore it from Git", path, fault.Line, fault.Message)
@@ -45,12 +50,6 @@ func damaged(n *yamledit.Node, format string, args ...any) error {
 }
 
 func parse(data []byte) (Entries, error) {
-	// Conflict markers can happen to parse, as part of a key or a value.
-	for i, line := range bytes.Split(data, []byte("\n")) {
-		if bytes.HasPrefix(line, []byte("<<<<<<<")) {
-			return nil, &yamledit.Error{Line: i + 1, Message: "an unresolved merge conflict"}
-		}
-	}
 	root, err := yamledit.ParseFile(data)
 	if err != nil || root.IsNull() {
 		return Entries{}, err
@@ -60,21 +59,29 @@ func parse(data []byte) (Entries, error) {
 	}
 	entries := Entries{}
 	for _, field := range slices.Concat(root.Get("images").Fields(), root.Get("tracks").Fields()) {
-		parseEntry := parseImage
-		if field.Parent().Key() == "tracks" {
-			parseEntry = parseTrack
-		}
-		entry, err := parseEntry(field)
+		entry, err := parseEntry(field, field.Parent().Key() == "tracks")
 		if err != nil {
 			return nil, err
 		}
-		if !imageref.IsDigest(entry.Digest) {
-			return nil, damaged(field, "the digest of %s is malformed", entry.Key())
-		}
-		entry.Build = parseDescription(field.Comment(), entry.Digest)
 		entries.Add(entry)
 	}
 	return entries, nil
+}
+
+func parseEntry(field *yamledit.Node, isTracked bool) (Entry, error) {
+	parseKey := parseImage
+	if isTracked {
+		parseKey = parseTrack
+	}
+	entry, err := parseKey(field)
+	if err != nil {
+		return Entry{}, err
+	}
+	if !imageref.IsDigest(entry.Digest) {
+		return Entry{}, damaged(field, "the digest of %s is malformed", entry.Key())
+	}
+	entry.Build = parseDescription(field.Comment(), entry.Digest)
+	return entry, nil
 }
 
 func parseImage(field *yamledit.Node) (Entry, error) {

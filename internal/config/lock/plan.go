@@ -11,21 +11,27 @@ import (
 // Use is an entry that a run needs.
 type Use struct {
 	Entry
-	// Order is set for a tracked entry.
+	// Order is set for a tracked entry. FormerKey is set where the file has it under an earlier name of its series.
 	Order     *tags.Series
+	FormerKey string
 	Workloads []report.Workload
 }
 
 // Plan is what one run wants of the file.
 type Plan struct {
 	Path string
-	// Seen is what the run started from.
-	Seen Entries
+	// Seen is what the run started from. Conflict is the file's text, if Seen is the solution of a conflict in it.
+	Seen     Entries
+	Conflict []byte
 	// Used is by Key. With Prune, the rest of Seen is dropped.
 	Used  map[string]*Use
 	Prune bool
-	// MayGoDown lets a tracked entry replace a higher one.
+	// Kept holds the keys of the entries that are needed, and that stay as they are.
+	Kept map[string]bool
+	// MayGoDown lets a tracked entry replace a higher one that another run has written meanwhile.
 	MayGoDown bool
+	// Sighted replaces the sightings of the entries that the run has looked up.
+	Sighted Sightings
 }
 
 // Plans has one for each file of a run.
@@ -43,6 +49,9 @@ func (plans Plans) Changes() (changes []report.LockChange) {
 
 // applyTo keeps what other runs have written to current since it was seen.
 func (p Plan) applyTo(current Entries) (changes []report.LockChange) {
+	p.Seen = maps.Clone(p.Seen)
+	p.carryOver(p.Seen)
+	formerSeries := p.carryOver(current)
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(p.Seen)), maps.Keys(p.Used))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
@@ -56,7 +65,10 @@ func (p Plan) applyTo(current Entries) (changes []report.LockChange) {
 			})
 		case use != nil && p.replaces(use, old):
 			current.Add(use.Entry)
-			changes = append(changes, use.changeFrom(old))
+			changes = append(changes, use.changeFrom(old, formerSeries[key]))
+		case formerSeries[key] != "":
+			carried := Use{Entry: old, Workloads: use.Workloads}
+			changes = append(changes, carried.changeFrom(old, formerSeries[key]))
 		}
 	}
 	for i := range changes {
@@ -65,24 +77,47 @@ func (p Plan) applyTo(current Entries) (changes []report.LockChange) {
 	return changes
 }
 
+// carryOver gives entries the names that their series have today. It returns the earlier names, by today's key.
+func (p Plan) carryOver(entries Entries) (formerSeries map[string]string) {
+	formerSeries = map[string]string{}
+	var left []string
+	for key, use := range p.Used {
+		entry, isThere := entries[use.FormerKey]
+		if !isThere || entries[key].Digest != "" {
+			continue
+		}
+		formerSeries[key] = entry.Series
+		entry.Series = use.Series
+		entries.Add(entry)
+		left = append(left, use.FormerKey)
+	}
+	for _, key := range left {
+		// An image of another variant may have shared the entry.
+		if p.Used[key] == nil && !p.Kept[key] {
+			delete(entries, key)
+		}
+	}
+	return formerSeries
+}
+
 func (p Plan) replaces(u *Use, old Entry) bool {
-	isOf := func(other Entry) bool { return u.Tag == other.Tag && u.Digest == other.Digest }
+	seen := p.Seen[u.Key()]
 	switch {
 	case old.Digest == "":
 		return true
-	case isOf(old):
+	case u.IsSameBuild(old):
 		return u.Build != old.Build && u.Build != report.Build{}
-	case !p.MayGoDown && u.Order != nil && u.Order.IsAbove(old.Tag, u.Tag):
+	case !p.MayGoDown && !old.IsSameBuild(seen) && u.Order != nil && u.Order.IsAbove(old.Tag, u.Tag):
 		return false
 	}
 	// An entry that this run only read must not undo another run's update.
-	return !isOf(p.Seen[u.Key()])
+	return !u.IsSameBuild(seen)
 }
 
-func (u *Use) changeFrom(old Entry) report.LockChange {
+func (u *Use) changeFrom(old Entry, formerSeries string) report.LockChange {
 	change := report.LockChange{
-		Image: u.Image(), Track: u.Series, Old: old.Digest, New: u.Digest, OldBuild: old.Build, NewBuild: u.Build,
-		Workloads: u.Workloads,
+		Image: u.Image(), Track: u.Series, OldTrack: formerSeries, Old: old.Digest, New: u.Digest,
+		OldBuild: old.Build, NewBuild: u.Build, Workloads: u.Workloads,
 	}
 	if old.Tag != u.Tag {
 		change.OldTag = old.Tag

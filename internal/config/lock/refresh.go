@@ -2,6 +2,7 @@ package lock
 
 import (
 	"slices"
+	"time"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 )
@@ -13,6 +14,12 @@ type Refresh struct {
 	Only []imageref.Pattern
 	// From, if set, is asked in place of the registries.
 	From *Source
+	// Sightings and Now give each build its age. With SkipsMinAge, none has to wait.
+	Sightings   Sightings
+	Now         time.Time
+	SkipsMinAge bool
+	// Settled holds the builds for the entries that some images disagree about.
+	Settled Entries
 }
 
 // Source is another lock file, to take entries from.

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -30,15 +31,12 @@ func (plans Plans) Write(ctx context.Context) (changes []report.LockChange, err 
 	}
 	var pending []replacement
 	for _, p := range plans {
-		path := files.FollowLinks(p.Path)
-		current, err := Read(path)
+		own, replacements, err := p.prepare()
 		if err != nil {
 			return nil, err
 		}
-		if own := p.applyTo(current); own != nil {
-			changes = append(changes, own...)
-			pending = append(pending, replacement{path: path, text: current.format()})
-		}
+		changes = append(changes, own...)
+		pending = append(pending, replacements...)
 	}
 	for i := range pending {
 		if err := pending[i].write(); err != nil {
@@ -49,6 +47,26 @@ func (plans Plans) Write(ctx context.Context) (changes []report.LockChange, err 
 		}
 	}
 	return changes, nil
+}
+
+// prepare returns the new texts of the lock file and of its sightings, where those change.
+func (p Plan) prepare() (changes []report.LockChange, pending []replacement, err error) {
+	path := files.FollowLinks(p.Path)
+	current, err := Read(path)
+	if text, _ := os.ReadFile(path); p.Conflict != nil && bytes.Equal(text, p.Conflict) {
+		current, err = maps.Clone(p.Seen), nil
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if changes = p.applyTo(current); changes != nil || p.Conflict != nil {
+		pending = append(pending, replacement{path: path, text: current.format()})
+	}
+	sightings, err := p.newSightings(current)
+	if sightings != nil {
+		pending = append(pending, replacement{path: SightingsPath(path), text: sightings})
+	}
+	return changes, pending, err
 }
 
 // excludeAll takes the guards in one order, so that two runs never wait for each other.

@@ -41,7 +41,7 @@ func (p *Policy) Discovers(kind Discovery) bool {
 func (p *Policy) ChecksSuspects() bool {
 	isAboutImages := len(p.Images)+len(p.Mirrors)+len(p.Signatures) > 0
 	isNoted := p.Severity(report.ImageUnreached) != checkid.Off || p.Severity(report.ImagePossible) != checkid.Off
-	return isAboutImages && isNoted || p.Allowed != nil
+	return isAboutImages && isNoted || p.Allowed != nil || len(p.Deny) > 0
 }
 
 // CanExemptFromDiscover is false where a require entry has that word as its id, and so keeps it.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
@@ -59,6 +60,8 @@ type ImageRule struct {
 	ChartDigest             ChartDigest
 	// Track is nil unless the lock file chooses the tag.
 	Track *tags.Track
+	// MinAge is zero where an update need not wait.
+	MinAge time.Duration
 
 	mode Mode
 	// stated holds the place of each key that is given, which may be in an earlier layer.
@@ -84,6 +87,11 @@ func (r *ImageRule) Mode() Mode {
 	return Float
 }
 
+func (r *ImageRule) needsBuild() bool { return r.Mode() == Pin || r.RollOnChange || r.Track != nil }
+
+// UsesLockFile reports a rule that takes a tag or a digest from there.
+func (r *ImageRule) UsesLockFile() bool { return r.needsBuild() && r.Digest == "" && r.Resolve != Live }
+
 func imageRuleFields() []field[ImageRule] {
 	type rule = ImageRule
 	digest := scalar(func(text string) (string, error) {
@@ -107,6 +115,8 @@ func imageRuleFields() []field[ImageRule] {
 			func(r *rule) *string { return &r.Tag }),
 		key("track", "Lets pinfloat lock choose the tag: patch, minor, major, a range, a pattern, or off.",
 			trackFormat(), func(r *rule) **tags.Track { return &r.Track }),
+		key("minAge", "How long pinfloat lock must have seen a tag hold a build before an update takes it, "+
+			"such as 3d, or off.", minAgeFormat(), func(r *rule) *time.Duration { return &r.MinAge }),
 		key("repository", "Replaces the repository.", textThat(imageref.IsRepository,
 			"a repository without tag or digest"), func(r *rule) *string { return &r.Repository }),
 		key("digest", "The digest to pin. Empty is the same as absent.", digest,
@@ -152,7 +162,7 @@ func (r *ImageRule) inherit(earlier *ImageRule, fields []field[ImageRule]) {
 	r.merged = earlier.Origins()
 	inherited := maps.Clone(earlier.stated)
 	if r.Digest != "" {
-		for _, overridden := range []string{"mode", "rollOnChange", "track", "chartDigest"} {
+		for _, overridden := range []string{"mode", "rollOnChange", "track", "chartDigest", "minAge"} {
 			delete(inherited, overridden)
 		}
 	}
@@ -210,14 +220,38 @@ func (r *ImageRule) contradictions() Errors {
 				fmt.Sprintf("rollOnChange needs mode: float, but the rule at %s has mode %s", r.Origin, mode)},
 		}
 	case !r.states("mode", "tag", "digest", "track") && !r.RollOnChange &&
-		r.states("repository", "pullPolicy", "platforms", "resolve"):
+		r.states("repository", "pullPolicy", "platforms", "resolve", "minAge"):
 		return Errors{
 			{r.Origin, "this rule must state its mode (float, pin or keep), so that nothing floats by accident"},
 		}
-	case r.states("resolve") && mode != Pin && !r.RollOnChange && r.Track == nil:
+	}
+	return r.idleKeys()
+}
+
+// idleKeys reports a key about look-ups in a rule that makes none of that kind.
+func (r *ImageRule) idleKeys() Errors {
+	switch {
+	case r.states("resolve") && !r.needsBuild():
 		return Errors{{r.stated["resolve"], "resolve has no effect without mode: pin or rollOnChange"}}
+	case r.MinAge > 0 && !r.UsesLockFile():
+		return Errors{{r.stated["minAge"], fmt.Sprintf("minAge has no effect, since the rule at %s takes nothing from "+
+			"the lock file; give it mode: pin, track or rollOnChange, or minAge: off", r.Origin)}}
 	}
 	return nil
+}
+
+// minAgeFormat wants a unit, since a bare 3 is more likely meant as days than as seconds.
+func minAgeFormat() codec[time.Duration] {
+	const longest = 10 * 365 * 24 * 60 * 60
+	c := scalar(func(text string) (time.Duration, error) {
+		seconds, ok := parseSeconds(strings.ToLower(text))
+		if _, isBare := parseCount(text); isOff(text) || ok && seconds <= longest && (!isBare || seconds == 0) {
+			return time.Duration(seconds) * time.Second, nil
+		}
+		return 0, fmt.Errorf("%q is not off, or a duration of up to ten years such as 3d or 12h", text)
+	})
+	c.schema = Schema{AnyOf: append(offSchema(), Schema{Type: []string{"string"}, Pattern: `^(\d+[dhmsDHMS])+$`})}
+	return c
 }
 
 // DefaultPullPolicy is what the API server gives a container that states none.

@@ -19,6 +19,7 @@ const (
 	guardKeys   = "../../../testdata/formats/v1/guard.yaml"
 	trackKeys   = "../../../testdata/formats/v1/tracked.yaml"
 	signedKeys  = "../../../testdata/formats/v1/signed.yaml"
+	updateKeys  = "../../../testdata/formats/v1/updates.yaml"
 	versionKeys = "../../../testdata/formats/v1/versions.yaml"
 )
 

@@ -49,6 +49,7 @@ func (p *Policy) add(later Entries) (faults Errors) {
 	p.Exempt = slices.Concat(later.Exempt, p.Exempt)
 	p.Registries = slices.Concat(later.Registries, p.Registries)
 	p.Signatures = slices.Concat(later.Signatures, p.Signatures)
+	p.Deny = slices.Concat(later.Deny, p.Deny)
 	p.Guard = cmp.Or(later.Guard, p.Guard)
 	p.LockFile = cmp.Or(later.LockFile, p.LockFile)
 	p.Checks = overlay(p.Checks, later.Checks)

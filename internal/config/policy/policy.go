@@ -49,6 +49,7 @@ type Entries struct {
 	Exempt     []Exemption
 	Registries []Registry
 	Signatures []*Signature
+	Deny       []*Denial
 	// Guard and LockFile are nil unless the policy states them.
 	Guard    *Guard
 	LockFile *LockFile
@@ -96,7 +97,7 @@ func (p *Policy) ReadsAllObjects() bool {
 	return slices.ContainsFunc(p.Require, func(r Requirement) bool { return r.Expr != nil && r.Expr.ReadsAll })
 }
 
-// NamedRepositories lists those that image rules and signatures entries name, normalised. Some may be globs.
+// NamedRepositories lists those that image rules, signatures and deny name, normalised. Some may be globs.
 func (p *Policy) NamedRepositories() (names []string) {
 	for _, rule := range p.Images {
 		if rule.Repository != "" {
@@ -107,12 +108,20 @@ func (p *Policy) NamedRepositories() (names []string) {
 	for _, entry := range p.Signatures {
 		names = append(names, entry.Match.Repositories()...)
 	}
+	for _, entry := range p.Deny {
+		names = append(names, entry.Match.Repositories()...)
+	}
 	return names
 }
 
 // ChecksSignaturesLive reports whether rendering can come by a digest that needs a signature.
 func (p *Policy) ChecksSignaturesLive() bool {
 	return p.Signatures != nil && slices.ContainsFunc(p.Images, func(r ImageRule) bool { return r.Resolve == Live })
+}
+
+// HasMinAge reports whether an update of some image must wait.
+func (p *Policy) HasMinAge() bool {
+	return slices.ContainsFunc(p.Images, func(r ImageRule) bool { return r.MinAge > 0 })
 }
 
 // MayRead reports whether any entry could look inside an object of a kind that holds no pods.
@@ -158,6 +167,8 @@ func policyFormat(isUsed func(key string) bool) codec[Entries] {
 			func(p *Entries) *[]Registry { return &p.Registries }),
 		section(isUsed, "signatures", "Who must have signed an image. Every entry that matches it must hold.",
 			listFormat(signatureFormat), func(p *Entries) *[]*Signature { return &p.Signatures }),
+		section(isUsed, "deny", "Images and builds that are never locked, promoted or rendered.",
+			listFormat(denialFormat), func(p *Entries) *[]*Denial { return &p.Deny }),
 		section(isUsed, "lockFile", "The lock file, relative to this file. The last layer that states it decides, "+
 			"and --lock wins.", lockFileFormat, func(p *Entries) **LockFile { return &p.LockFile }),
 		section(isUsed, "guard", "Label workloads, so that the admission policy from pinfloat guard refuses an "+

@@ -5,11 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/oci/platform"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -29,6 +28,9 @@ func Images(ctx context.Context, resolver *lookups.Resolver, all []images.Final)
 			for _, fault := range faults {
 				findings = append(findings, about(image, fault, image.Policy.Severity(fault.Check)))
 			}
+			if exists && image.Denials != nil {
+				findings = append(findings, denied(batch, image)...)
+			}
 			if exists && image.Signing != nil {
 				findings = append(findings, unsigned(batch, image)...)
 			}
@@ -44,6 +46,17 @@ func about(image *images.Final, fault *report.Fault, severity report.Severity) r
 		Check: fault.Check, Severity: severity, Message: images.Sentence(image.Shown, fault.Message),
 		Place: image.Place,
 	}
+}
+
+// denied is for an image without a digest, whose tag may hold a denied build.
+func denied(batch *lookups.Lookups, image *images.Final) []report.Finding {
+	digest, _ := batch.Digest(image.Lookup)
+	denial := image.Denials.Of(digest)
+	if denial == nil {
+		return nil
+	}
+	message := images.Sentence(image.Shown, "stands for "+digest+", which "+denial.Predicate())
+	return []report.Finding{denial.Finding(message, image.Place)}
 }
 
 // ForLock narrows images to those that need platforms or signatures. A moved tag is not reported for them.
@@ -87,8 +100,8 @@ func inspect(batch *lookups.Lookups, image *images.Final) (faults []*report.Faul
 	if absence != nil {
 		return []*report.Fault{unverified(absence)}, false
 	}
-	if lack := missingPlatforms(offered, image.Platforms); lack != nil {
-		faults = append(faults, lack)
+	if lack := platform.Lack(offered, image.Platforms); lack != "" {
+		faults = append(faults, &report.Fault{Check: report.PlatformMissing, Message: lack})
 	}
 	if moved != nil {
 		faults = append(faults, moved)
@@ -132,16 +145,6 @@ func movedTo(current string, image *images.Final) *report.Fault {
 		message = "is pinned, and its tag has moved to " + current + follow
 	}
 	return &report.Fault{Check: report.DigestMoved, Message: message}
-}
-
-func missingPlatforms(offered, wanted []string) *report.Fault {
-	missing := slices.DeleteFunc(slices.Clone(wanted), func(platform string) bool { return Offers(offered, platform) })
-	if len(missing) == 0 {
-		return nil
-	}
-	message := fmt.Sprintf("lacks the platform %s; it offers %s", strings.Join(missing, ", "),
-		cmp.Or(strings.Join(offered, ", "), "none"))
-	return &report.Fault{Check: report.PlatformMissing, Message: message}
 }
 
 func unverified(fault *report.Fault) *report.Fault {

@@ -21,9 +21,11 @@ const maxRulesForHost = 3
 // imageRules proposes a rule for the images on latest, then one for each group of repositories.
 func imageRules(references []string) (entries []string) {
 	tags := map[string][]string{}
+	shipsDigest := map[string]bool{}
 	var onLatest []string
 	for _, reference := range references {
 		ref := imageref.Parse(reference)
+		shipsDigest[ref.Name()] = shipsDigest[ref.Name()] || ref.Tag != "" && ref.Digest != ""
 		if ref.Digest == "" && ref.EffectiveTag() == imageref.Latest {
 			onLatest = append(onLatest, ref.Name()+":"+imageref.Latest)
 		} else {
@@ -36,11 +38,14 @@ func imageRules(references []string) (entries []string) {
 	groups := groupRepositories(slices.Sorted(maps.Keys(tags)))
 	for _, pattern := range slices.Sorted(maps.Keys(groups)) {
 		names := groups[pattern]
-		if len(names) > 1 {
-			entries = append(entries, pinRule(yamledit.Quote(pattern), fmt.Sprintf("%d repositories", len(names))))
-		} else {
-			entries = append(entries, pinRule(locate.Literal(names[0]), "now at "+someOf(sortedSet(tags[names[0]]))))
+		rule := pinRule(yamledit.Quote(pattern), fmt.Sprintf("%d repositories", len(names)))
+		if len(names) == 1 {
+			rule = pinRule(locate.Literal(names[0]), "now at "+someOf(sortedSet(tags[names[0]])))
 		}
+		if slices.ContainsFunc(names, func(name string) bool { return shipsDigest[name] }) {
+			rule += "\n  chartDigest: keep  # the chart ships a digest; say replace if that is a stale default of your own"
+		}
+		entries = append(entries, rule)
 	}
 	return entries
 }

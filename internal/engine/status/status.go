@@ -31,7 +31,7 @@ type Options struct {
 // Result has no containers if the input is at fault.
 type Result struct {
 	Containers []report.Container
-	// Findings tells of faulty input, and of each registry that gave no answer.
+	// Findings tells of faulty input, of each denied image, and of each registry that gave no answer.
 	Findings []report.Finding
 }
 
@@ -44,6 +44,8 @@ type verdict struct {
 	whyNoDigest string
 	// fault is what kept a registry from deciding.
 	fault *report.Fault
+	// denial is nil unless the container runs, or is about to run, a denied image.
+	denial *images.Denial
 }
 
 // Of gives a state to each container of the pods in inputs, in their order. The error is ctx's or the resolver's.
@@ -107,6 +109,7 @@ func newVerdict(p *pod, c container, workload desiredWorkload) verdict {
 		Namespace: workload.namespace, Owner: workload.owner, Pod: p.Metadata.Name, Name: c.Name, Image: shown(c.Image),
 		Running: v.running.digest,
 	}
+	v.denial = v.desired.Denials.Of(v.Running, imageref.Parse(c.Image).Digest)
 	if v.Running == "" {
 		v.whyNoDigest = c.whyNotStarted()
 	}
@@ -124,6 +127,8 @@ func shown(image string) string {
 func (v *verdict) decide(batch *lookups.Lookups) {
 	v.Wanted = v.desired.Lookup.Digest
 	switch {
+	case v.denial != nil && v.denial.Severity == report.Error:
+		v.set(report.Stale, "its image "+v.denial.Predicate())
 	case v.desired.WhyUnknown != "":
 		v.set(report.Unknown, v.desired.WhyUnknown)
 	case v.desired.Instead != "":
@@ -179,6 +184,11 @@ func collect(verdicts []verdict) Result {
 	told := map[report.Fault]bool{}
 	for i, v := range verdicts {
 		result.Containers[i] = v.Container
+		if v.denial != nil {
+			place := report.Place{APIVersion: "v1", Kind: "Pod", Namespace: v.Namespace, Name: v.Pod, Container: v.Name}
+			result.Findings = append(result.Findings,
+				v.denial.Finding(images.Sentence(v.Image, v.denial.Predicate()), place))
+		}
 		if v.fault != nil && lookups.IsRegistryFailure(v.fault.Check) && !told[*v.fault] {
 			told[*v.fault] = true
 			result.Findings = append(result.Findings,

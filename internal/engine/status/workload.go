@@ -122,9 +122,15 @@ func (w *workloads) desiredImages(target manifest.SelectorTarget) map[string]ima
 	for _, field := range locate.Find(r, false) {
 		image := w.rules.Desired(target, field, keepsImages)
 		own, hasOwn := desired[field.Container]
+		ownDenials := own.Denials
+		if field.IsOwn {
+			ownDenials = image.Denials
+		}
 		switch {
 		case undecided >= 0:
-			desired[field.Container] = images.DesiredImage{WhyUnknown: r.Log.Findings[undecided].Message}
+			desired[field.Container] = images.DesiredImage{
+				WhyUnknown: r.Log.Findings[undecided].Message, Denials: ownDenials,
+			}
 		case field.IsOwn && !hasOwn:
 			desired[field.Container] = image
 		case hasOwn && own.Instead == "" && image.Instead != "":

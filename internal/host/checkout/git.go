@@ -3,10 +3,12 @@ package checkout
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/host/program"
 )
 
@@ -43,6 +45,14 @@ func Find(ctx context.Context, folder string) (*Repository, error) {
 		r.remotes = append(r.remotes, identity(match[1]))
 	}
 	return r, nil
+}
+
+// MergeBase returns a file as it was before the two sides of its merge conflict, or nil if Git does not have that.
+func MergeBase(ctx context.Context, path string) []byte {
+	folder, name := filepath.Split(files.RealPath(path))
+	// Git fails outside a checkout, and once the file has been staged.
+	text, _ := program.Call{Program: "git", Args: []string{"show", ":1:./" + name}, Folder: folder}.Output(ctx)
+	return text
 }
 
 // At returns the root of the working tree, if url is one of its remotes.

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pinfloat/pinfloat/internal/base/grouping"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
@@ -21,6 +23,11 @@ type LockOutcome struct {
 	Changes []report.LockChange
 	// IsPending says that nothing was written.
 	IsPending bool
+	// The rest is as in a LockUpdate.
+	Repushed []report.Repush
+	Waiting  []report.Waiting
+	Failures []report.LockFailure
+	Mended   []string
 }
 
 // byFile groups the changes. Each group has at least one.
@@ -33,7 +40,7 @@ func (o LockOutcome) ChangedFiles() (paths []string) {
 	for _, changes := range o.byFile() {
 		paths = append(paths, cmp.Or(changes[0].File, o.Path))
 	}
-	return paths
+	return slices.Compact(slices.Sorted(slices.Values(append(paths, o.Mended...))))
 }
 
 // unchanged is the sentence for an outcome without changes.
@@ -55,6 +62,8 @@ func (o LockOutcome) verb(c report.LockChange) string {
 		done, pending = "added", "missing"
 	case c.New == "":
 		done, pending = "removed", "unused"
+	case c.IsOnlyCarriedOver():
+		done = "carried over"
 	case c.Old == c.New && c.OldTag == "":
 		done, pending = "described", "undescribed"
 	}
@@ -110,13 +119,47 @@ func LockChanges(w io.Writer, o LockOutcome) error {
 		}
 	}
 	switch {
-	case o.Changes != nil:
+	case o.ChangedFiles() != nil:
 	case len(o.InUse) == 0:
 		fmt.Fprintln(out, "nothing to lock: no image needs a digest from the lock file")
 	default:
 		fmt.Fprintln(out, o.unchanged(Escape))
 	}
+	return cmp.Or(LockRemarks(out, o), out.Flush())
+}
+
+// LockRemarks writes what the changes do not show: mended conflicts, waiting builds and failed entries.
+func LockRemarks(w io.Writer, o LockOutcome) error {
+	out := bufio.NewWriter(w)
+	for _, path := range o.Mended {
+		fmt.Fprintln(out, o.mended(Escape(path)))
+	}
+	for _, waiting := range o.Waiting {
+		fmt.Fprintln(out, "waiting", waiting.Image, waiting.Digest, untilWhen(waiting))
+	}
+	for _, failure := range o.Failures {
+		fmt.Fprintln(out, Escape("failed "+failure.Image+", which stays as it was ["+failure.Check+"]"))
+	}
 	return out.Flush()
+}
+
+func (o LockOutcome) mended(file string) string {
+	if o.IsPending {
+		return file + " has a merge conflict that can be mended"
+	}
+	return "mended the merge conflict in " + file
+}
+
+func untilWhen(waiting report.Waiting) string {
+	until := "until " + waiting.Until.UTC().Format(time.RFC3339)
+	switch {
+	case waiting.MovesTooOften():
+		return fmt.Sprintf("%s; the tag has moved %d times in a row before its build was old enough, so it moves too "+
+			"often ever to be taken; lower minAge, or follow a tag that stays", until, waiting.Moves)
+	case waiting.Moves > 0:
+		return until + "; the tag has moved, so its clock has started over"
+	}
+	return until
 }
 
 // LockJSON writes the changes as a JSON list.

@@ -18,7 +18,11 @@ const maxListedWorkloads = 20
 // It uses no table, whose cells a | would end even in code.
 func LockMarkdown(w io.Writer, o LockOutcome) error {
 	out := bufio.NewWriter(w)
-	if o.Changes == nil {
+	writeRepushed(out, o.Repushed)
+	for _, path := range o.Mended {
+		fmt.Fprintf(out, "- %s\n\n", o.mended(code(path)))
+	}
+	if o.ChangedFiles() == nil {
 		fmt.Fprintln(out, o.unchanged(code)+".")
 	}
 	for i, changes := range o.byFile() {
@@ -30,7 +34,36 @@ func LockMarkdown(w io.Writer, o LockOutcome) error {
 			writeSection(out, o.verb(*c), *c)
 		}
 	}
+	if o.Waiting != nil {
+		fmt.Fprint(out, "\n## Waiting for `minAge`\n\n")
+	}
+	for _, waiting := range o.Waiting {
+		fmt.Fprintf(out, "- %s at %s, %s\n", code(waiting.Image), code(waiting.Digest), untilWhen(waiting))
+	}
+	if o.Failures != nil {
+		fmt.Fprint(out, "\n## Failed, and left as they were\n\n")
+	}
+	for _, failure := range o.Failures {
+		fmt.Fprintf(out, "- %s: %s\n", code(failure.Image), code(failure.Check))
+	}
 	return out.Flush()
+}
+
+// writeRepushed comes first, since that is how attacks on images have spread.
+func writeRepushed(out io.Writer, all []report.Repush) {
+	if all == nil {
+		return
+	}
+	fmt.Fprint(out, "## Pushed again (`tag-repushed`)\n\n"+
+		"A released version should keep its build. Find out why these have not, before you merge.\n\n")
+	for _, repush := range all {
+		holder := "the lock file"
+		if repush.IsOfChart {
+			holder = "the chart"
+		}
+		fmt.Fprintf(out, "- %s: %s in %s → %s\n", code(repush.Image), code(repush.Old), holder, code(repush.New))
+	}
+	fmt.Fprintln(out)
 }
 
 func writeSection(out io.Writer, verb string, c report.LockChange) {

@@ -22,6 +22,8 @@ type Resolver struct {
 	Hosts   []lookup.Host
 	// Timeout bounds all rounds together, from the first. Zero is no bound.
 	Timeout time.Duration
+	// TimesEachRound gives each round that much time instead.
+	TimesEachRound bool
 
 	registry lookup.Registry
 	deadline time.Time
@@ -151,7 +153,7 @@ func (r *Resolver) fetch(ctx context.Context, requests []lookup.Request) ([]look
 		}
 		r.registry = registry
 	}
-	if r.deadline.IsZero() {
+	if r.deadline.IsZero() || r.TimesEachRound {
 		r.deadline = time.Now().Add(r.Timeout)
 	}
 	if r.Timeout > 0 {

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pinfloat/pinfloat/internal/engine/audit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/oci/platform"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -206,7 +206,7 @@ func TestPlatforms(t *testing.T) {
 		}
 	}
 	for wanted, want := range map[string]bool{"linux/arm": true, "linux/arm/v6": false, "linux/arm64/v8": true, "linux/amd64": false} {
-		if audit.Offers([]string{"linux/arm/v7", "linux/arm64"}, wanted) != want {
+		if platform.Offers([]string{"linux/arm/v7", "linux/arm64"}, wanted) != want {
 			t.Errorf("%s: want %v", wanted, want)
 		}
 	}

@@ -9,8 +9,11 @@ import (
 // Series is the tags that a track may move between, from some start. Each of them starts the same series.
 type Series struct {
 	track *Track
-	// shape is empty for a pattern.
+	// shape is what read gives for each tag. Neither is set for a pattern.
 	shape string
+	read  func(tag string) (shape, error)
+	// variant is nil unless it narrows a former series.
+	variant *Series
 }
 
 // String names the series in the lock file, as 1.4.*, or *.*.*-alpine in >=1.4, or /main-(\d+)/.
@@ -29,8 +32,19 @@ func (s Series) Has(tag string) bool {
 	if s.track.pattern != nil {
 		return !isSignatureTag(tag) && s.track.pattern.MatchString(tag)
 	}
-	v, isVersion := Parse(tag)
-	return isVersion && s.track.shapeOf(v) == s.shape && s.track.allows(v) && !holdsCommitHash(tag)
+	read, hasShape := s.shaped(tag)
+	return hasShape && s.track.allows(read) && (s.variant == nil || s.variant.Has(tag))
+}
+
+// shaped reports whether a tag would be in the series, but for its range.
+func (s Series) shaped(tag string) (shape, bool) {
+	read, err := s.read(tag)
+	return read, err == nil && read.text(s.track.fixedParts) == s.shape && !holdsCommitHash(tag)
+}
+
+// IsRangeName reports the name of a series that has a range.
+func IsRangeName(name string) bool {
+	return !strings.HasPrefix(name, "/") && strings.Contains(name, " in ")
 }
 
 // isSignatureTag reports a tag under which cosign keeps what belongs to another image.
@@ -54,14 +68,25 @@ func (s Series) IsAbove(tag, other string) bool {
 	return s.Has(tag) && (!s.Has(other) || s.Compare(tag, other) > 0)
 }
 
+// IsBelow reports whether a tag of the series is lower than other, which may be outside its range.
+func (s Series) IsBelow(tag, other string) bool {
+	hasOrder := s.Has(other)
+	if !hasOrder && s.track.pattern == nil {
+		_, hasOrder = s.shaped(other)
+	}
+	return hasOrder && s.Compare(tag, other) < 0
+}
+
+// Descending orders tags of the series from the highest, and equal ones by their text.
+func (s Series) Descending(a, b string) int { return cmp.Or(s.Compare(b, a), cmp.Compare(b, a)) }
+
 // Newest returns up to count of the series' tags, highest first, in whatever order they come.
 func (s Series) Newest(tags []string, count int) (newest []string) {
-	descending := func(a, b string) int { return cmp.Or(s.Compare(b, a), cmp.Compare(b, a)) }
 	for _, tag := range tags {
-		if !s.Has(tag) || len(newest) == count && descending(tag, newest[count-1]) >= 0 {
+		if !s.Has(tag) || len(newest) == count && s.Descending(tag, newest[count-1]) >= 0 {
 			continue
 		}
-		if place, isRepeat := slices.BinarySearchFunc(newest, tag, descending); !isRepeat {
+		if place, isRepeat := slices.BinarySearchFunc(newest, tag, s.Descending); !isRepeat {
 			newest = slices.Insert(newest, place, tag)
 			newest = newest[:min(len(newest), count)]
 		}

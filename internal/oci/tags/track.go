@@ -66,21 +66,25 @@ func IsSeriesName(text string) bool {
 	return text != "" && len(text) <= maxTrackLength+longestShape && !strings.ContainsFunc(text, isUnprintable)
 }
 
-// From returns the series that a tag starts. The error completes "its tag ...".
-func (t *Track) From(start string) (Series, error) {
+// From returns the series that a tag starts. The error completes "the tag ...".
+func (t *Track) From(start string) (Series, error) { return t.seriesOf(start, shapeOf) }
+
+func (t *Track) seriesOf(start string, read func(tag string) (shape, error)) (Series, error) {
 	if t.pattern != nil {
 		return Series{track: t}, nil
 	}
-	v, isVersion := Parse(start)
+	s, err := read(start)
 	switch {
-	case !isVersion:
-		return Series{}, errors.New("is no version")
+	case errors.Is(err, errNoVersion):
+		return Series{}, err
 	case holdsCommitHash(start):
 		return Series{}, errors.New("holds a commit hash, which has no order")
-	case slices.ContainsFunc(v.words[1:], isPreRelease):
+	case hasWord(s.words[1:], preReleaseMarks):
 		return Series{}, errors.New("is a pre-release, and the release would have another shape")
+	case err != nil:
+		return Series{}, err
 	}
-	return Series{track: t, shape: t.shapeOf(v)}, nil
+	return Series{track: t, shape: s.text(t.fixedParts), read: read}, nil
 }
 
 func holdsCommitHash(tag string) bool {
@@ -95,49 +99,25 @@ func isCommitHash(part string) bool {
 		strings.ContainsAny(part, "abcdefg")
 }
 
-func isPreRelease(word string) bool {
-	marks := []string{"alpha", "beta", "rc", "pre", "preview", "snapshot", "nightly", "canary"}
-	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(word), isSeparator),
-		func(part string) bool { return slices.Contains(marks, part) })
-}
+var preReleaseMarks = []string{"alpha", "beta", "rc", "pre", "preview", "snapshot", "nightly", "canary"}
 
-// shapeOf writes * for each number that may move. One that looks like a date or a
-// hash is **, so that 2024.1.1 and 1.2.20240101 never follow 1.2.3.
-func (t *Track) shapeOf(v Version) string {
-	start, end := v.core()
-	var shape strings.Builder
-	for i, number := range v.numbers {
-		shape.WriteString(v.words[i])
-		isYear := i == start && len(number) == len("2000") && strings.HasPrefix(number, "20")
-		switch {
-		case i < min(start+t.fixedParts, end), i >= end && namesVariant(v.words[i]):
-			shape.WriteString(number)
-		case isYear || len(number) >= len("YYMMDD"):
-			shape.WriteString("**")
-		default:
-			shape.WriteString("*")
+// hasWord reports whether one of the wanted words stands alone in any of the texts.
+func hasWord(texts, wanted []string) bool {
+	for _, text := range texts {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(text), isSeparator) {
+			if slices.Contains(wanted, word) {
+				return true
+			}
 		}
 	}
-	return shape.String() + v.words[len(v.numbers)]
-}
-
-// namesVariant reports a suffix whose number says what an image is for, and not how new it is: arm32v7, jdk17, cuda12.
-func namesVariant(word string) bool {
-	variants := []string{
-		"aarch", "amd", "arm", "armv", "i", "mips", "ppc", "riscv", "x",
-		"cu", "cuda", "el", "java", "jdk", "jre", "ltsc", "node", "openjdk", "pg", "php", "py", "python", "ubi",
-	}
-	name := word[strings.LastIndexFunc(word, isSeparator)+1:]
-	return word == "v" || slices.Contains(variants, strings.ToLower(name))
+	return false
 }
 
 // allows holds the numeric core alone to the range, so that a suffix is no pre-release.
-func (t *Track) allows(v Version) bool {
-	const semverParts = 3
+func (t *Track) allows(s shape) bool {
 	if t.bounds == nil {
 		return true
 	}
-	start, end := v.core()
-	core, err := semver.NewVersion(strings.Join(v.numbers[start:min(end, start+semverParts)], "."))
+	core, err := semver.NewVersion(strings.Join(s.core()[:min(len(s.core()), fullVersionParts)], "."))
 	return err == nil && t.bounds.Check(core)
 }

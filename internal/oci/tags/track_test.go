@@ -44,6 +44,27 @@ func TestNewest(t *testing.T) {
 		{"major", "1.2.3-arm32v6", "1.2.4-arm32v6 1.2.5-arm32v7 1.2.6-arm64v8", "*.*.*-arm32v6", "1.2.4-arm32v6"},
 		{"patch", "2.4.1-jdk17-alpine3.19", "2.4.2-jdk17-alpine3.20 2.4.3-jdk21-alpine3.20", "2.4.*-jdk17-alpine*.*", "2.4.2-jdk17-alpine3.20"},
 		{"patch", "pg16-1.2.3", "pg16-1.2.4 pg17-1.2.5 pg16-1.3.0", "pg16-1.2.*", "pg16-1.2.4"},
+		{"patch", "7.1.0-php8.2", "7.1.1-php8.2 7.1.2-php8.5", "7.1.*-php8.2", "7.1.1-php8.2"},
+		{"patch", "2.9.1-python3.8", "2.9.3-python3.12", "2.9.*-python3.8", ""},
+		{"patch", "3.9.16-amazoncorretto-11", "3.9.16-amazoncorretto-25", "3.9.*-amazoncorretto-11", ""},
+		{"patch", "1.16.3-otp-24", "1.16.3-otp-26", "1.16.*-otp-24", ""},
+		{"patch", "3.8.6-jdk-8", "3.8.6-jdk-11", "3.8.*-jdk-8", ""},
+		{"patch", "11.0.32-al2", "11.0.32-al2023", "11.0.*-al2", ""},
+		{"patch", "0.45.0-kafka-3.8.0", "0.45.1-kafka-3.8.0 0.45.2-kafka-3.9.0", "0.45.*-kafka-3.8.0", "0.45.1-kafka-3.8.0"},
+		{"patch", "2.5.0-ppg12.20-postgres", "2.5.0-ppg16.4-postgres", "2.5.*-ppg12.20-postgres", ""},
+		{"patch", "16-alpine3.19", "16-alpine3.20 17-alpine3.21", "16-alpine*.*", "16-alpine3.20"},
+		{"<17", "16-alpine3.19", "16-alpine3.20 17-alpine3.21", "*-alpine*.* in <17", "16-alpine3.20"},
+		{"patch", "4.0.1-ls99", "4.0.1-ls123", "4.0.*-ls*", "4.0.1-ls123"},
+		{"patch", "2.0.0-p481", "2.0.0-p551", "2.0.*-p*", "2.0.0-p551"},
+		{"patch", "21.0.5_8-jre-ubi9", "21.0.5_11-jre-ubi9 21.0.6_7-jre-ubi10", "21.0.*_*-jre-ubi9", "21.0.5_11-jre-ubi9"},
+		{"patch", "1.8.0-1", "1.8.0-2 1.8.0-2022 1.8.0-3.1", "1.8.*-*", "1.8.0-2"},
+		{"patch", "1.2.3-22.04", "1.2.3-24.04", "1.2.*-22.04", ""},
+		{"patch", "1.2.3-r4.3", "1.2.3-r4.4", "1.2.*-r4.3", ""},
+		{"patch", "9.8-minimal-20260602", "9.8-minimal-20260701 9.8-minimal-99999999", "9.8-minimal-**", "9.8-minimal-20260701"},
+		{"patch", "1.2.3-2024-01-31-jdk-17", "1.2.3-2024-02-01-jdk-17 1.2.3-2024-03-01-jdk-21", "1.2.*-*-*-*-jdk-17", "1.2.3-2024-02-01-jdk-17"},
+		{"major", "RELEASE.2024-01-31T10-00-00Z", "RELEASE.2025-02-01T09-59-59Z", "RELEASE.**-*-*T*-*-*Z", "RELEASE.2025-02-01T09-59-59Z"},
+		{"minor", "release-1.2", "release-1.3", "release-1.*", "release-1.3"},
+		{"patch", "go1.21.3", "go1.21.4 go1.22.0", "go1.21.*", "go1.21.4"},
 		{"major", "2023.5.1", "2025.1.0 9.9.9", "**.*.*", "2025.1.0"},
 		{`/main-(\d+)-[0-9a-f]+`, "latest", "main-9-ff main-10-aa xmain-11-aa main-12-aa-dirty", `/main-(\d+)-[0-9a-f]+/`, "main-10-aa"},
 		{`/[a-f]+-(\d+)\.(\d+)`, "", "ff-1.9 aa-1.10", `/[a-f]+-(\d+)\.(\d+)/`, "aa-1.10"},
@@ -68,7 +89,9 @@ func TestNewest(t *testing.T) {
 func TestStartsThatCannotBeTracked(t *testing.T) {
 	for start, want := range map[string]string{
 		"": "no version", "latest": "no version", "20240101": "no version", "9f2c1e7": "no version", "bookworm-20240101": "no version",
-		"main-12-9f2c1e7": "commit hash", "1.2.3-4-g1234567": "commit hash", "1.5.0-rc1": "pre-release", "v2.0.0-Beta.3": "pre-release",
+		"python3.11-1.4.2": "ambiguous", "python3.11": "ambiguous", "lts-ubuntu-24.04": "ambiguous", "17-3.5": "ambiguous", "cuda12.1.0-1.4.2": "ambiguous",
+		"8u502-b07-alpine-3.24": "no version",
+		"main-12-9f2c1e7":       "commit hash", "1.2.3-4-g1234567": "commit hash", "1.5.0-rc1": "pre-release", "v2.0.0-Beta.3": "pre-release",
 	} {
 		if _, err := new(Track).From(start); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", start, err, want)
@@ -97,11 +120,17 @@ func FuzzSeries(f *testing.F) {
 		if err != nil {
 			return
 		}
+		if former := track.Former(start); former != nil && track.bounds == nil && !former.Has(start) {
+			t.Fatalf("%q is not in its former series %s", start, former)
+		}
 		series, err := track.From(start)
 		if err != nil {
 			return
 		}
 		tags := strings.Fields(listed)
+		if hidden := series.Hidden(tags, start); hidden != "" && !slices.Contains(tags, hidden) {
+			t.Fatalf("%q is not listed", hidden)
+		}
 		const count = 3
 		newest := series.Newest(tags, count)
 		slices.Reverse(tags)

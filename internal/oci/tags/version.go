@@ -40,24 +40,26 @@ func Parse(tag string) (Version, bool) {
 	if v.numbers == nil {
 		return Version{}, false
 	}
-	start, end := v.core()
+	start, end := v.firstDotted()
 	before, after := v.words[0], v.words[1]
 	startsApart := before == "" || before == "v" || isSeparator(rune(before[len(before)-1]))
 	endsApart := after == "" || isSeparator(rune(after[0]))
 	return v, end-start > 1 || startsApart && endsApart && len(v.numbers[0]) <= longestLoneNumber
 }
 
-// core places major, minor and patch among the numbers: it is the first dotted run, or else the first number.
-func (v Version) core() (start, end int) {
-	start = slices.Index(v.words[1:len(v.numbers)], ".")
-	if start < 0 {
-		return 0, 1
-	}
-	end = start + 1
+// firstDotted places the first run of dotted numbers, or else the first number.
+func (v Version) firstDotted() (start, end int) {
+	start = max(slices.Index(v.words[1:len(v.numbers)], "."), 0)
+	return start, v.endOfRun(start)
+}
+
+// endOfRun is the place after the last number that dots join to the one at start.
+func (v Version) endOfRun(start int) int {
+	end := start + 1
 	for end < len(v.numbers) && v.words[end] == "." {
 		end++
 	}
-	return start, end
+	return end
 }
 
 // Compare orders two versions. ok is false unless they have the same prefix, number of parts and suffix.

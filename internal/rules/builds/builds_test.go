@@ -24,14 +24,14 @@ func TestTheRegistryTakesTheNewestCandidateThatMeetsEachCondition(t *testing.T) 
 	series, err := rule.Track.From("1.4.0")
 	testkit.Must(t, err)
 	refuse := func(cause string, refused ...string) Condition {
-		return func(tag, _ string, _ *lookups.Lookups) (string, *report.Fault) {
-			return map[bool]string{true: cause}[slices.Contains(refused, tag)], nil
+		return func(tag, _ string, _ *lookups.Lookups) (refusal, fault *report.Fault) {
+			return map[bool]*report.Fault{true: {Check: "check", Message: cause}}[slices.Contains(refused, tag)], nil
 		}
 	}
 	for want, conditions := range map[string][]Condition{
 		"1.4.3 [] false": nil,
-		"1.4.0 [{1.4.3 a} {1.4.2 it is not in the registry} {1.4.1 b}] false": {refuse("a", "1.4.3"), refuse("b", "1.4.3", "1.4.1")},
-		"1.4.3 [{1.4.2 it is not in the registry} {1.4.1 a} {1.4.0 a}] true":  {refuse("a", "1.4.3", "1.4.1", "1.4.0")},
+		"1.4.0 [{1.4.3 check a} {1.4.2 image-not-found it is not in the registry} {1.4.1 check b}] false": {refuse("a", "1.4.3"), refuse("b", "1.4.3", "1.4.1")},
+		"1.4.3 [{1.4.2 image-not-found it is not in the registry} {1.4.1 check a} {1.4.0 check a}] true":  {refuse("a", "1.4.3", "1.4.1", "1.4.0")},
 	} {
 		var build Build
 		resolver := &lookups.Resolver{Connect: answers.Connect}
@@ -41,7 +41,7 @@ func TestTheRegistryTakesTheNewestCandidateThatMeetsEachCondition(t *testing.T) 
 			build, _ = ForLock(nil, lock.Refresh{}).Find(wanted, batch)
 			return batch.Pending
 		}))
-		if got := fmt.Sprint(build.Tag, " ", build.PassedOver, " ", build.IsLastResort); got != want {
+		if got := fmt.Sprint(build.Tag, " ", build.Search.PassedOver, " ", build.Search.IsLastResort); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

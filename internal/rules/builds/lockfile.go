@@ -2,10 +2,12 @@ package builds
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -31,15 +33,14 @@ func NewLockFile(entries lock.Entries) LockFile {
 
 // Find never fails.
 func (f LockFile) Find(want Want, _ *lookups.Lookups) (Build, *report.Fault) {
-	entry := f.Entries[want.entry().Key()]
-	if want.fits(entry.Tag) || f.IsAsDeployed && want.Series != nil && want.Series.Has(entry.Tag) {
-		return Build{Entry: entry}, nil
+	if tag := want.locked.Tag; want.fits(tag) || f.IsAsDeployed && want.Series != nil && want.Series.Has(tag) {
+		return Build{Entry: want.locked}, nil
 	}
 	return Build{}, nil
 }
 
 // Has reports an entry for the want, even one that does not fit it.
-func (f LockFile) Has(want Want) bool { return f.Entries[want.entry().Key()].Digest != "" }
+func (f LockFile) Has(want Want) bool { return want.in(f.Entries).locked.Digest != "" }
 
 // Holds reports whether any entry gives a tag this digest.
 func (f LockFile) Holds(repository, tag, digest string) bool {
@@ -55,7 +56,8 @@ type otherLockFile struct {
 
 func newOtherLockFile(refresh lock.Refresh) otherLockFile {
 	other := otherLockFile{refresh, map[string][]lock.Entry{}}
-	for _, entry := range refresh.From.Entries {
+	for _, key := range slices.Sorted(maps.Keys(refresh.From.Entries)) {
+		entry := refresh.From.Entries[key]
 		other.byRepository[entry.Repository] = append(other.byRepository[entry.Repository], entry)
 	}
 	return other
@@ -64,31 +66,45 @@ func newOtherLockFile(refresh lock.Refresh) otherLockFile {
 // Find takes the entry with the same key. Two environments may track differently, so
 // without that key it takes the repository's build, if only one fits.
 func (o otherLockFile) Find(want Want, _ *lookups.Lookups) (Build, *report.Fault) {
-	own := want.entry()
+	own := want.current()
 	if !o.Covers(own) {
 		return Build{}, want.missing("which the lock file lacks and --only leaves out; widen --only, " +
 			"or run lock without --from")
 	}
-	candidates := o.byRepository[own.Repository]
-	if same, hasKey := o.From.Entries[own.Key()]; hasKey {
-		candidates = []lock.Entry{same}
+	there := want.asStarted().in(o.From.Entries)
+	all := o.byRepository[own.Repository]
+	found, source := there.locked, cmp.Or(there.formerKey, there.locked.Key())
+	if found.Digest == "" {
+		found = onlyBuild(there, all)
+		source = found.Key()
 	}
-	var found lock.Entry
-	isAmbiguous := false
-	for _, entry := range candidates {
+	// An entry of this file's own variant would go on serving the image.
+	isShadowed := there.started != nil && want.started == nil && want.formerKey == "" && own.Digest != ""
+	if found.Digest == "" || !there.fits(found.Tag) || isShadowed {
+		return Build{}, want.missing("which " + o.From.Path +
+			" lacks; lock it there first, or leave it out with --only")
+	}
+	// A lock file does not say which of its entries are still in use.
+	rivals := slices.DeleteFunc(slices.Clone(all), func(entry lock.Entry) bool {
+		isRolledBack := want.Series != nil && tags.IsRangeName(entry.Series) && there.Series.Has(entry.Tag)
+		return entry.IsSameBuild(found) || !there.fits(entry.Tag) && !isRolledBack
+	})
+	found.Series = there.entry().Series
+	found.Build = cmp.Or(found.Build, own.WithDigest(found.Digest).Build)
+	search := &Search{Source: source, Rivals: rivals, HasLeftVariant: there.started != nil}
+	return Build{Entry: found, Order: there.Series, Search: search}, nil
+}
+
+// onlyBuild is empty unless all the entries that fit have one build.
+func onlyBuild(want Want, entries []lock.Entry) (found lock.Entry) {
+	for _, entry := range entries {
 		switch {
 		case !want.fits(entry.Tag):
-		case found.Digest != "" && (entry.Tag != found.Tag || entry.Digest != found.Digest):
-			isAmbiguous = true
+		case found.Digest != "" && !entry.IsSameBuild(found):
+			return lock.Entry{}
 		case found.Build == report.Build{}:
 			found = entry
 		}
 	}
-	if found.Digest == "" || isAmbiguous {
-		return Build{}, want.missing("which " + o.From.Path +
-			" lacks; lock it there first, or leave it out with --only")
-	}
-	found.Series = own.Series
-	found.Build = cmp.Or(found.Build, own.WithDigest(found.Digest).Build)
-	return Build{Entry: found}, nil
+	return found
 }

@@ -18,6 +18,7 @@ type Sources struct {
 	// With isOffline they are served like the others.
 	live      Source
 	isOffline bool
+	isLocking bool
 }
 
 // ForRender fails on what the file lacks. advice tells the user how to add it.
@@ -46,19 +47,20 @@ func ForBase(entries lock.Entries) Sources {
 
 // ForLock serves what the file lacks, and what refresh covers, from the registry or from another file.
 func ForLock(entries lock.Entries, refresh lock.Refresh) Sources {
+	sources := Sources{Locked: NewLockFile(entries), missing: &registry{refresh: refresh}, refresh: refresh}
+	sources.isLocking = true
 	if refresh.From != nil {
-		return Sources{
-			Locked: NewLockFile(entries), missing: newOtherLockFile(refresh), refresh: refresh, live: deferred{},
-		}
+		sources.missing = newOtherLockFile(refresh)
+		sources.live = deferred{}
 	}
-	return Sources{Locked: NewLockFile(entries), missing: &registry{}, refresh: refresh}
+	return sources
 }
 
 // ForBypass is for finding out whether the policy would change an object that it never gets.
 // A missing entry is then no fault.
 func (s Sources) ForBypass() Sources {
 	if _, refuses := s.missing.(refusal); refuses || s.missing == nil {
-		s.missing = LockFile{}
+		s.missing = unknown{}
 	}
 	s.live = ifPinned{}
 	return s
@@ -66,16 +68,38 @@ func (s Sources) ForBypass() Sources {
 
 // LockedOnly asks nothing but the lock file, and takes a missing entry for an unknown build.
 func (s Sources) LockedOnly() Sources {
-	return Sources{Locked: s.Locked, missing: LockFile{}, isOffline: true}
+	return Sources{Locked: s.Locked, missing: unknown{}, isOffline: true}
 }
 
-// Find asks the source whose turn it is.
-func (s Sources) Find(want Want, batch *lookups.Lookups) (Build, *report.Fault) {
-	locked, _ := s.Locked.Find(want, batch)
-	want.current = locked.Entry
-	switch {
-	case want.IsLive() && !s.isOffline:
+// Find asks the source whose turn it is. Its build names the want's entry, even with a fault.
+func (s Sources) Find(want Want, batch *lookups.Lookups) (build Build, fault *report.Fault) {
+	if want.IsLive() && !s.isOffline {
 		return cmp.Or[Source](s.live, &registry{}).Find(want, batch)
+	}
+	want = want.in(s.Locked.Entries)
+	build, fault = s.findUnlessLive(want, batch)
+	if build.Repository == "" {
+		build.Entry = want.current().WithDigest("")
+	}
+	if settled, isSettled := s.refresh.Settled[build.Key()]; isSettled && build.Digest != "" {
+		build.Entry = settled
+	}
+	if build.Order == nil {
+		build.Order = want.Series
+	}
+	build.FormerKey = want.formerKey
+	if s.isLocking {
+		build.Lowest = want.lowest()
+		build.Search = cmp.Or(build.Search, &Search{})
+		build.Search.Locked = want.locked
+		build.Search.Untrackable = want.Untrackable
+		build.Search.HasLeftVariant = build.Search.HasLeftVariant || want.started != nil && build.Search.Source == ""
+	}
+	return build, fault
+}
+
+func (s Sources) findUnlessLive(want Want, batch *lookups.Lookups) (Build, *report.Fault) {
+	switch locked, _ := s.Locked.Find(want, batch); {
 	case locked.Digest != "" && !s.refresh.Covers(locked.Entry):
 		return locked, nil
 	case s.missing == nil:
@@ -90,6 +114,10 @@ func (advice refusal) Find(want Want, _ *lookups.Lookups) (Build, *report.Fault)
 	return Build{}, want.missing(string(advice))
 }
 
+type unknown struct{}
+
+func (unknown) Find(Want, *lookups.Lookups) (Build, *report.Fault) { return Build{}, nil }
+
 type deferred struct{}
 
 func (deferred) Find(Want, *lookups.Lookups) (Build, *report.Fault) {
@@ -100,7 +128,7 @@ func (deferred) Find(Want, *lookups.Lookups) (Build, *report.Fault) {
 type ifPinned struct{}
 
 func (ifPinned) Find(want Want, batch *lookups.Lookups) (Build, *report.Fault) {
-	if !want.HasDigest {
+	if want.Digest == "" {
 		return Build{}, nil
 	}
 	return new(registry).Find(want, batch)

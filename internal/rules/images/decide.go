@@ -24,7 +24,7 @@ type Decider struct {
 	policy  *policy.Policy
 	sources builds.Sources
 	mirrors mirror.Table
-	// enforcedMirrors are those of the enforced layer alone, which its signatures go by.
+	// enforcedMirrors are those of the enforced layer alone, which its signatures and deny entries go by.
 	enforcedMirrors mirror.Table
 }
 
@@ -32,7 +32,7 @@ type Decider struct {
 func NewDecider(p *policy.Policy, sources builds.Sources) Decider {
 	knownNames := func() []string { return slices.AppendSeq(p.NamedRepositories(), maps.Keys(sources.Locked.Entries)) }
 	decider := Decider{policy: p, sources: sources, mirrors: mirror.NewTable(p.Mirrors, knownNames)}
-	if p.Enforced != nil && p.Enforced.Alone.Signatures != nil {
+	if p.Enforced != nil && len(p.Enforced.Alone.Signatures)+len(p.Enforced.Alone.Deny) > 0 {
 		decider.enforcedMirrors = mirror.NewTable(p.Enforced.Alone.Mirrors, knownNames)
 	}
 	return decider

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
-	"github.com/pinfloat/pinfloat/internal/oci/tags"
 	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
@@ -29,9 +28,8 @@ type Decision struct {
 	Exemption *policy.Exemption
 	// NeedNamespace lists the entries that select by a namespace which the object does not state.
 	NeedNamespace []*policy.Scope
-	// Build is the one that the rule needed, under the source's name. Series is set if its tag is tracked.
-	Build  builds.Build
-	Series *tags.Series
+	// Build is the one that the rule needed, under the source's name.
+	Build builds.Build
 	// LacksBuild is set where the rule needs a build that is not known.
 	LacksBuild bool
 	// IsUnsettled is set where a fault, or a lock file that is yet to come, hides what the image will be.

@@ -22,10 +22,20 @@ type DesiredImage struct {
 	GivenBy string
 	// WhyUnknown is set, and nothing else, if the policy has no result for the image.
 	WhyUnknown string
+	// Denials are for the image that the pod has. They are set in any case.
+	Denials Denials
 }
 
 // Desired decides one field of a pod's owner. The rules' sources must ask no registry.
 func (rules *Rules) Desired(target manifest.SelectorTarget, field locate.ImageField, keepsImages bool) DesiredImage {
+	desired := rules.desired(target, field, keepsImages)
+	if d := rules.AsWritten(Request{Field: &field, Target: &target}); d.Result != "" {
+		desired.Denials = rules.denialsOf(d.Ref, d.routes, d.isExemptFrom(report.ImageDenied))
+	}
+	return desired
+}
+
+func (rules *Rules) desired(target manifest.SelectorTarget, field locate.ImageField, keepsImages bool) DesiredImage {
 	r := &object.Context{SelectorTarget: target, Policy: rules.policy, Log: &object.Log{}}
 	p := rules.Plan(r, []locate.ImageField{field}, keepsImages, nil)
 	d := &p.images[0]
@@ -56,7 +66,7 @@ func (d *Decision) instead(givenDigest string) string {
 		return ""
 	}
 	result := imageref.Parse(d.Result)
-	if d.Series != nil && d.LacksBuild && d.Series.Has(d.Written.Tag) {
+	if d.Build.Order != nil && d.LacksBuild && d.Build.Order.Has(d.Written.Tag) {
 		result = result.WithTag(d.Written.Tag)
 	}
 	needsDigest := d.hasMode(policy.Pin) && givenDigest == ""

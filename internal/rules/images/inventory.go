@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
@@ -17,7 +18,7 @@ type Inventory struct {
 	Listed   []report.Image
 	Final    []Final
 	Suspects []locate.Suspicion
-	// Locked lists the entries that the lock files need.
+	// Locked lists the entries that the lock files need. One that could not be found has no digest.
 	Locked []Locked
 	// Unverifiable holds a note for each image that will be pulled under a tag that is unknown.
 	Unverifiable []report.Finding
@@ -44,6 +45,8 @@ type Final struct {
 	Platforms []string
 	// Signing is nil unless a signatures entry holds for the image.
 	Signing *Signing
+	// Denials is set only where the build is unknown, so that the registry must tell whether it is denied.
+	Denials Denials
 }
 
 // Add appends another inventory.
@@ -99,12 +102,8 @@ func (p *Plan) TakeInventory(inventory *Inventory) {
 		if host := hostOf(d.Field); host != "" && row.Image != object.Withheld {
 			inventory.Hosts = append(inventory.Hosts, host)
 		}
-		if d.isLocked() {
-			lookup := d.lookup(d.Ref).WithTag("").WithDigest(d.Build.Digest)
-			inventory.Locked = append(inventory.Locked, Locked{
-				Entry: d.Build.Entry, File: p.LockFile, Order: d.Series, Place: row.Place, Shown: row.Result,
-				Lookup: lookup,
-			})
+		if d.isLocked() || d.Fault != nil && d.Rule != nil && d.Rule.UsesLockFile() {
+			inventory.Locked = append(inventory.Locked, p.locked(d, row))
 		}
 		switch {
 		case d.Result == "":
@@ -153,7 +152,7 @@ func (p *Plan) row(d *image) report.Image {
 	if p.HidesValue(d.Field.Node) {
 		row.Image, row.Result = object.Withheld, object.Withheld
 	} else if d.isLocked() {
-		row.LockEntry = d.Build.Key()
+		row.LockEntry = cmp.Or(d.Build.FormerKey, d.Build.Key())
 		row.Digest = d.Build.Digest
 		row.Build = d.Build.Build
 	}
@@ -165,6 +164,9 @@ func (p *Plan) final(d *image, row report.Image) Final {
 	final.Lookup = d.lookup(d.Ref)
 	if d.Rule != nil {
 		final.Platforms = d.Rule.Platforms
+	}
+	if d.Ref.Digest == "" && p.denialOf(d) == nil {
+		final.Denials = p.denialsOf(d.Ref, d.routes, d.isExemptFrom(report.ImageDenied))
 	}
 	tag, digest := d.followedTag()
 	if digest != "" && p.Enabled(report.DigestMoved, d.Field.Container) {

@@ -2,12 +2,9 @@ package images
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/base/grouping"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
@@ -67,6 +64,8 @@ type image struct {
 	Decision
 	// pullPolicyInForce is the field's value after the edits.
 	pullPolicyInForce string
+	// repush is set once it has been reported.
+	repush *report.Repush
 	// For the enforced layer, intent is its rule that the image is for or comes from. reachedAs
 	// is the merged policy's decision, where that has reached what is only a suspect here.
 	intent    *policy.ImageRule
@@ -84,7 +83,7 @@ func (rules *Rules) Plan(
 		d.Decision = rules.Decide(Request{&fields[i], &r.SelectorTarget, keepsImages}, batch)
 		p.recordChoice(&d.Decision, rules.usage)
 		p.reportFault(d)
-		p.reportPassedOver(d)
+		p.reportSearch(d)
 	}
 	return p
 }
@@ -96,23 +95,6 @@ func (p *Plan) reportFault(d *image) {
 	case field.Fault != "" && field.Suspicion == nil && field.ManagedBy == "":
 		p.Report(report.ImageValid, field.At, "the image at %s %s", p.Path(field.Node), field.Fault)
 	}
-}
-
-func (p *Plan) reportPassedOver(d *image) {
-	if d.Build.PassedOver == nil || d.Build.IsLastResort {
-		return
-	}
-	var groups []string
-	for _, group := range grouping.By(d.Build.PassedOver,
-		func(one *builds.PassedTag) (string, bool) { return one.Cause, true }) {
-		var names []string
-		for _, one := range group {
-			names = append(names, one.Tag)
-		}
-		groups = append(groups, fmt.Sprintf("%s (%s)", strings.Join(names, ", "), group[0].Cause))
-	}
-	p.reportWritten(report.TagPassedOver, d, fmt.Sprintf("is tracked to %s, the newest signed tag; passed over: %s",
-		d.Build.Tag, strings.Join(groups, "; ")))
 }
 
 // Check reports on the images that result.
@@ -132,6 +114,7 @@ func (p *Plan) Check() {
 		p.checkPinned(d)
 		p.checkReach(d)
 		p.checkAllowed(d)
+		p.checkDenied(d)
 	}
 }
 
@@ -162,8 +145,21 @@ func (p *Plan) reportImage(check string, d *image, reference, predicate string) 
 func (p *Plan) reportAbout(check string, d *image, message string) {
 	before := len(p.Log.Findings)
 	p.Report(check, d.Field.At, "%s", message)
-	if p.Log.InText != nil && len(p.Log.Findings) > before && d.Field.IsInText() {
-		p.Log.InText[p.Log.Findings[before]] = cmp.Or(d.Result, d.Field.Reference)
+	if len(p.Log.Findings) > before {
+		p.tellApart(d, p.Log.Findings[before])
+	}
+}
+
+// record adds a finding whose severity is decided already.
+func (p *Plan) record(d *image, finding report.Finding) {
+	p.Log.Findings = append(p.Log.Findings, finding)
+	p.tellApart(d, finding)
+}
+
+// tellApart keeps the image that a finding is about, where its field may hold several.
+func (p *Plan) tellApart(d *image, finding report.Finding) {
+	if p.Log.InText != nil && d.Field.IsInText() {
+		p.Log.InText[finding] = cmp.Or(d.Result, d.Field.Reference)
 	}
 }
 

@@ -56,6 +56,9 @@ func (p *Plan) concernAbout(d *image) string {
 	if allowed := p.Policy.Allowed; allowed != nil && !isAllowed(allowed, field, field.Reference) {
 		return "it is outside allowedRegistries at " + allowed.Origin.String()
 	}
+	if denial := p.denialOf(d); denial != nil {
+		return "it " + denial.Predicate()
+	}
 	if d.Signatures != nil {
 		return "the signatures entry at " + d.Signatures[0].Origin.String() + " does not reach it"
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/oci/platform"
 	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/mirror"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -59,22 +60,39 @@ func (dc *Decider) applyRule(d *Decision, batch *lookups.Lookups) *report.Fault 
 // track gives the image the tag that its series is at.
 func (dc *Decider) track(d *Decision, batch *lookups.Lookups) *report.Fault {
 	series, err := d.Rule.Track.From(d.Ref.Tag)
-	if err != nil {
-		cause := "it has no tag to start from"
-		if d.Ref.Tag != "" {
-			cause = fmt.Sprintf("the tag %s %v", d.Ref.Tag, err)
-		}
-		return ruleFault("cannot be tracked: %s; give the rule at %s a released version as its tag, "+
-			"or use track: {pattern: ...}", cause, d.Rule.Origin)
+	want := builds.Want{
+		Tag: d.Ref.Tag, Series: &series, Former: d.Rule.Track.Former(d.Ref.Tag),
+		Conditions: []builds.Condition{hasPlatforms(d), dc.isSigned(d)},
 	}
-	d.Series = &series
-	fault := dc.findBuild(d, builds.Want{
-		Tag: d.Ref.Tag, Series: d.Series, Conditions: []builds.Condition{dc.isSigned(d)},
-	}, batch)
+	if err != nil {
+		want.Untrackable = builds.Untrackable(d.Ref.Tag, err, d.Rule)
+		if want.Series = want.Former; want.Series == nil {
+			return want.Untrackable
+		}
+	}
+	fault := dc.findBuild(d, want, batch)
 	if d.Build.Digest != "" {
 		d.Ref = d.Ref.WithTag(d.Build.Tag)
 	}
 	return fault
+}
+
+// hasPlatforms is the condition that a tracked build offers those of its rule.
+func hasPlatforms(d *Decision) builds.Condition {
+	return func(_, digest string, batch *lookups.Lookups) (refusal, fault *report.Fault) {
+		if d.Rule.Platforms == nil {
+			return nil, nil
+		}
+		pending := len(batch.Pending)
+		offered, fault := batch.Platforms(d.lookup(d.Ref).WithDigest(digest))
+		switch lack := platform.Lack(offered, d.Rule.Platforms); {
+		case fault != nil && fault.Check == report.ImageNotFound:
+			return &report.Fault{Check: fault.Check, Message: "the registry does not serve its digest"}, nil
+		case fault == nil && len(batch.Pending) == pending && lack != "":
+			return &report.Fault{Check: report.PlatformMissing, Message: "it " + lack}, nil
+		}
+		return nil, fault
+	}
 }
 
 // addDigest finds the build that a pin or rollOnChange needs, unless track has found it.
@@ -101,13 +119,16 @@ func (dc *Decider) addDigest(d *Decision, batch *lookups.Lookups) (fault *report
 // possible sources, so it first settles on the one that an earlier pass would have used.
 func (dc *Decider) findBuild(d *Decision, want builds.Want, batch *lookups.Lookups) (fault *report.Fault) {
 	want.Rule = d.Rule
-	want.HasDigest = d.Written.Digest != ""
+	if want.Tag == plainTag(d.Written) || want.IsLive() {
+		want.Digest = d.Written.Digest
+	}
+	want.Denied = dc.denied(d)
 	wantOn := func(route mirror.Route) builds.Want {
 		want.Repository, want.LookupName = route.Source, route.LookupName(d.Ref.Repository)
 		return want
 	}
 	wasUsed := func(route mirror.Route) bool {
-		if !want.IsLive() || !want.HasDigest {
+		if !want.IsLive() || want.Digest == "" {
 			return !want.IsLive() && dc.sources.Locked.Has(wantOn(route))
 		}
 		build, _ := dc.sources.Find(wantOn(route), batch)

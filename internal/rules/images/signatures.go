@@ -11,7 +11,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/internal/rules/mirror"
-	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -81,27 +80,12 @@ func (dc *Decider) isEnforced(entry *policy.Signature) bool {
 }
 
 // demands returns those of the entries that are not turned off for the image as ref.
-// isExempt says whether a policy exempts the image from image-unsigned.
 func (dc *Decider) demands(
-	d *Decision, entries []*policy.Signature, ref imageref.Ref, isExempt func(*policy.Policy) bool,
+	d *Decision, entries []*policy.Signature, ref imageref.Ref, isExempt exemptIn,
 ) (demands []Demand) {
-	severityIn := func(p *policy.Policy) report.Severity {
-		if severity := p.Severity(report.ImageUnsigned); severity != checkid.Off && !isExempt(p) {
-			return severity
-		}
-		return checkid.Off
-	}
 	for _, entry := range entries {
-		demand := Demand{Entry: entry, Build: d.lookup(ref), Severity: checkid.Off, IsEnforced: dc.isEnforced(entry)}
-		if demand.IsEnforced {
-			demand.Severity = severityIn(dc.policy.Enforced.Alone)
-		}
-		// A later layer can raise the severity of an enforced entry, and never lower it.
-		if demand.Severity != report.Error {
-			if merged := severityIn(dc.policy); checkid.IsStronger(merged, demand.Severity) {
-				demand.Severity, demand.IsEnforced = merged, false
-			}
-		}
+		demand := Demand{Entry: entry, Build: d.lookup(ref)}
+		demand.Severity, demand.IsEnforced = dc.severityOf(report.ImageUnsigned, dc.isEnforced(entry), isExempt)
 		if dc.isEnforced(entry) && ref.Digest == "" {
 			// A team's mirror with lookup: source must not send the check to another
 			// registry than the one that is pulled from.
@@ -119,13 +103,7 @@ func (dc *Decider) demands(
 // signing is for a decision whose result is just what will be pulled.
 func (p *Plan) signing(d *image) *Signing {
 	demandsOn := func(ref imageref.Ref) []Demand {
-		demands := p.demands(&d.Decision, d.Signatures, ref, func(layers *policy.Policy) bool {
-			r := p.Context
-			if layers != r.Policy {
-				r = &object.Context{SelectorTarget: p.SelectorTarget, Policy: layers, Log: p.Log}
-			}
-			return r.IsExempt(report.ImageUnsigned, d.Field.Container)
-		})
+		demands := p.demands(&d.Decision, d.Signatures, ref, p.isExemptFrom(report.ImageUnsigned, d))
 		for i := range demands {
 			demands[i].IsEnforced = demands[i].IsEnforced || p.IsEnforced
 		}
@@ -135,8 +113,8 @@ func (p *Plan) signing(d *image) *Signing {
 	if signing.Demands == nil || d.IsUnsettled {
 		return nil
 	}
-	if d.Build.IsLastResort {
-		for _, passed := range d.Build.PassedOver {
+	if search := d.Build.Search; search != nil && search.IsLastResort {
+		for _, passed := range search.PassedOver {
 			signing.AlsoUnsigned = append(signing.AlsoUnsigned, passed.Tag)
 		}
 	}
@@ -153,11 +131,8 @@ func (p *Plan) signing(d *image) *Signing {
 
 // isSigned is the condition that a tracked build has each signature whose lack would fail the run.
 func (dc *Decider) isSigned(d *Decision) builds.Condition {
-	isExempt := func(p *policy.Policy) bool {
-		return p.ExemptionFrom(report.ImageUnsigned,
-			func(scope *policy.Scope) bool { return d.isSelectedBy(scope, true) }) != nil
-	}
-	return func(tag, digest string, batch *lookups.Lookups) (string, *report.Fault) {
+	isExempt := d.isExemptFrom(report.ImageUnsigned)
+	return func(tag, digest string, batch *lookups.Lookups) (refusal, fault *report.Fault) {
 		build := d.Ref.WithTag(tag).WithDigest(digest)
 		for _, demand := range dc.demands(d, dc.signaturesOf(build, d.routes), build, isExempt) {
 			if demand.Severity != report.Error {
@@ -165,12 +140,12 @@ func (dc *Decider) isSigned(d *Decision) builds.Condition {
 			}
 			switch isSigned, fault := batch.Signature(demand.Build, &demand.Entry.Signer); {
 			case fault != nil && fault.Check == report.ImageUnsigned:
-				return fault.Message, nil
+				return fault, nil
 			case !isSigned:
-				return "", fault
+				return nil, fault
 			}
 		}
-		return "", nil
+		return nil, nil
 	}
 }
 
