@@ -74,7 +74,7 @@ func (l lockRun) find(ctx context.Context, options Options, c call) error {
 	return l.describe(ctx)
 }
 
-// settle applies the policy so that all images of an entry agree on its build, as they will when rendered from the file.
+// settle applies the policy until all images of an entry agree on its build, as they will when rendered.
 func (l lockRun) settle(ctx context.Context, options Options, c call) (err error) {
 	l.refresh.Now = time.Now().UTC().Truncate(time.Millisecond)
 	sightings := map[string]lock.Sightings{}

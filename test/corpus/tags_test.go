@@ -35,6 +35,23 @@ func withEachNumberRaised(tag string) (neighbours []string) {
 	return neighbours
 }
 
+// countMoves wants a series to have just the tags of its start's variant, apart from those that are a date in one and not in the other.
+func countMoves(t *testing.T, track *tags.Track, series tags.Series, start string, others []string) (moves int) {
+	variant := variantOf(start)
+	for _, other := range others {
+		if _, err := track.From(other); err != nil || other == start {
+			continue
+		}
+		switch isSame := variantOf(other) == variant; {
+		case series.Has(other) && isSame:
+			moves++
+		case series.Has(other), isSame && len(other) == len(start):
+			t.Errorf("from %s, %s in %s is %t", start, other, series, series.Has(other))
+		}
+	}
+	return moves
+}
+
 func TestTrackingKeepsTheVariantOfRealTags(t *testing.T) {
 	t.Parallel()
 	byRepository := map[string][]string{}
@@ -47,7 +64,7 @@ func TestTrackingKeepsTheVariantOfRealTags(t *testing.T) {
 	track, err := tags.ParseTrack("major")
 	testkit.Must(t, err)
 	var all, starts, ambiguous, moves int
-	for repository, listed := range byRepository {
+	for _, listed := range byRepository {
 		for _, start := range listed {
 			all++
 			series, err := track.From(start)
@@ -58,17 +75,7 @@ func TestTrackingKeepsTheVariantOfRealTags(t *testing.T) {
 				continue
 			}
 			starts++
-			variant := variantOf(start)
-			for _, other := range slices.Concat(listed, withEachNumberRaised(start)) {
-				if _, err := track.From(other); err != nil || other == start {
-					continue
-				}
-				if isSame := variantOf(other) == variant; series.Has(other) && !isSame || isSame && !series.Has(other) && len(other) == len(start) {
-					t.Errorf("%s: from %s, %s in %s is %t", repository, start, other, series, series.Has(other))
-				} else if isSame {
-					moves++
-				}
-			}
+			moves += countMoves(t, track, series, start, slices.Concat(listed, withEachNumberRaised(start)))
 		}
 	}
 	t.Logf("%d tags: %d start a series, %d are ambiguous, and %d moves keep their variant", all, starts, ambiguous, moves)

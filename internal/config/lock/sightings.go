@@ -50,8 +50,8 @@ func ReadSightings(lockFile string) (Sightings, error) {
 		sightings, err = parseSightings(text)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the sightings in %s: %w; deleting that file only restarts the clocks of minAge",
-			path, err)
+		return nil, fmt.Errorf("cannot read the sightings in %s: %w; "+
+			"deleting that file only restarts the clocks of minAge", path, err)
 	}
 	return sightings, nil
 }

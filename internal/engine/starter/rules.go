@@ -43,7 +43,7 @@ func imageRules(references []string) (entries []string) {
 			rule = pinRule(locate.Literal(names[0]), "now at "+someOf(sortedSet(tags[names[0]])))
 		}
 		if slices.ContainsFunc(names, func(name string) bool { return shipsDigest[name] }) {
-			rule += "\n  chartDigest: keep  # the chart ships a digest; say replace if that is a stale default of your own"
+			rule += "\n  chartDigest: keep  # the chart ships a digest; say replace if it is a stale default"
 		}
 		entries = append(entries, rule)
 	}

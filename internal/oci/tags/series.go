@@ -82,7 +82,8 @@ func (s Series) Descending(a, b string) int { return cmp.Or(s.Compare(b, a), cmp
 
 // Newest returns up to count of the series' tags, highest first, in whatever order they come.
 func (s Series) Newest(tags []string, count int) (newest []string) {
-	for _, tag := range tags {
+	// Registries list in rising order, so from the end most tags take one comparison.
+	for _, tag := range slices.Backward(tags) {
 		if !s.Has(tag) || len(newest) == count && s.Descending(tag, newest[count-1]) >= 0 {
 			continue
 		}

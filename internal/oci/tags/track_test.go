@@ -110,6 +110,28 @@ func TestMalformedTracks(t *testing.T) {
 	}
 }
 
+// FuzzShapes wants a tag to be in each series that it starts, and to hide only a higher version.
+func FuzzShapes(f *testing.F) {
+	f.Add("13.0.1-security-01", "13.0.2")
+	f.Add("RELEASE.2024-01-31T10-00-00Z", "python3.11-1.4.2")
+	f.Fuzz(func(t *testing.T, start, other string) {
+		track := &Track{}
+		if former := track.Former(start); former != nil && !former.Has(start) {
+			t.Fatalf("%q is not in its former series %s", start, former)
+		}
+		series, err := track.From(start)
+		if err != nil {
+			return
+		}
+		if !series.Has(start) {
+			t.Fatalf("%q is not in its series %s", start, series)
+		}
+		if series.Hidden([]string{other}, start) != "" && series.Has(other) && !series.IsAbove(other, start) {
+			t.Fatalf("%q counts as higher than %q", other, start)
+		}
+	})
+}
+
 // FuzzSeries wants an order that a second pass and another listing's order agree with.
 func FuzzSeries(f *testing.F) {
 	f.Add("patch", "1.4.2", "1.4.10 1.4.9 1.4.09 1.5.0")
@@ -120,17 +142,11 @@ func FuzzSeries(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if former := track.Former(start); former != nil && track.bounds == nil && !former.Has(start) {
-			t.Fatalf("%q is not in its former series %s", start, former)
-		}
 		series, err := track.From(start)
 		if err != nil {
 			return
 		}
 		tags := strings.Fields(listed)
-		if hidden := series.Hidden(tags, start); hidden != "" && !slices.Contains(tags, hidden) {
-			t.Fatalf("%q is not listed", hidden)
-		}
 		const count = 3
 		newest := series.Newest(tags, count)
 		slices.Reverse(tags)

@@ -202,6 +202,6 @@ func (w Want) missing(advice string) *report.Fault {
 // leftRange is the fault for a start that lies above the highest tag that its range allows.
 func (w Want) leftRange(highest, check string) *report.Fault {
 	return &report.Fault{Check: check, Message: fmt.Sprintf("has left the range that track at %s allows, and would "+
-		"be taken back to %s; widen the range and run pinfloat lock, or give the rule a lower tag to go back on purpose",
-		w.Rule.OriginOf("track"), highest)}
+		"be taken back to %s; widen the range and run pinfloat lock, "+
+		"or give the rule a lower tag to go back on purpose", w.Rule.OriginOf("track"), highest)}
 }
