@@ -116,7 +116,8 @@ func TestPullSecretsAreAddedOnceAndTheTableFits(t *testing.T) {
 }
 
 func TestStarterPolicyLoadsAndPasses(t *testing.T) {
-	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep")
+	// A pin would need a lock file, and chartDigest needs a pin.
+	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep", "chartDigest: keep", "")
 	for _, c := range charts(t) {
 		_, listed := c.run(t, "", c.text, pipeline.Options{KeepImages: true})
 		text := starter.Policy(&listed.Images, starter.Jobs{Plain: listed.PlainJobs, BesideWorkload: listed.RunsAlways})
