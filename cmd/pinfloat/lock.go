@@ -34,12 +34,12 @@ func lockCommand(s *session) *cobra.Command {
 		if failure != nil && (!update.CanWrite() || !errors.Is(failure, errReported)) {
 			return failure
 		}
-		outcome := outcomeOf(update, update.Pending())
-		outcome.IsPending = true
-		if !onlyChecks {
-			if outcome, err = writeLock(ctx, update); err != nil {
-				return err
-			}
+		var outcome output.LockOutcome
+		if onlyChecks {
+			outcome = outcomeOf(update, update.Pending())
+			outcome.IsPending = true
+		} else if outcome, err = writeLock(ctx, update); err != nil {
+			return err
 		}
 		return cmp.Or(failure, s.printLock(outcome, format.chosen()))
 	})

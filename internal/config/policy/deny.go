@@ -20,6 +20,12 @@ func (d *Denial) Names(name, tag string) bool {
 	return slices.ContainsFunc(d.Match, func(pattern imageref.Pattern) bool { return pattern.Matches(name, tag) })
 }
 
+// AppliesToDigest is false only where the entry lists digests, and none of these.
+func (d *Denial) AppliesToDigest(digests ...string) bool {
+	return d.Digests == nil ||
+		slices.ContainsFunc(digests, func(digest string) bool { return slices.Contains(d.Digests, digest) })
+}
+
 func denialFormat() codec[*Denial] {
 	finish := func(r *reader, n *yamledit.Node, _ *Denial) { r.exactlyOne(n, "match", "digest") }
 	digest := textThat(imageref.IsDigest, "a digest, which is sha256: and 64 lower-case hex digits")

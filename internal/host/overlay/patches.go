@@ -6,7 +6,6 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/host/kustomize"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
-	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -16,9 +15,8 @@ type patched struct {
 	*manifest.Object
 	*operations
 	name targetName
-	// before and after are the object as its host deploys it, without and with the filter's edits.
-	// Both are nil for a hook that never runs.
-	before, after *manifest.Object
+	// before is the object as its host deploys it without the filter's edits. It is nil for a hook that never runs.
+	before *manifest.Object
 	// postRenderer is set for a HelmRelease whose chart needs patches.
 	postRenderer postRenderer
 }
@@ -47,8 +45,7 @@ func (p *part) findEdits() {
 			one = &patched{Object: before, operations: newOperations(before.Node)}
 		}
 		one.before = before
-		one.after = p.after[i]
-		one.diff(one.Node, before.Node, one.after.Node)
+		one.diff(one.Node, before.Node, p.after[i].Node)
 		if !isReached && one.edits != nil {
 			p.report(report.UnsafeEdit, before, "is in the chart's crds folder, which Flux never patches; "+
 				"set what the policy asks for in the chart, or exempt this object")
@@ -65,14 +62,10 @@ func (p *part) testImages(one *patched) {
 	}
 	for _, value := range outline.Values {
 		isOneLine := !value.IsMap() && !value.IsList() && !strings.Contains(value.Text(), "\n")
-		if isOneLine && !isInSecret(one.Object, value) {
+		if isOneLine && !one.HidesValue(value) {
 			one.test(value)
 		}
 	}
-}
-
-func isInSecret(o *manifest.Object, n *yamledit.Node) bool {
-	return o.IsSecret() || manifest.IsInSecret(n)
 }
 
 // patches returns one for each object of a guarded kind, and then the guards.

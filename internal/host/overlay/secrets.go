@@ -1,8 +1,6 @@
 package overlay
 
 import (
-	"encoding/base64"
-	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -21,15 +19,9 @@ func secretValuesIn(objects []*manifest.Object) (values []secretValue) {
 		if !o.IsSecret() {
 			continue
 		}
-		for _, field := range slices.Concat(o.Node.Get("stringData").Fields(), o.Node.Get("data").Fields()) {
-			text := field.Text()
-			if field.Parent().Key() == "data" {
-				// What is no base64 is encrypted, or refused by the API server.
-				decoded, _ := base64.StdEncoding.DecodeString(text)
-				text = string(decoded)
-			}
-			if text = strings.TrimSpace(text); len(text) >= shortestSecret {
-				values = append(values, secretValue{o.Name, field.Key(), text})
+		for _, value := range o.SecretValues() {
+			if text := strings.TrimSpace(value.Text); len(text) >= shortestSecret {
+				values = append(values, secretValue{o.Name, value.Field.Key(), text})
 			}
 		}
 	}
@@ -40,7 +32,7 @@ func secretValuesIn(objects []*manifest.Object) (values []secretValue) {
 func (p *part) refuseSecrets(one *patched) {
 	for _, n := range one.copied {
 		path := n.PathFrom(one.Node)
-		if isInSecret(one.Object, n) {
+		if one.HidesValue(n) {
 			p.report(report.UnsafeEdit, one.Object, "the policy changes %s, and an overlay holds nothing of a Secret; "+
 				"set the image in the Secret itself, or take out the location that leads there", path)
 			return

@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,13 +11,16 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 )
 
-// hashSuffix matches what kustomize adds to a generated name.
-const hashSuffix = "-[2456789bcdfghkmt]{10}"
+// kustomize adds a dash and a hash of these to a generated name.
+const (
+	hashCharacters = "2456789bcdfghkmt"
+	hashLength     = 10
+)
 
 // withoutHash returns any other name as it is.
 func withoutHash(name string) string {
 	stem, suffix := splitName(name)
-	if len(suffix) == 10 && strings.Trim(suffix, "2456789bcdfghkmt") == "" {
+	if len(suffix) == hashLength && strings.Trim(suffix, hashCharacters) == "" {
 		return stem
 	}
 	return name
@@ -38,7 +42,7 @@ func (n targetName) pattern() string { return regexp.QuoteMeta(n.stem) + n.endin
 // inFolder allows for a generator's hash, which kustomize adds only after all patches.
 func inFolder(o *manifest.Object) targetName {
 	if stem := withoutHash(o.Name); stem != o.Name && o.Is("", "ConfigMap") {
-		return targetName{stem, "(" + hashSuffix + ")?"}
+		return targetName{stem, fmt.Sprintf("(-[%s]{%d})?", hashCharacters, hashLength)}
 	}
 	return targetName{stem: o.Name}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// LockFile is the source that gives what a lock file holds. Its zero value is empty.
+// LockFile gives what a lock file holds. Its zero value is empty.
 type LockFile struct {
 	Entries lock.Entries
 	// IsAsDeployed lets a tracked tag count even if it is below the manifest's.
@@ -31,12 +31,10 @@ func NewLockFile(entries lock.Entries) LockFile {
 	return file
 }
 
-// Find never fails.
-func (f LockFile) Find(want Want, _ *lookups.Lookups) (Build, *report.Fault) {
-	if tag := want.locked.Tag; want.fits(tag) || f.IsAsDeployed && want.Series != nil && want.Series.Has(tag) {
-		return Build{Entry: want.locked}, nil
-	}
-	return Build{}, nil
+// serves reports whether the entry that a want has in this file will do.
+func (f LockFile) serves(want Want) bool {
+	tag := want.locked.Tag
+	return want.locked.Digest != "" && (want.fits(tag) || f.IsAsDeployed && want.Series != nil && want.Series.Has(tag))
 }
 
 // Has reports an entry for the want, even one that does not fit it.
@@ -44,7 +42,7 @@ func (f LockFile) Has(want Want) bool { return want.in(f.Entries).locked.Digest 
 
 // Holds reports whether any entry gives a tag this digest.
 func (f LockFile) Holds(repository, tag, digest string) bool {
-	isSame := func(entry lock.Entry) bool { return entry.Tag == tag && entry.Digest == digest }
+	isSame := lock.Entry{Tag: tag, Digest: digest}.IsSameBuild
 	return f.Entries.Digest(repository, tag) == digest || slices.ContainsFunc(f.byRepository[repository], isSame)
 }
 

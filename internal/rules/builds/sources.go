@@ -99,9 +99,9 @@ func (s Sources) Find(want Want, batch *lookups.Lookups) (build Build, fault *re
 }
 
 func (s Sources) findUnlessLive(want Want, batch *lookups.Lookups) (Build, *report.Fault) {
-	switch locked, _ := s.Locked.Find(want, batch); {
-	case locked.Digest != "" && !s.refresh.Covers(locked.Entry):
-		return locked, nil
+	switch {
+	case s.Locked.serves(want) && !s.refresh.Covers(want.locked):
+		return Build{Entry: want.locked}, nil
 	case s.missing == nil:
 		return Build{}, want.missing("and no lock file is given")
 	}

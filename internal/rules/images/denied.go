@@ -42,10 +42,8 @@ type Denials []Denial
 func (all Denials) Of(digests ...string) (strongest *Denial) {
 	for i := range all {
 		d := &all[i]
-		holds := d.Digests == nil ||
-			slices.ContainsFunc(digests, func(digest string) bool { return slices.Contains(d.Digests, digest) })
 		// The enforced layer's entries come last, and win between equals.
-		if holds && (strongest == nil || !checkid.IsStronger(strongest.Severity, d.Severity)) {
+		if d.AppliesToDigest(digests...) && (strongest == nil || !checkid.IsStronger(strongest.Severity, d.Severity)) {
 			strongest = d
 		}
 	}
@@ -121,7 +119,7 @@ func (p *Plan) denialOf(d *image) *Denial {
 	digests := []string{ref.Digest, d.Build.Digest}
 	// An exemption is recorded only where it spares the image something.
 	holding := slices.DeleteFunc(slices.Clone(p.Policy.Deny),
-		func(entry *policy.Denial) bool { return Denials{{Denial: entry}}.Of(digests...) == nil })
+		func(entry *policy.Denial) bool { return !entry.AppliesToDigest(digests...) })
 	return p.denialsAmong(holding, ref, routes, p.isExemptFrom(report.ImageDenied, d)).Of(digests...)
 }
 

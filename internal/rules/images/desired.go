@@ -29,6 +29,9 @@ type DesiredImage struct {
 // Desired decides one field of a pod's owner. The rules' sources must ask no registry.
 func (rules *Rules) Desired(target manifest.SelectorTarget, field locate.ImageField, keepsImages bool) DesiredImage {
 	desired := rules.desired(target, field, keepsImages)
+	if len(rules.policy.Deny) == 0 {
+		return desired
+	}
 	if d := rules.AsWritten(Request{Field: &field, Target: &target}); d.Result != "" {
 		desired.Denials = rules.denialsOf(d.Ref, d.routes, d.isExemptFrom(report.ImageDenied))
 	}

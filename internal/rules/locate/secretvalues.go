@@ -2,7 +2,6 @@ package locate
 
 import (
 	"cmp"
-	"encoding/base64"
 
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
@@ -17,16 +16,10 @@ func (f *finder) searchSecret() {
 	}
 	var children []*yamledit.Node
 	block := &guess.Block{}
-	for _, child := range append(f.Node.Get("stringData").Fields(), f.Node.Get("data").Fields()...) {
-		text := child.Text()
-		if child.Parent().Key() == "data" {
-			// What is no base64 is refused by the API server.
-			decoded, _ := base64.StdEncoding.DecodeString(text)
-			text = string(decoded)
-		}
-		if !f.isTaken(child) {
-			children = append(children, child)
-			block.Settings = append(block.Settings, guess.Setting{Name: child.Key(), Value: text})
+	for _, value := range f.SecretValues() {
+		if !f.isTaken(value.Field) {
+			children = append(children, value.Field)
+			block.Settings = append(block.Settings, guess.Setting{Name: value.Field.Key(), Value: value.Text})
 		}
 	}
 	add := func(setting int, found guess.Found, rest string) {

@@ -137,9 +137,6 @@ func (r *Context) WouldNote(check string, at At) bool {
 	return r.Policy.Severity(check) != checkid.Off && !r.isSilenced(check, report.Note, at)
 }
 
-// HidesValue reports whether nothing of n may be shown, whatever it looks like.
-func (r *Context) HidesValue(n *yamledit.Node) bool { return r.IsSecret() || manifest.IsInSecret(n) }
-
 // Shown is n's text if that is known to be safe, else Withheld.
 func (r *Context) Shown(n *yamledit.Node) string {
 	if manifest.CanShow(n) {
