@@ -17,9 +17,10 @@ func statusCommand(s *session) *cobra.Command {
 		Long: `Reads pods, and compares what each container runs with the digest that the policy
 or the lock file gives, or else with the one that its tag has now. It needs no policy.
 
-Exit codes: 1 a container is stale or denied, 3 a registry gave no answer. The rest is still shown.`,
-		Example: `  kubectl get pods -A -o json | pinfloat status
-  kubectl get pods -n prod -o json | pinfloat status -p pinfloat.yaml -o json`,
+Exit codes: 1 a container is failing, stale or denied, 3 a registry gave no answer.
+The rest is still shown.`,
+		Example: `  kubectl get pods,nodes -A -o json | pinfloat status
+  kubectl get pods -n prod -o json --show-managed-fields | pinfloat status -p pinfloat.yaml`,
 	}
 	format := formatFlag(command, statusPrinters)
 	command.RunE = s.withManifests(func(ctx context.Context, pods *render.Manifests) error {
@@ -29,14 +30,23 @@ Exit codes: 1 a container is stale or denied, 3 a registry gave no answer. The r
 				return written(err)
 			}
 			if !s.quiet && format.chosen().isForPeople {
-				fmt.Fprintf(s.stderr, "containers: %d stale, %d unknown, %d current\n", running.Count(report.Stale),
-					running.Count(report.Unknown), running.Count(report.Current))
+				fmt.Fprintln(s.stderr, countsOf(running))
 			}
 		}
-		if err := s.reportResult(running.Report, runErr); err != nil || running.Count(report.Stale) == 0 {
+		wrong := running.Count(report.Failing) + running.Count(report.Stale)
+		if err := s.reportResult(running.Report, runErr); err != nil || wrong == 0 {
 			return err
 		}
 		return exitError{exitManifests, errReported}
 	})
 	return s.needsObjects(s.register(command, auditTimeout))
+}
+
+func countsOf(running render.Running) string {
+	failing := ""
+	if count := running.Count(report.Failing); count > 0 {
+		failing = fmt.Sprintf("%d failing, ", count)
+	}
+	return fmt.Sprintf("containers: %s%d stale, %d unknown, %d current", failing, running.Count(report.Stale),
+		running.Count(report.Unknown), running.Count(report.Current))
 }

@@ -10,15 +10,16 @@ import (
 )
 
 func verifyCommand(s *session) *cobra.Command {
+	var only []string
 	command := &cobra.Command{
 		Use:   "verify [FILE...]",
-		Short: "Ask the registries whether every final image exists, with its platforms and signatures",
+		Short: "Ask the registries whether a node could pull every final image, and if it is signed",
 		Example: `  helm template web ./chart | pinfloat verify -p pinfloat.yaml
   kustomize build overlays/prod | pinfloat verify -o github`,
 	}
 	format := s.printsFindings(command)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
-		listing, err := render.Verify(ctx, manifests, format.needs(s.options()))
+		listing, err := render.VerifyOnly(ctx, manifests, format.needs(s.options()), only)
 		if err := s.printFindings(listing.Report, err, format); err != nil {
 			return err
 		}
@@ -27,5 +28,7 @@ func verifyCommand(s *session) *cobra.Command {
 		}
 		return nil
 	})
+	command.Flags().StringArrayVar(&only, "only", nil,
+		"ask only about the images that match `GLOB`, as in a rule's match; repeats")
 	return s.takesRender(s.needsObjects(s.register(command, auditTimeout)))
 }

@@ -130,6 +130,23 @@ func (r *Registry) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// send makes a request about one manifest, which must succeed.
+func (r *Registry) send(t testing.TB, method, repository, reference, manifest string) {
+	t.Helper()
+	request := httptest.NewRequestWithContext(t.Context(), method, "/v2/"+repository+"/manifests/"+reference,
+		strings.NewReader(manifest))
+	if manifest != "" {
+		var stated struct{ MediaType string }
+		Must(t, json.Unmarshal([]byte(manifest), &stated))
+		request.Header.Set("Content-Type", stated.MediaType)
+	}
+	response := httptest.NewRecorder()
+	r.store.ServeHTTP(response, request)
+	if response.Code >= http.StatusMultipleChoices {
+		t.Fatalf("%s %s %s: %s", method, repository, reference, response.Body)
+	}
+}
+
 // Push stores a new build under repo:tag, and returns its digest.
 func (r *Registry) Push(t testing.TB, image string, platforms ...string) string {
 	t.Helper()

@@ -37,6 +37,10 @@ func misbehave(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	case strings.Contains(r.URL.Path, "/noblobs/") && strings.Contains(r.URL.Path, "/blobs/"),
 		strings.Contains(r.URL.Path, "/noreferrers/") && strings.Contains(r.URL.Path, "/referrers/"):
 		w.WriteHeader(http.StatusInsufficientStorage)
+	case strings.Contains(r.URL.Path, "/artifactory/") && strings.Contains(r.URL.Path, "/manifests/sha256-"):
+		next.ServeHTTP(forbidsMissing{w}, r)
+	case strings.Contains(r.URL.Path, "/hidden/") && strings.Contains(r.URL.Path, "/manifests/"):
+		w.WriteHeader(http.StatusForbidden)
 	case strings.Contains(r.URL.Path, "/teams/"):
 		// Each team's repositories are for the user of that name.
 		if user, _, _ := r.BasicAuth(); !strings.Contains(r.URL.Path, "/teams/"+user+"/") {
@@ -48,6 +52,16 @@ func misbehave(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	default:
 		next.ServeHTTP(w, r)
 	}
+}
+
+// forbidsMissing answers 403 in place of 404.
+type forbidsMissing struct{ http.ResponseWriter }
+
+func (w forbidsMissing) WriteHeader(status int) {
+	if status == http.StatusNotFound {
+		status = http.StatusForbidden
+	}
+	w.ResponseWriter.WriteHeader(status)
 }
 
 // Scripts prepares the scripts in a folder of testdata. Each has its own
@@ -70,7 +84,7 @@ func Scripts(t testing.TB, root, folder string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "push": push, "parts": parts, "tags": tags, "unlist": unlist, "label": label,
-			"expand": expand, "ghost": ghost, "age": age, "requests": requests,
+			"expand": expand, "ghost": ghost, "age": age, "requests": requests, "remove": remove, "load": load,
 			"keys": keys, "authority": authority, "sign": sign,
 		},
 	}
@@ -114,6 +128,23 @@ func parts(ts *testscript.TestScript, _ bool, args []string) {
 	manifest, config := registry.Parts(test, args[2], args[3])
 	ts.Setenv(args[0], manifest)
 	ts.Setenv(args[1], config)
+}
+
+// remove REPOSITORY DIGEST... deletes manifests, as a clean-up job does.
+func remove(ts *testscript.TestScript, _ bool, args []string) {
+	registry, test := registryOf(ts)
+	for _, digest := range args[1:] {
+		registry.send(test, http.MethodDelete, args[0], digest, "")
+	}
+}
+
+// load FILE stores manifests. Each line has a repository, a tag or digest, and the manifest.
+func load(ts *testscript.TestScript, _ bool, args []string) {
+	registry, test := registryOf(ts)
+	for line := range strings.Lines(ts.ReadFile(args[0])) {
+		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
+		registry.send(test, http.MethodPut, fields[0], fields[1], fields[2])
+	}
 }
 
 // tags REPOSITORY TAG... pushes a build for each tag.

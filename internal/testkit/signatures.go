@@ -1,6 +1,8 @@
 package testkit
 
 import (
+	"crypto"
+	"crypto/elliptic"
 	"os"
 	"strings"
 	"testing"
@@ -43,10 +45,14 @@ func (r *Registry) AddToTag(t testing.TB, repository, digest, suffix string, lay
 // AddReferrer attaches a layer to the image, as cosign 3 does.
 func (r *Registry) AddReferrer(t testing.TB, repository, digest string, layer signing.Layer) {
 	t.Helper()
+	r.refer(t, repository, digest, withLayer(t, empty.Image, layer))
+}
+
+func (r *Registry) refer(t testing.TB, repository, digest string, holder v1.Image) {
+	t.Helper()
 	subject, err := v1.NewHash(digest)
 	Must(t, err)
-	holder, _ := mutate.Subject(withLayer(t, empty.Image, layer),
-		v1.Descriptor{MediaType: types.OCIManifestSchema1, Digest: subject}).(v1.Image)
+	holder, _ = mutate.Subject(holder, v1.Descriptor{MediaType: types.OCIManifestSchema1, Digest: subject}).(v1.Image)
 	own, err := holder.Digest()
 	Must(t, err)
 	write(t, r.Host+"/"+repository+"@"+own.String(), holder, remote.WithTransport(r))
@@ -62,13 +68,27 @@ func signersOf(ts *testscript.TestScript) signers {
 	return all
 }
 
-// keys NAME... makes a signer for each name, and writes NAME.pub.
+// keys NAME... makes a signer for each name, and writes NAME.pub. A name such as rsa-sha512 says how it signs.
 func keys(ts *testscript.TestScript, _ bool, names []string) {
 	for _, name := range names {
-		signer := signing.NewSigner()
+		signer := signerCalled(name)
 		signersOf(ts)[name] = signer
 		ts.Check(os.WriteFile(ts.MkAbs(name+".pub"), signer.PublicKey(), 0o644))
 	}
+}
+
+func signerCalled(name string) *signing.Signer {
+	switch name {
+	case "rsa-sha256":
+		return signing.NewRSASigner(crypto.SHA256)
+	case "rsa-sha512", "other-rsa-sha512":
+		return signing.NewRSASigner(crypto.SHA512)
+	case "p384-sha384":
+		return signing.NewCurveSigner(elliptic.P384(), crypto.SHA384)
+	case "p521-sha512":
+		return signing.NewCurveSigner(elliptic.P521(), crypto.SHA512)
+	}
+	return signing.NewSigner()
 }
 
 // authority FILE [NAME ISSUER SUBJECT]... writes a new trusted root, and makes keyless signers under it.
@@ -90,8 +110,10 @@ func sign(ts *testscript.TestScript, _ bool, args []string) {
 	case "sig":
 		registry.AddToTag(test, repository, digest, ".sig", signer.Payload(signed))
 	case "att":
-		registry.AddToTag(test, repository, digest, ".att",
-			signing.Layer{MediaType: "application/vnd.dsse.envelope.v1+json", Content: []byte("{}")})
+		registry.AddToTag(test, repository, digest, ".att", signer.Envelope(signed, signing.OtherPredicate))
+	case "notation":
+		holder := withLayer(test, empty.Image, signing.Layer{MediaType: "application/jose+json", Content: []byte("{}")})
+		registry.refer(test, repository, digest, mutate.ConfigMediaType(holder, "application/vnd.cncf.notary.signature"))
 	case "bundle":
 		registry.AddReferrer(test, repository, digest, signer.Bundle(signed, signing.SignPredicate))
 	case "attestation":

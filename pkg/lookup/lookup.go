@@ -34,6 +34,7 @@ var ErrSetup = errors.New("the look-up cannot start")
 type Request struct {
 	Kind Kind
 	// Reference is a normalised repository, with a tag or else a digest. For Tags it has neither.
+	// For Signature the repository is the one that holds the signatures, which may lack the image.
 	Reference string
 	// Signer is set for Signature alone.
 	Signer *Signer
@@ -46,6 +47,8 @@ type Signer struct {
 	Keyless Identity
 	// TrustedRoot is the path of a Sigstore trusted root, or empty for the public one.
 	TrustedRoot string
+	// Attestation is the predicate type of a signed statement that counts as a signature, or empty.
+	Attestation string
 	// PolicyFile and PolicyLine place the entry.
 	PolicyFile string
 	PolicyLine int
@@ -60,7 +63,9 @@ type Identity struct {
 
 // Answer has the field that its request's kind names, or a fault.
 type Answer struct {
-	Digest    string
+	Digest string
+	// IsIndex may be set beside Digest. Only then does Verify ask for the Contents, and for each platform's image.
+	IsIndex   bool
 	Platforms []string
 	Contents  ImageContents
 	Tags      []string
@@ -75,6 +80,8 @@ type Answer struct {
 type ImageContents struct {
 	// Manifests leaves out what no node runs, such as attestations.
 	Manifests []string
+	// Platforms has the platform that the index states for each of those, by its digest.
+	Platforms map[string]string
 	Config    string
 }
 

@@ -44,21 +44,6 @@ func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing,
 	return r.listing()
 }
 
-// Verify is Images, and also asks the registries whether every final image
-// exists, has its rule's platforms and its signatures, and is still its tag's build.
-func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	verify := call{Options: pipeline.Options{NeedObjects: true, KeepImages: true}, judgesWhatRuns: true}
-	r, err := start(ctx, manifests, options, verify.reviewing(options))
-	if err != nil {
-		return Listing{}, err
-	}
-	if err := r.audit(ctx, r.Images.Final); err != nil {
-		return Listing{}, err
-	}
-	r.Add(r.Images.Unverifiable...)
-	return r.listing()
-}
-
 // Starter returns a policy for manifests whose host is unknown.
 //
 // Deprecated: Use StarterFor with an empty host.

@@ -44,16 +44,23 @@ func Relock(ctx context.Context, manifests *Manifests, options Options, which Lo
 	return Output{update.Report, r}, update, err
 }
 
-func (o LockOptions) refresh() (lock.Refresh, error) {
-	refresh := lock.Refresh{All: o.Update || o.From != "", SkipsMinAge: o.Now}
-	for _, text := range o.Only {
+func parseOnly(texts []string) (patterns imageref.Patterns, err error) {
+	for _, text := range texts {
 		pattern, err := imageref.ParsePattern(strings.TrimSpace(text))
 		if err != nil {
-			return refresh, fmt.Errorf("--only %q: %w", text, err)
+			return nil, fmt.Errorf("--only %q: %w", text, err)
 		}
-		refresh.Only = append(refresh.Only, pattern)
+		patterns = append(patterns, pattern)
 	}
+	return patterns, nil
+}
+
+func (o LockOptions) refresh() (lock.Refresh, error) {
+	only, err := parseOnly(o.Only)
+	refresh := lock.Refresh{All: o.Update || o.From != "", Only: only, SkipsMinAge: o.Now}
 	switch {
+	case err != nil:
+		return refresh, err
 	case o.Now && len(o.Only) == 0:
 		return refresh, errors.New("--now skips minAge, so name the images that are urgent with --only")
 	case o.From == "":

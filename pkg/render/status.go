@@ -25,8 +25,8 @@ func (r Running) Count(state report.State) (count int) {
 }
 
 // Status takes pods as the API server gives them, and compares what each container runs with
-// what the policy or the lock file gives, or else with what its tag has now. A stale one is no error,
-// but one that runs a denied image is.
+// what the policy or the lock file gives, or else with what its tag has now. A stale or failing one is no
+// error, but one that runs a denied image is. Nodes among the pods tell each pod's platform.
 func Status(ctx context.Context, pods *Manifests, options Options) (Running, error) {
 	options.PlainLists = true
 	r, err := prepare(pods, options, loading{})

@@ -10,6 +10,8 @@ const (
 	Current State = "current"
 	Stale   State = "stale"
 	Unknown State = "unknown"
+	// Failing is for a container that waits because its image is invalid or cannot be pulled.
+	Failing State = "failing"
 )
 
 // Container is the verdict on one container of a pod.

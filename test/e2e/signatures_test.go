@@ -37,6 +37,9 @@ func TestSignatureScripts(t *testing.T) {
 			byKey, err := filepath.Glob(root + "/testdata/scripts/signatures*.txtar")
 			testkit.Must(t, err)
 			params.Files = append(params.Files, byKey...)
+			corrected, err := filepath.Glob(root + "/testdata/corrections/*/signature-*.txtar")
+			testkit.Must(t, err)
+			params.Files = append(params.Files, corrected...)
 			params.Files = append(params.Files, root+"/testdata/keyless/keyless.txtar")
 			setUp := params.Setup
 			params.Setup = func(env *testscript.Env) error {
@@ -55,42 +58,82 @@ var signCommands = map[string]string{
 	"cosign3": " sign --yes --signing-config config.json --trusted-root root.json --key ",
 }
 
-// TestWhatCosignSigns runs the page's first example on docker-registry, for each signer under each verifier.
-func TestWhatCosignSigns(t *testing.T) {
-	page := testkit.ReadFile(t, root+"/docs/signatures.md")
+// signingShell has a real cosign to sign with, the verifier as cosign, and a chart with one image on docker-registry.
+type signingShell struct {
+	*shell
+	// sign and attest lack only a key and an image.
+	host, image, sign, attest string
+}
+
+func withEachCosignPair(t *testing.T, test func(s signingShell)) {
+	t.Helper()
 	for _, signer := range cosigns {
 		for _, verifier := range cosigns {
 			t.Run(signer+"-"+verifier, func(t *testing.T) {
 				t.Parallel()
-				host := startOpenRegistry(t)
-				s := newShell(t, "crane", "helm3", verifier)
+				s := signingShell{shell: newShell(t, "crane", "helm3", verifier), host: startOpenRegistry(t), sign: tool(t, signer) + signCommands[signer]}
+				s.attest = strings.Replace(s.sign, " sign ", " attest --predicate predicate.json --type https://slsa.dev/provenance/v1 ", 1)
 				s.env = append(s.env, loopbackOnly(t)...)
 				s.env = append(s.env, "COSIGN_PASSWORD=")
 				s.write("config.json", `{"mediaType":"application/vnd.dev.sigstore.signingconfig.v0.2+json"}`)
 				s.write("root.json", `{"mediaType":"application/vnd.dev.sigstore.trustedroot+json;version=0.1"}`)
-				s.write("pinfloat.yaml", strings.ReplaceAll(firstBlock(t, page, "yaml"), "ghcr.io", host))
+				s.write("predicate.json", "{}")
 				s.write("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 0.1.0}")
-				s.write("chart/templates/pod.yaml", `{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: "`+host+`/acme/web:1"}]}}`)
-				image := strings.TrimSpace(s.run("tar cf layer.tar root.json && crane append -f layer.tar -t " + host + "/acme/web:1"))
-				sign := tool(t, signer) + signCommands[signer]
-				const lock = "helm template web ./chart | pinfloat lock"
-
+				s.write("chart/templates/pod.yaml", `{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: "`+s.host+`/acme/web:1"}]}}`)
+				s.image = strings.TrimSpace(s.run("tar cf layer.tar root.json && crane append -f layer.tar -t " + s.host + "/acme/web:1"))
 				s.run("cosign generate-key-pair && cosign generate-key-pair --output-key-prefix stranger")
-				s.fails(lock, "it has no signature")
-				s.run("echo {} > predicate.json && " + strings.Replace(sign, " sign ", " attest --predicate predicate.json ", 1) + "cosign.key " + image)
-				s.fails(lock, "it has only an attestation")
-				s.run(sign + "stranger.key " + image)
-				s.fails(lock, "another signer")
-				s.run("test ! -e pinfloat.lock")
-				s.run(sign + "cosign.key " + image)
-				s.run(firstBlock(t, page, "sh"))
-
-				s.write("mirror.yaml", "mirrors: [{from: "+host+"/acme, to: "+host+"/copy}]")
-				const verifyCopy = "helm template web ./chart | pinfloat verify -p pinfloat.yaml -p mirror.yaml >&2"
-				s.run("crane copy " + host + "/acme/web:1 " + host + "/copy/web:1")
-				s.fails(verifyCopy, "it has no signature")
-				s.run("crane copy -a " + host + "/acme/web " + host + "/copy/web && " + verifyCopy)
+				test(s)
 			})
 		}
 	}
+}
+
+// usePolicyUnder writes the first policy below a heading of the page on signatures.
+func (s signingShell) usePolicyUnder(heading string) {
+	s.t.Helper()
+	policy := firstBlock(s.t, testkit.Section(s.t, root+"/docs/signatures.md", heading), "yaml")
+	s.write("pinfloat.yaml", strings.ReplaceAll(policy, "ghcr.io", s.host))
+}
+
+const (
+	lockChart   = "helm template web ./chart | pinfloat lock"
+	verifyChart = "helm template web ./chart | pinfloat verify >&2"
+)
+
+func TestWhatCosignSigns(t *testing.T) {
+	withEachCosignPair(t, func(s signingShell) {
+		const heading = "Take only signed builds"
+		s.usePolicyUnder(heading)
+		s.fails(lockChart, "it has no signature")
+		s.run(s.attest + "cosign.key " + s.image)
+		s.fails(lockChart, "it has only an attestation")
+		s.run(s.sign + "stranger.key " + s.image)
+		s.fails(lockChart, "another signer")
+		s.run("test ! -e pinfloat.lock")
+		s.run(s.sign + "cosign.key " + s.image)
+		s.run(commandsUnder(s.t, "docs/signatures.md", heading))
+
+		s.write("mirror.yaml", "mirrors: [{from: "+s.host+"/acme, to: "+s.host+"/copy}]")
+		const verifyCopy = verifyChart + " -p pinfloat.yaml -p mirror.yaml"
+		s.run("crane copy " + s.host + "/acme/web:1 " + s.host + "/copy/web:1")
+		s.fails(verifyCopy, "it has no signature")
+		s.run("crane copy -a " + s.host + "/acme/web " + s.host + "/copy/web && " + verifyCopy)
+	})
+}
+
+func TestWhatVendorsPublish(t *testing.T) {
+	withEachCosignPair(t, func(s signingShell) {
+		s.usePolicyUnder("Signatures in another repository")
+		elsewhere := "COSIGN_REPOSITORY=" + s.host + "/acme/signatures " + s.sign
+		s.run(elsewhere + "stranger.key " + s.image)
+		s.fails(verifyChart, "another signer")
+		s.run(elsewhere + "cosign.key " + s.image + " && " + verifyChart)
+		s.usePolicyUnder("Take only signed builds")
+		s.fails(lockChart, "it has no signature")
+
+		s.usePolicyUnder("An attestation in place of a signature")
+		s.run(s.attest + "stranger.key " + s.image)
+		s.fails(verifyChart, "another signer")
+		s.run(s.attest + "cosign.key " + s.image + " && " + verifyChart)
+	})
 }

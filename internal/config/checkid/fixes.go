@@ -68,7 +68,7 @@ var fixes = []struct{ id, text string }{
 	{report.UnsafeEdit, "Write that part of the template as plain YAML."},
 	{report.LockMissing, "Run the pinfloat lock command in the message."},
 	{report.ImageNotFound, "Correct the tag, or push the image."},
-	{report.PlatformMissing, "Build the image for that platform."},
+	{report.PlatformMissing, "Build or push the image for that platform."},
 	{report.RegistryAuth, "Log in, and check the repository's name."},
 	{report.CredentialHelper, "Install the helper, or log in again."},
 	{report.RegistryRateLimit, "Log in, use a mirror, or raise --timeout."},

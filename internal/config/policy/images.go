@@ -92,6 +92,10 @@ func (r *ImageRule) needsBuild() bool { return r.Mode() == Pin || r.RollOnChange
 // UsesLockFile reports a rule that takes a tag or a digest from there.
 func (r *ImageRule) UsesLockFile() bool { return r.needsBuild() && r.Digest == "" && r.Resolve != Live }
 
+func repositoryName() codec[string] {
+	return textThat(imageref.IsRepository, "a repository without tag or digest")
+}
+
 func imageRuleFields() []field[ImageRule] {
 	type rule = ImageRule
 	digest := scalar(func(text string) (string, error) {
@@ -117,8 +121,8 @@ func imageRuleFields() []field[ImageRule] {
 			trackFormat(), func(r *rule) **tags.Track { return &r.Track }),
 		key("minAge", "How long pinfloat lock must have seen a tag hold a build before an update takes it, "+
 			"such as 3d, or off.", minAgeFormat(), func(r *rule) *time.Duration { return &r.MinAge }),
-		key("repository", "Replaces the repository.", textThat(imageref.IsRepository,
-			"a repository without tag or digest"), func(r *rule) *string { return &r.Repository }),
+		key("repository", "Replaces the repository.", repositoryName(),
+			func(r *rule) *string { return &r.Repository }),
 		key("digest", "The digest to pin. Empty is the same as absent.", digest,
 			func(r *rule) *string { return &r.Digest }),
 		key("chartDigest", "With pin: whether a digest that the chart ships beside its tag is replaced or kept.",

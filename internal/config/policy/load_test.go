@@ -19,9 +19,12 @@ const (
 	guardKeys   = "../../../testdata/formats/v1/guard.yaml"
 	trackKeys   = "../../../testdata/formats/v1/tracked.yaml"
 	signedKeys  = "../../../testdata/formats/v1/signed.yaml"
+	vendorKeys  = "../../../testdata/formats/v1/vendors.yaml"
 	updateKeys  = "../../../testdata/formats/v1/updates.yaml"
 	versionKeys = "../../../testdata/formats/v1/versions.yaml"
 )
+
+var formatFiles = []string{firstKeys, airGapKeys, guardKeys, trackKeys, signedKeys, vendorKeys, updateKeys, versionKeys}
 
 // build names its layers 1, 2 and so on.
 func build(texts ...string) (*Policy, error) {
@@ -75,6 +78,14 @@ func TestTrackingKeysOpen(t *testing.T) {
 	off, vendor := p.Images[5], p.Images[6]
 	if p.LockFile.Path != "tracked.lock" || off.Track != nil || off.Mode() != Pin || vendor.ChartDigest != KeepDigest {
 		t.Errorf("got %v, %v and %v", p.LockFile, off, vendor)
+	}
+}
+
+func TestVendorKeysOpen(t *testing.T) {
+	layer, err := ReadLayer(vendorKeys)
+	testkit.Must(t, err)
+	if entry := layer.Entries.Signatures[0]; entry.Repository != "ghcr.io/vendor/signatures" || entry.Signer.Attestation != "https://slsa.dev/provenance/v1" {
+		t.Errorf("got %+v", entry)
 	}
 }
 

@@ -35,7 +35,7 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 		t.Fatalf("found no built-in locations: %v", err)
 	}
 	valid := []string{"", "images:\njobs: [{onChange: null}]"}
-	for _, file := range append(files, firstKeys, airGapKeys, guardKeys, trackKeys, signedKeys, versionKeys, updateKeys) {
+	for _, file := range append(files, formatFiles...) {
 		valid = append(valid, testkit.ReadFile(t, file))
 	}
 	for _, text := range valid {
@@ -51,7 +51,10 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 }
 
 func TestEveryKeyIsDescribedAndInTheFormatFile(t *testing.T) {
-	sample := testkit.ReadFile(t, firstKeys) + testkit.ReadFile(t, airGapKeys) + testkit.ReadFile(t, guardKeys) + testkit.ReadFile(t, trackKeys) + testkit.ReadFile(t, signedKeys) + testkit.ReadFile(t, versionKeys) + testkit.ReadFile(t, updateKeys)
+	sample := ""
+	for _, file := range formatFiles {
+		sample += testkit.ReadFile(t, file)
+	}
 	var visit func(path string, s Schema)
 	visit = func(path string, s Schema) {
 		for name, property := range s.Properties {

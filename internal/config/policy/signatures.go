@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -15,6 +16,8 @@ import (
 type Signature struct {
 	Scope
 	Match imageref.Patterns
+	// Repository holds the signatures. It is empty if they are beside the image.
+	Repository string
 	// Signer's paths are as from Origin.beside.
 	Signer lookup.Signer
 }
@@ -50,8 +53,18 @@ func signatureFormat() codec[*Signature] {
 		key("trustedRoot", "A Sigstore trusted root's file, relative to the policy file. "+
 			"The default is cosign's public one.", localFile(),
 			func(s *Signature) *string { return &s.Signer.TrustedRoot }),
+		key("repository", "The repository that holds the signatures, if they are not beside the image.",
+			repositoryName(), func(s *Signature) *string { return &s.Repository }),
+		key("attestation", "The predicate type of a signed statement about the image that counts as a signature.",
+			textThat(isURI, "a predicate type such as https://slsa.dev/provenance/v1"),
+			func(s *Signature) *string { return &s.Signer.Attestation }),
 	)
 	return convert(entry, func(s Signature) *Signature { return &s })
+}
+
+func isURI(text string) bool {
+	uri, err := url.Parse(text)
+	return err == nil && uri.IsAbs()
 }
 
 func identityFormat() codec[lookup.Identity] {

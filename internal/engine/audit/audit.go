@@ -14,7 +14,7 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Images returns a finding for each image that does not exist, lacks a
+// Images returns a finding for each image that cannot be pulled, lacks a
 // platform or a signature, or is held to a digest that its tag has moved from.
 func Images(ctx context.Context, resolver *lookups.Resolver, all []images.Final) ([]report.Finding, error) {
 	var findings []report.Finding
@@ -59,11 +59,13 @@ func denied(batch *lookups.Lookups, image *images.Final) []report.Finding {
 	return []report.Finding{denial.Finding(message, image.Place)}
 }
 
-// ForLock narrows images to those that need platforms or signatures. A moved tag is not reported for them.
+// ForLock narrows images to those that need platforms or signatures. A moved tag is not reported for them,
+// nor a platform that no rule asks for.
 func ForLock(all []images.Final) (some []images.Final) {
 	for _, image := range all {
 		if image.Platforms != nil || image.Signing != nil {
 			image.Follows = imageref.Ref{}
+			image.IsIndexEnough = true
 			some = append(some, image)
 		}
 	}
@@ -87,11 +89,9 @@ func inspect(batch *lookups.Lookups, image *images.Final) (faults []*report.Faul
 	if image.Platforms != nil {
 		offered, absence = batch.Platforms(image.Lookup)
 	}
-	if gotByDigest := image.Platforms != nil && image.Lookup.Digest != ""; !gotByDigest {
-		absence = cmp.Or(absence, whyUnpullable(batch, image.Lookup))
-	}
+	absence = cmp.Or(absence, whyUnpullable(batch, image.Lookup))
 	if image.Follows.Digest != "" {
-		current, fault := batch.Digest(image.Follows.WithDigest(""))
+		current, fault := buildOfTag(batch, image.Follows)
 		if fault != nil && fault.Check != report.ImageNotFound {
 			return []*report.Fault{unverified(fault)}, false
 		}
@@ -102,6 +102,11 @@ func inspect(batch *lookups.Lookups, image *images.Final) (faults []*report.Faul
 	}
 	if lack := platform.Lack(offered, image.Platforms); lack != "" {
 		faults = append(faults, &report.Fault{Check: report.PlatformMissing, Message: lack})
+	}
+	if image.Platforms != nil || !image.IsIndexEnough {
+		if hollow := whyHollow(batch, image.Lookup, image.Platforms); hollow != nil {
+			faults = append(faults, hollow)
+		}
 	}
 	if moved != nil {
 		faults = append(faults, moved)

@@ -31,7 +31,7 @@ func TestImages(t *testing.T) {
 	}
 	follows := func(image *images.Final) { image.Follows = image.Lookup }
 	signed := func(image *images.Final) {
-		image.Signing = &images.Signing{Demands: []images.Demand{{Entry: &policy.Signature{}, Build: image.Lookup, Severity: report.Error}}}
+		image.Signing = &images.Signing{Demands: []images.Demand{{Entry: &policy.Signature{}, Build: image.Lookup, Store: image.Lookup.Repository, Severity: report.Error}}}
 	}
 	for _, c := range []struct {
 		image images.Final

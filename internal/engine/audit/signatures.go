@@ -27,7 +27,7 @@ func unsigned(batch *lookups.Lookups, image *images.Final) (findings []report.Fi
 		}
 		if asked := (question{demand.Entry, build.Digest}); build.Digest != "" && !isAsked[asked] {
 			isAsked[asked] = true
-			_, fault = batch.Signature(build, &demand.Entry.Signer)
+			_, fault = batch.Signature(demand.Signed(build.Digest), &demand.Entry.Signer)
 		}
 		switch {
 		case fault == nil:
@@ -47,6 +47,9 @@ func unsigned(batch *lookups.Lookups, image *images.Final) (findings []report.Fi
 
 func refusal(image *images.Final, demand images.Demand, digest, cause string) report.Finding {
 	message := fmt.Sprintf("is not signed as the entry at %s asks: %s", demand.Entry.Origin, cause)
+	if demand.Entry.Repository != "" {
+		message += " (looked for in " + demand.Store + ")"
+	}
 	if digest != image.Lookup.Digest {
 		message = "stands for " + digest + ", which " + message
 	}

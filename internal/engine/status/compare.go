@@ -1,71 +1,175 @@
 package status
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
-	"github.com/pinfloat/pinfloat/pkg/lookup"
+	"github.com/pinfloat/pinfloat/internal/oci/platform"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// comparison finds out whether two digests in one repository name the same build.
+// comparison finds out whether an imageID names the wanted build. A runtime keeps one copy of each
+// config, and reports the first name under which it got that. So it is configs that tell builds apart.
 // It asks as little as it can, since Docker Hub counts each GET as a pull.
 // While a look-up is pending, its answers mean nothing.
 type comparison struct {
-	batch      *lookups.Lookups
-	repository string
+	batch *lookups.Lookups
+	// wanted has a digest.
+	wanted imageref.Ref
+	// node is the platform of the pod's node, if that is known.
+	node string
+	// fault is the first that kept the wanted image's registry from answering.
+	fault *report.Fault
 }
 
-func (c comparison) contents(digest string) (lookup.ImageContents, *report.Fault) {
-	return c.batch.Contents(imageref.Ref{Repository: c.repository, Digest: digest})
+// image is the build for one platform. Each field is empty where it is not known.
+type image struct {
+	manifest         imageref.Ref
+	platform, config string
 }
 
-func (c comparison) isSameBuild(running imageID, wanted string) (bool, *report.Fault) {
-	if running.digest == wanted {
-		return true, nil
+// likeness is how a running image compares with the wanted build.
+type likeness int
+
+const (
+	same likeness = iota
+	different
+	untold
+	// unserved is for a platform that the registry has of neither build, as a mirror may hold only those it needs.
+	unserved
+)
+
+// stateOf returns the state, and for an unknown one the reason.
+func (c *comparison) stateOf(running imageID) (state report.State, doubt string) {
+	if running.digest == c.wanted.Digest {
+		return report.Current, ""
 	}
-	inWanted, fault := c.contents(wanted)
+	wanted, fault := c.imagesOf(c.wanted)
+	if c.fault = fault; wanted == nil {
+		return report.Unknown, "the wanted build has no image that a node can run"
+	}
+	if slices.ContainsFunc(wanted, func(w image) bool { return w.manifest.Digest == running.digest }) {
+		return report.Current, ""
+	}
+	candidates, doubt := c.candidatesFor(running)
+	if candidates == nil {
+		return report.Unknown, doubt
+	}
+	found := map[likeness]bool{}
+	for _, candidate := range candidates {
+		found[c.likenessOf(candidate, wanted)] = true
+	}
+	// A node that is to run a single image has that image's platform.
+	isSingle := wanted[0].manifest == c.wanted
+	switch {
+	case found[same] && (isSingle || !found[different] && !found[untold]):
+		return report.Current, ""
+	case found[same] && c.node == "":
+		return report.Unknown, "it runs the wanted build only if its node has one of the platforms that were not " +
+			"rebuilt; add the nodes, as in kubectl get pods,nodes"
+	case found[different] && !found[same] && !found[untold]:
+		return report.Stale, ""
+	}
+	return report.Unknown, "its imageID is not the wanted digest, and the registry lacks the manifests that " +
+		"would tell if it is another name of that build"
+}
+
+// imagesOf returns the images of an index, or the one image of another manifest. It is nil while that is pending.
+func (c *comparison) imagesOf(ref imageref.Ref) (images []image, fault *report.Fault) {
+	contents, fault := c.batch.Contents(ref)
 	switch {
 	case fault != nil, c.batch.Pending != nil:
-		return false, fault
-	case running.digest == inWanted.Config, slices.Contains(inWanted.Manifests, running.digest):
-		return true, nil
-	case running.isBare && inWanted.Config == "" && inWanted.Manifests == nil:
-		return false, &report.Fault{
-			Check: report.ImageNotFound, Message: "the wanted image names no config to compare its imageID with",
-		}
-	case running.isBare:
-		return c.hasConfig(inWanted.Manifests, running.digest)
+		return nil, fault
+	case contents.Manifests == nil:
+		return []image{{manifest: ref, config: contents.Config}}, nil
 	}
-	return c.isOtherNameOf(running.digest, wanted, inWanted)
+	for _, manifest := range contents.Manifests {
+		images = append(images, image{manifest: ref.WithDigest(manifest), platform: contents.Platforms[manifest]})
+	}
+	return images, nil
 }
 
-// hasConfig asks for one image after another, since the first is most often the one.
-func (c comparison) hasConfig(manifests []string, config string) (bool, *report.Fault) {
-	for _, manifest := range manifests {
-		image, fault := c.contents(manifest)
-		// A mirror may hold only the platforms that it needs.
-		if fault != nil && fault.Check == report.ImageNotFound {
-			continue
-		}
-		if fault != nil || c.batch.Pending != nil || image.Config == config {
-			return image.Config == config, fault
-		}
+// candidatesFor returns the images of which the container runs one, or else why those are unknown.
+func (c *comparison) candidatesFor(running imageID) (candidates []image, doubt string) {
+	if running.isBare {
+		return []image{{config: running.digest, platform: c.node}}, ""
 	}
-	return false, nil
+	// The wanted repository comes first, since the policy and the logins are meant for that one.
+	candidates, fault := c.imagesOf(c.wanted.WithDigest(running.digest))
+	c.keep(fault)
+	if fault != nil && c.fault == nil && cmp.Or(running.repository, c.wanted.Repository) != c.wanted.Repository {
+		candidates, fault = c.imagesOf(imageref.Ref{Repository: running.repository, Digest: running.digest})
+	}
+	switch {
+	case fault != nil && fault.Check == report.ImageNotFound:
+		return nil, "its imageID is not the wanted digest, and the registry no longer has it, " +
+			"so it may be an old build or another name of the wanted one"
+	case fault != nil:
+		return nil, "its imageID is from another repository, which cannot be read: " + fault.Message
+	}
+	if own := onPlatform(candidates, c.node); own != nil {
+		return own, ""
+	}
+	return candidates, ""
 }
 
-// isOtherNameOf is for a node that first pulled the same image under another digest, and keeps reporting that one.
-func (c comparison) isOtherNameOf(running, wanted string, inWanted lookup.ImageContents) (bool, *report.Fault) {
-	inRunning, fault := c.contents(running)
-	// An old build has often been cleaned up.
-	if fault != nil && fault.Check == report.ImageNotFound {
-		return false, nil
+// onPlatform keeps the images that may be for a platform.
+func onPlatform(images []image, wanted string) (some []image) {
+	for _, candidate := range images {
+		if platform.MayBeAlike(candidate.platform, wanted) {
+			some = append(some, candidate)
+		}
 	}
-	if inRunning.Manifests == nil {
-		return inRunning.Config != "" && inRunning.Config == inWanted.Config, fault
+	return some
+}
+
+func (c *comparison) likenessOf(running image, wanted []image) likeness {
+	counterparts := onPlatform(wanted, cmp.Or(running.platform, c.node))
+	if counterparts == nil {
+		return different
 	}
-	isUnwanted := func(manifest string) bool { return !slices.Contains(inWanted.Manifests, manifest) }
-	return slices.Contains(inRunning.Manifests, wanted) || !slices.ContainsFunc(inRunning.Manifests, isUnwanted), nil
+	if slices.ContainsFunc(counterparts, func(w image) bool { return w.manifest.Digest == running.manifest.Digest }) {
+		return same
+	}
+	own := c.configOf(running)
+	isServed := false
+	// They are asked for one after another, since the first is most often the one.
+	for _, counterpart := range counterparts {
+		config := c.configOf(counterpart)
+		switch {
+		case c.batch.Pending != nil:
+			return untold
+		case config != "" && config == own:
+			return same
+		}
+		isServed = isServed || config != ""
+	}
+	switch {
+	case own == "" && !isServed:
+		return unserved
+	case own == "" || !isServed:
+		return untold
+	}
+	return different
+}
+
+// configOf is empty if the registry does not tell.
+func (c *comparison) configOf(of image) string {
+	if of.config != "" {
+		return of.config
+	}
+	contents, fault := c.batch.Contents(of.manifest)
+	if of.manifest.Repository == c.wanted.Repository {
+		c.keep(fault)
+	}
+	return contents.Config
+}
+
+// keep records a fault, unless that only says that a manifest is gone.
+func (c *comparison) keep(fault *report.Fault) {
+	if fault != nil && fault.Check != report.ImageNotFound {
+		c.fault = cmp.Or(c.fault, fault)
+	}
 }

@@ -1,17 +1,12 @@
 package status
 
 import (
-	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 )
 
-// pod is the little of a pod that is read. It also reads a list of pods, and the type of any other object.
+// pod is the little of a pod that is read. It also reads a list, a Node's labels, and the type of any other object.
 type pod struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
@@ -22,7 +17,9 @@ type pod struct {
 		Labels      map[string]string `json:"labels"`
 		Annotations struct {
 			Digests string `json:"pinfloat.dev/digests"`
+			injectorMarks
 		} `json:"annotations"`
+		ManagedFields   []managedFields  `json:"managedFields"`
 		OwnerReferences []ownerReference `json:"ownerReferences"`
 	} `json:"metadata"`
 	Spec   podSpec `json:"spec"`
@@ -42,82 +39,21 @@ type ownerReference struct {
 }
 
 type podSpec struct {
+	NodeName            string          `json:"nodeName,omitempty"`
 	InitContainers      []containerSpec `json:"initContainers,omitempty"`
 	Containers          []containerSpec `json:"containers,omitempty"`
 	EphemeralContainers []containerSpec `json:"ephemeralContainers,omitempty"`
 }
 
-// containerSpec keeps the fields that can hold an image.
-type containerSpec struct {
-	Name    string          `json:"name"`
-	Image   string          `json:"image"`
-	Command json.RawMessage `json:"command,omitempty"`
-	Args    json.RawMessage `json:"args,omitempty"`
-	Env     json.RawMessage `json:"env,omitempty"`
-}
-
-type containerStatus struct {
-	Name    string `json:"name"`
-	ImageID string `json:"imageID"`
-	State   struct {
-		Running *struct {
-			StartedAt time.Time `json:"startedAt"`
-		} `json:"running"`
-		Waiting struct {
-			Reason string `json:"reason"`
-		} `json:"waiting"`
-		Terminated *struct{} `json:"terminated"`
-	} `json:"state"`
-}
-
 func (p *pod) isFinished() bool { return p.Status.Phase == "Succeeded" || p.Status.Phase == "Failed" }
 
-// container is one that runs, or is meant to.
-type container struct {
-	containerSpec
-	status containerStatus
-}
-
-// containers leaves out those that are done. An init or debug container counts only while it runs.
-func (p *pod) containers() (live []container) {
-	add := func(specs []containerSpec, statuses []containerStatus, mustRun bool) {
-		for _, spec := range specs {
-			c := container{containerSpec: spec}
-			if i := slices.IndexFunc(statuses, func(s containerStatus) bool { return s.Name == spec.Name }); i >= 0 {
-				c.status = statuses[i]
-			}
-			if c.status.State.Running != nil || !mustRun && c.status.State.Terminated == nil {
-				live = append(live, c)
-			}
-		}
+// platform is for a Node. It is empty if the node's labels do not tell.
+func (p *pod) platform() string {
+	system, architecture := p.Metadata.Labels["kubernetes.io/os"], p.Metadata.Labels["kubernetes.io/arch"]
+	if system == "" || architecture == "" {
+		return ""
 	}
-	add(p.Spec.InitContainers, p.Status.InitContainerStatuses, true)
-	add(p.Spec.Containers, p.Status.ContainerStatuses, false)
-	add(p.Spec.EphemeralContainers, p.Status.EphemeralContainerStatuses, true)
-	return live
-}
-
-// imageID is what a runtime says that a container runs.
-type imageID struct {
-	digest string
-	// isBare is set without a repository in front, which is how runtimes give the digest of an image's config.
-	isBare bool
-}
-
-// parseImageID gives no digest for a form that is unknown.
-func parseImageID(text string) imageID {
-	if _, rest, hasScheme := strings.Cut(text, "://"); hasScheme {
-		text = rest
-	}
-	at := strings.LastIndexByte(text, '@')
-	digest := text[at+1:]
-	if !strings.Contains(digest, ":") {
-		digest = "sha256:" + digest
-	}
-	if !imageref.IsDigest(digest) {
-		return imageID{}
-	}
-	return imageID{digest: digest, isBare: at < 0}
+	return system + "/" + architecture
 }
 
 // owner returns the workload that a chart would hold, as far as the pod tells. Without one it is the pod.
@@ -147,12 +83,4 @@ func isScheduledMinute(suffix string) bool {
 	const in2021, in2084 = 27_000_000, 60_000_000
 	minute, err := strconv.Atoi(suffix)
 	return err == nil && minute >= in2021 && minute < in2084
-}
-
-// whyNotStarted is for a container without an image id.
-func (c container) whyNotStarted() string {
-	if c.status.ImageID != "" {
-		return "its imageID holds no digest"
-	}
-	return "it has no imageID yet: " + cmp.Or(c.status.State.Waiting.Reason, "it has not started")
 }

@@ -21,29 +21,42 @@ type unit struct {
 	// list is the document that an item belongs to.
 	list *yamledit.Document
 	// kind is that of an item that states none.
-	kind string
-	pods []*pod
-	err  error
+	kind  string
+	found cluster
+	err   error
 }
 
-// readPods passes over other objects. What it cannot read is a finding.
-func readPods(ctx context.Context, inputs []source.Input) (pods []*pod, faults []report.Finding) {
+// cluster is what the input shows of one.
+type cluster struct{ pods, nodes []*pod }
+
+// platforms has that of each node, by its name.
+func (c cluster) platforms() map[string]string {
+	platforms := map[string]string{}
+	for _, node := range c.nodes {
+		platforms[node.Metadata.Name] = node.platform()
+	}
+	return platforms
+}
+
+// readCluster passes over other objects than pods and nodes. What it cannot read is a finding.
+func readCluster(ctx context.Context, inputs []source.Input) (all cluster, faults []report.Finding) {
 	var units []unit
 	for i := range inputs {
 		faults = append(faults, inputs[i].Faults...)
 		units = append(units, unitsOf(&inputs[i])...)
 	}
 	if faults != nil {
-		return nil, faults
+		return all, faults
 	}
 	parallel.Each(ctx, units, func(u *unit) { u.err = u.read() })
 	for _, u := range withBrokenListsWhole(units) {
-		pods = append(pods, u.pods...)
+		all.pods = append(all.pods, u.found.pods...)
+		all.nodes = append(all.nodes, u.found.nodes...)
 		if u.err != nil {
 			faults = append(faults, u.input.Finding(*u.text, u.err))
 		}
 	}
-	return pods, faults
+	return all, faults
 }
 
 func unitsOf(in *source.Input) (units []unit) {
@@ -89,11 +102,11 @@ func (u *unit) read() error {
 	}
 	var object pod
 	err = json.Unmarshal(text, &object)
-	u.pods = podsIn(&object, u.kind)
+	u.found.add(&object, u.kind)
 	misfit, isMisfit := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	// Another kind may have other things under the same keys.
-	case isMisfit && u.pods == nil:
+	case isMisfit && u.found.pods == nil:
 		return nil
 	// The library's message would quote the value.
 	case isMisfit:
@@ -116,13 +129,17 @@ func asJSON(document *yamledit.Document) ([]byte, error) {
 	return json.Marshal(tree.Root().Data())
 }
 
-func podsIn(object *pod, inherited string) (pods []*pod) {
+func (c *cluster) add(object *pod, inherited string) {
 	kind := cmp.Or(object.Kind, inherited)
-	if kind == "Pod" && !strings.Contains(object.APIVersion, "/") {
-		return []*pod{object}
+	isCore := !strings.Contains(object.APIVersion, "/")
+	switch {
+	case isCore && kind == "Pod":
+		c.pods = append(c.pods, object)
+	case isCore && kind == "Node":
+		c.nodes = append(c.nodes, object)
+	default:
+		for i := range object.Items {
+			c.add(&object.Items[i], strings.TrimSuffix(kind, "List"))
+		}
 	}
-	for i := range object.Items {
-		pods = append(pods, podsIn(&object.Items[i], strings.TrimSuffix(kind, "List"))...)
-	}
-	return pods
 }

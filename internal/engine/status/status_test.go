@@ -36,6 +36,7 @@ func TestStates(t *testing.T) {
 	answers := testkit.Answers{
 		"digest r.example/app:1":             {Digest: index},
 		"contents r.example/app@" + index:    {Contents: lookup.ImageContents{Manifests: []string{platform}}},
+		"contents r.example/app@" + old:      {Contents: lookup.ImageContents{Config: testkit.Digest("e")}},
 		"contents r.example/app@" + platform: {Contents: lookup.ImageContents{Config: config}},
 	}
 	const text = `{"apiVersion": "v1", "kind": "Pod",

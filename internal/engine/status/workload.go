@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
@@ -41,6 +42,8 @@ func workloadOf(p *pod) *workload {
 	w := &workload{}
 	w.Metadata.Annotations = map[string]string{images.RollAnnotation: p.Metadata.Annotations.Digests}
 	w.Spec.podSpec = p.Spec
+	// Pods on different nodes are one workload.
+	w.Spec.NodeName = ""
 	if owner.Kind != "Pod" {
 		template := w
 		w = &workload{}
@@ -86,22 +89,23 @@ func (w *workloads) desiredFor(p *pod) (desiredWorkload, error) {
 		return desiredWorkload{}, err
 	}
 	hash := sha256.Sum256(text)
-	return w.decided.Get(string(hash[:]), func() (desiredWorkload, error) {
+	injected := p.injected()
+	return w.decided.Get(string(hash[:])+strings.Join(injected, " "), func() (desiredWorkload, error) {
 		tree, err := yamledit.Parse(yamledit.Document{Text: text, JSON: true, Line: 1})
 		if err != nil {
 			return desiredWorkload{}, err
 		}
-		return w.decide(manifest.NewObject(tree.Root(), w.namespace)), nil
+		return w.decide(manifest.NewObject(tree.Root(), w.namespace), injected), nil
 	})
 }
 
-func (w *workloads) decide(o *manifest.Object) desiredWorkload {
+func (w *workloads) decide(o *manifest.Object, injected []string) desiredWorkload {
 	target := manifest.SelectorTarget{Object: o, Former: jobs.LikelyFormerName(o, w.policy)}
 	target.Containers = locate.Containers(target, w.policy)
-	desired := w.desiredImages(target)
+	desired := w.desiredImages(target, injected)
 	// A workload may have labels that its pods lack, and must not be called stale for want of those.
 	target.MayHaveMoreLabels = !o.Is("", "Pod")
-	lenient := sync.OnceValue(func() map[string]images.DesiredImage { return w.desiredImages(target) })
+	lenient := sync.OnceValue(func() map[string]images.DesiredImage { return w.desiredImages(target, injected) })
 	for name, image := range desired {
 		if image.Instead != "" && target.MayHaveMoreLabels && lenient()[name].Instead+lenient()[name].WhyUnknown == "" {
 			desired[name] = lenient()[name]
@@ -112,7 +116,7 @@ func (w *workloads) decide(o *manifest.Object) desiredWorkload {
 
 // desiredImages finds and decides the images as the filter does. An image that a container
 // only passes on counts for that container if the policy would write another.
-func (w *workloads) desiredImages(target manifest.SelectorTarget) map[string]images.DesiredImage {
+func (w *workloads) desiredImages(target manifest.SelectorTarget, injected []string) map[string]images.DesiredImage {
 	r := &object.Context{SelectorTarget: target, Policy: w.policy, Log: &object.Log{}}
 	job := jobs.Of(r)
 	keepsImages := job != nil && job.KeepsImages()
@@ -121,6 +125,12 @@ func (w *workloads) desiredImages(target manifest.SelectorTarget) map[string]ima
 	desired := map[string]images.DesiredImage{}
 	for _, field := range locate.Find(r, false) {
 		image := w.rules.Desired(target, field, keepsImages)
+		if slices.Contains(injected, field.Container) {
+			if field.IsOwn {
+				desired[field.Container] = w.rules.DesiredIfInjected(target, field, image)
+			}
+			continue
+		}
 		own, hasOwn := desired[field.Container]
 		ownDenials := own.Denials
 		if field.IsOwn {

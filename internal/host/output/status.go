@@ -25,7 +25,7 @@ type statusRow struct {
 	pods int
 }
 
-// StatusTable writes the containers by owner, the stale ones first. With eachPod it names every pod, and its digests.
+// StatusTable writes the containers by owner, the most urgent first. With eachPod it names every pod, and its digests.
 func StatusTable(w io.Writer, containers []report.Container, now time.Time, eachPod bool) error {
 	table := tabwriter.NewWriter(w, 0, 0, gap, ' ', 0)
 	header := "NAMESPACE\tOWNER\tCONTAINER\tSTATE\tPODS\tRUNNING FOR\tIMAGE\tREASON"
@@ -70,9 +70,9 @@ func statusRows(containers []report.Container, eachPod bool) (rows []statusRow) 
 	return rows
 }
 
-// byUrgency puts stale before unknown before current, and then what has run longest first.
+// byUrgency orders by state, and then puts what has run longest first.
 func byUrgency(a, b report.Container) int {
-	states := []report.State{report.Stale, report.Unknown, report.Current}
+	states := []report.State{report.Failing, report.Stale, report.Unknown, report.Current}
 	byState := slices.Index(states, a.State) - slices.Index(states, b.State)
 	byStart := a.Started.Compare(b.Started)
 	if a.Started.IsZero() != b.Started.IsZero() {

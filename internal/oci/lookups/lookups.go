@@ -49,6 +49,9 @@ func (q *Lookups) Digest(ref imageref.Ref) (string, *report.Fault) {
 	return answer.Digest, answer.Fault
 }
 
+// IsIndex reports whether the answer to Digest says that ref has an image for each platform.
+func (q *Lookups) IsIndex(ref imageref.Ref) bool { return q.ask(lookup.Digest, ref).IsIndex }
+
 // Platforms asks for the platforms that an image offers.
 func (q *Lookups) Platforms(ref imageref.Ref) ([]string, *report.Fault) {
 	answer := q.ask(lookup.Platforms, ref)

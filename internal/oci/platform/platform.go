@@ -20,16 +20,35 @@ func Lack(offered, wanted []string) string {
 		cmp.Or(strings.Join(offered, ", "), "none"))
 }
 
-// Offers reports whether a node of the wanted platform can run one of those
-// offered, by containerd's rules. A fall-back to 32 bits does not count.
-func Offers(offered []string, wanted string) bool {
+// Offers reports whether a node of the wanted platform can run one of those offered.
+func Offers(offered []string, wanted string) bool { return Choose(offered, wanted) >= 0 }
+
+// Choose returns the index of the offered platform that a node of the wanted one pulls, by
+// containerd's rules, or -1. A fall-back to 32 bits does not count.
+func Choose(offered []string, wanted string) (chosen int) {
 	node, err := platforms.Parse(wanted)
 	if err != nil {
-		return false
+		return -1
 	}
 	runs := platforms.Only(node)
-	return slices.ContainsFunc(offered, func(text string) bool {
+	var best platforms.Platform
+	chosen = -1
+	for i, text := range offered {
 		image, err := platforms.Parse(text)
-		return err == nil && image.Architecture == node.Architecture && runs.Match(image)
-	})
+		canRun := err == nil && image.Architecture == node.Architecture && runs.Match(image)
+		if canRun && (chosen < 0 || runs.Less(image, best)) {
+			chosen, best = i, image
+		}
+	}
+	return chosen
+}
+
+// MayBeAlike is false only for two platforms that are known, and differ in their system or architecture.
+func MayBeAlike(a, b string) bool {
+	if a == "" || b == "" || a == b {
+		return true
+	}
+	first, firstErr := platforms.Parse(a)
+	second, secondErr := platforms.Parse(b)
+	return firstErr != nil || secondErr != nil || first.OS == second.OS && first.Architecture == second.Architecture
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/google/go-containerregistry/pkg/name"
-	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"golang.org/x/sync/errgroup"
 
@@ -34,8 +33,7 @@ type Client struct {
 	keychain    *keychain
 	slots       parallel.Memo[chan struct{}]
 	accesses    parallel.Memo[*access]
-	digests     parallel.Memo[string]
-	platforms   parallel.Memo[[]v1.Platform]
+	digests     parallel.Memo[resolved]
 	contents    parallel.Memo[lookup.ImageContents]
 	tags        parallel.Memo[[]string]
 	builds      parallel.Memo[report.Build]
@@ -78,7 +76,8 @@ func (c *Client) answer(ctx context.Context, request lookup.Request) (answer loo
 	ref := imageref.Parse(request.Reference)
 	switch request.Kind {
 	case lookup.Digest:
-		answer.Digest, answer.Fault = c.Digest(ctx, ref)
+		found, fault := c.resolve(ctx, ref)
+		answer = lookup.Answer{Digest: found.digest, IsIndex: found.isIndex, Fault: fault}
 	case lookup.Platforms:
 		answer.Platforms, answer.Fault = c.Platforms(ctx, ref)
 	case lookup.Contents:

@@ -56,14 +56,14 @@ func digests(ctx context.Context, t testing.TB, client *Client, references []str
 
 func wantDigest(t *testing.T, client *Client, reference, want string) {
 	t.Helper()
-	if got, fault := client.Digest(t.Context(), imageref.Parse(reference)); fault != nil || got != want {
-		t.Errorf("%s: got %q, %v; want %s", reference, got, fault, want)
+	if got, fault := client.resolve(t.Context(), imageref.Parse(reference)); fault != nil || got.digest != want {
+		t.Errorf("%s: got %q, %v; want %s", reference, got.digest, fault, want)
 	}
 }
 
 func wantFault(ctx context.Context, t *testing.T, client *Client, reference, check, message string) {
 	t.Helper()
-	_, fault := client.Digest(ctx, imageref.Parse(reference))
+	_, fault := client.resolve(ctx, imageref.Parse(reference))
 	if fault == nil || fault.Check != check || !strings.Contains(fault.Message, message) || strings.Contains(fault.Message, password) {
 		t.Errorf("%s: got %#v, want %s with %q and no password", reference, fault, check, message)
 	}

@@ -20,9 +20,9 @@ func (c *Client) Contents(ctx context.Context, ref imageref.Ref) (lookup.ImageCo
 			switch {
 			case err != nil:
 				return lookup.ImageContents{}, err
-			case manifest.MediaType.IsIndex():
+			case bareType(manifest.MediaType).IsIndex():
 				return indexContents(manifest.Manifest)
-			case manifest.MediaType.IsSchema1():
+			case bareType(manifest.MediaType).IsSchema1():
 				return lookup.ImageContents{}, nil
 			}
 			image, err := v1.ParseManifest(bytes.NewReader(manifest.Manifest))
@@ -38,9 +38,13 @@ func indexContents(body []byte) (contents lookup.ImageContents, err error) {
 	if err != nil {
 		return contents, errNoManifest
 	}
+	contents.Platforms = map[string]string{}
 	for _, child := range index.Manifests {
 		if isRunnable(child) {
 			contents.Manifests = append(contents.Manifests, child.Digest.String())
+		}
+		if platform := platformName(child.Platform); platform != "" {
+			contents.Platforms[child.Digest.String()] = platform
 		}
 	}
 	return contents, nil

@@ -20,28 +20,39 @@ import (
 
 var errNoManifest = errors.New("the answer is no manifest")
 
-// Digest returns the digest of a normalised reference: the index's, if it has several platforms.
-func (c *Client) Digest(ctx context.Context, ref imageref.Ref) (string, *report.Fault) {
-	return ask(ctx, c, &c.digests, ref, func(ctx context.Context, s *session, target name.Reference) (string, error) {
+// resolved is the manifest that a reference stands for.
+type resolved struct {
+	digest  string
+	isIndex bool
+}
+
+// resolve takes a normalised reference. Its digest is the index's, if it has several platforms.
+func (c *Client) resolve(ctx context.Context, ref imageref.Ref) (resolved, *report.Fault) {
+	return ask(ctx, c, &c.digests, ref, func(ctx context.Context, s *session, target name.Reference) (resolved, error) {
 		// A HEAD does not count against Docker Hub's pull quota.
 		head, err := s.Head(ctx, target)
 		if err == nil && isManifestType(head.MediaType) {
-			return head.Digest.String(), nil
+			return resolved{head.Digest.String(), bareType(head.MediaType).IsIndex()}, nil
 		}
 		if err != nil && !getMayHelp(err) {
-			return "", err
+			return resolved{}, err
 		}
 		manifest, err := getManifest(ctx, s, target)
 		if err != nil {
-			return "", err
+			return resolved{}, err
 		}
-		return manifest.Digest.String(), nil
+		return resolved{manifest.Digest.String(), bareType(manifest.MediaType).IsIndex()}, nil
 	})
 }
 
-func isManifestType(header types.MediaType) bool {
+// bareType drops a header's parameters, such as a charset.
+func bareType(header types.MediaType) types.MediaType {
 	bare, _, _ := strings.Cut(string(header), ";")
-	mediaType := types.MediaType(bare)
+	return types.MediaType(bare)
+}
+
+func isManifestType(header types.MediaType) bool {
+	mediaType := bareType(header)
 	return mediaType.IsImage() || mediaType.IsIndex() || mediaType.IsSchema1()
 }
 

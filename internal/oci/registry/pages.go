@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -44,10 +45,10 @@ type pager struct {
 func newPager(s *session) *pager { return &pager{session: s, visited: map[string]bool{}} }
 
 // addressIn is that of a path below the repository's.
-func addressIn(repository name.Repository, path string, query url.Values) string {
+func addressIn(repository name.Repository, suffix string, query url.Values) string {
 	address := url.URL{
-		Scheme: repository.Scheme(), Host: repository.RegistryStr(), Path: "/v2/" + repository.RepositoryStr() + path,
-		RawQuery: query.Encode(),
+		Scheme: repository.Scheme(), Host: repository.RegistryStr(),
+		Path: "/v2/" + repository.RepositoryStr() + suffix, RawQuery: query.Encode(),
 	}
 	return address.String()
 }
@@ -83,6 +84,12 @@ func (p *pager) read(ctx context.Context, address string) (body []byte, next str
 
 func follow(page *url.URL, link string) (string, error) {
 	next, err := page.Parse(link)
+	// Artifactory's links drop a part of the repository's name, and Nexus's add one. Only their query is right.
+	if err == nil && next.RawQuery != "" && path.Base(next.Path) == path.Base(page.Path) {
+		sameList := *page
+		sameList.RawQuery = next.RawQuery
+		return sameList.String(), nil
+	}
 	if err != nil || imageref.HostKey(next.Host) != imageref.HostKey(page.Host) {
 		return "", errPageElsewhere
 	}

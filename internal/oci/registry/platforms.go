@@ -3,12 +3,11 @@ package registry
 import (
 	"bytes"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -19,48 +18,28 @@ const attestationOS = "unknown"
 
 // Platforms returns what an image offers, as os/arch or os/arch/variant.
 func (c *Client) Platforms(ctx context.Context, ref imageref.Ref) ([]string, *report.Fault) {
-	platforms, fault := ask(ctx, c, &c.platforms, ref,
-		func(ctx context.Context, s *session, target name.Reference) ([]v1.Platform, error) {
-			manifest, err := getManifest(ctx, s, target)
-			if err != nil {
-				return nil, err
-			}
-			if manifest.MediaType.IsIndex() {
-				return indexPlatforms(manifest)
-			}
-			return imagePlatforms(manifest)
-		})
-	var offered []string
-	for _, p := range platforms {
-		if p.OS != "" && p.OS != attestationOS {
-			offered = append(offered, strings.TrimSuffix(p.OS+"/"+p.Architecture+"/"+p.Variant, "/"))
-		}
+	contents, failure := c.Contents(ctx, ref)
+	if contents.Config == "" {
+		return slices.Compact(slices.Sorted(maps.Values(contents.Platforms))), failure
 	}
-	slices.Sort(offered)
-	return slices.Compact(offered), fault
+	text, failure := c.blob(ctx, ref.WithDigest(contents.Config))
+	if failure != nil {
+		return nil, failure
+	}
+	config, err := v1.ParseConfigFile(bytes.NewReader(text))
+	if err != nil {
+		return nil, fault(report.ImageNotFound, "the registry has no readable config for %s; push the image again", ref)
+	}
+	if offered := platformName(config.Platform()); offered != "" {
+		return []string{offered}, nil
+	}
+	return nil, nil
 }
 
-func indexPlatforms(manifest *remote.Descriptor) (platforms []v1.Platform, err error) {
-	index, err := v1.ParseIndexManifest(bytes.NewReader(manifest.Manifest))
-	if err != nil {
-		return nil, errNoManifest
+// platformName is empty where no platform is stated.
+func platformName(p *v1.Platform) string {
+	if p == nil || p.OS == "" || p.OS == attestationOS {
+		return ""
 	}
-	for _, child := range index.Manifests {
-		if child.Platform != nil {
-			platforms = append(platforms, *child.Platform)
-		}
-	}
-	return platforms, nil
-}
-
-func imagePlatforms(manifest *remote.Descriptor) ([]v1.Platform, error) {
-	image, err := manifest.Image()
-	if err != nil {
-		return nil, err
-	}
-	config, err := image.ConfigFile()
-	if err != nil || config.Platform() == nil {
-		return nil, err
-	}
-	return []v1.Platform{*config.Platform()}, nil
+	return strings.TrimSuffix(p.OS+"/"+p.Architecture+"/"+p.Variant, "/")
 }

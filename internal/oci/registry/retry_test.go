@@ -84,7 +84,7 @@ func TestARateLimitSlowsTheHostUntilTheDeadline(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), 45*time.Second)
 				defer cancel()
 				// Waiting for another's ping would hold the fake clock, so that goes first.
-				_, _ = client.Digest(ctx, imageref.Parse(references[0]))
+				_, _ = client.resolve(ctx, imageref.Parse(references[0]))
 				for reference, answer := range digests(ctx, t, client, references) {
 					if got := cmp.Or(answer.Fault, &report.Fault{}); got.Check != c.wantFault {
 						t.Errorf("%s: got %v", reference, answer)

@@ -19,7 +19,7 @@ func (c *Client) WhyUnsigned(ctx context.Context, ref imageref.Ref, signer *look
 	}
 	var outage *report.Fault
 	var failure error
-	for stored, fault := range c.attached(ctx, ref) {
+	for stored, fault := range c.attached(ctx, ref, verifier.Claim) {
 		if fault != nil {
 			outage = cmp.Or(outage, fault)
 			continue

@@ -21,6 +21,20 @@ func page(w http.ResponseWriter, first, count int) {
 	fmt.Fprintf(w, `{"name": "app", "tags": [%s]}`, strings.Join(tags, ","))
 }
 
+// linksTo serves three pages, whose links name an address that it does not serve.
+func linksTo(address string) func(w http.ResponseWriter, r *http.Request, at int) {
+	return func(w http.ResponseWriter, r *http.Request, at int) {
+		if r.URL.Path != "/v2/app"+tagsPath {
+			http.NotFound(w, r)
+			return
+		}
+		if at < 20 {
+			w.Header().Set("Link", fmt.Sprintf(`<%s?last=%d&n=10>; rel="next"`, address, at+9))
+		}
+		page(w, at, 10)
+	}
+}
+
 func TestTags(t *testing.T) {
 	// Each server gets the number of the first tag that it has yet to send.
 	for name, c := range map[string]struct {
@@ -34,6 +48,8 @@ func TestTags(t *testing.T) {
 			}
 			page(w, at, 10)
 		}},
+		"Artifactory's links":      {tags: 30, requests: 3, serve: linksTo("/v2/tags/list")},
+		"Nexus's links":            {tags: 30, requests: 3, serve: linksTo("https://nexus.invalid/repository/docker/v2/app/tags/list")},
 		"full pages without links": {tags: 2500, requests: 3, serve: func(w http.ResponseWriter, _ *http.Request, at int) { page(w, at, min(pageSize, 2500-at)) }},
 		"last is ignored":          {tags: pageSize, requests: 2, serve: func(w http.ResponseWriter, _ *http.Request, _ int) { page(w, 0, pageSize) }},
 		"a link's last page is full": {tags: 2 * pageSize, requests: 2, serve: func(w http.ResponseWriter, _ *http.Request, at int) {

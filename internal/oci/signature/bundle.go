@@ -1,7 +1,6 @@
 package signature
 
 import (
-	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"encoding/pem"
@@ -84,17 +83,9 @@ func (b *bundle) needsSignedTimestamp() bool {
 		!slices.ContainsFunc(b.Material.LogEntries, func(entry logEntry) bool { return entry.Promise != nil })
 }
 
-// wrap makes a bundle of a signature in cosign 2's format, which keeps its parts in annotations.
-func wrap(payloadHash []byte, annotations map[string]string, isKeyless bool) (bundle, error) {
-	signature, err := base64.StdEncoding.DecodeString(annotations["dev.cosignproject.cosign/signature"])
-	if err != nil {
-		return bundle{}, errMalformed
-	}
-	wrapped := bundle{
-		MediaType: "application/vnd.dev.sigstore.bundle+json;version=0.1",
-		Material:  anyKey(),
-		Message:   &messageSignature{messageDigest{"SHA2_256", payloadHash}, signature},
-	}
+// wrap starts a bundle for a layer in cosign 2's format, which keeps the certificate and log entry in annotations.
+func wrap(annotations map[string]string, isKeyless bool) (wrapped bundle, err error) {
+	wrapped = bundle{MediaType: "application/vnd.dev.sigstore.bundle+json;version=0.1", Material: anyKey()}
 	if !isKeyless {
 		return wrapped, nil
 	}
@@ -122,13 +113,14 @@ func logEntriesOf(text string) ([]logEntry, error) {
 		return nil, errMalformed
 	}
 	keyID, err := hex.DecodeString(receipt.Payload.LogID)
-	if err != nil {
+	var record struct{ Kind, APIVersion string }
+	if err != nil || json.Unmarshal(receipt.Payload.Body, &record) != nil {
 		return nil, errMalformed
 	}
 	return []logEntry{{
 		LogIndex:       receipt.Payload.LogIndex,
 		LogID:          logID{keyID},
-		KindVersion:    kindVersion{"hashedrekord", "0.0.1"},
+		KindVersion:    kindVersion{record.Kind, record.APIVersion},
 		IntegratedTime: receipt.Payload.IntegratedTime,
 		Promise:        &promise{receipt.SignedEntryTimestamp},
 		Body:           receipt.Payload.Body,

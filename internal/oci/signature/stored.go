@@ -3,10 +3,12 @@
 package signature
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"crypto"
+	_ "crypto/sha512" // This registers the longer hashes that hashedWith takes.
+	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -22,8 +24,13 @@ const (
 	statementType      = "application/vnd.in-toto+json"
 	signPredicate      = "https://sigstore.dev/cosign/sign/v1"
 
-	// MaxBytes is far above any signature. What is larger, such as an SBOM, is not fetched.
-	MaxBytes = 1 << 20
+	// Notation is the artifact type of that tool's signatures.
+	Notation = "application/vnd.cncf.notary.signature"
+
+	// maxSignatureBytes is far above any signature. What is larger, such as an SBOM, is fetched only as an attestation.
+	maxSignatureBytes = 1 << 20
+	// MaxAttestationBytes bounds those.
+	MaxAttestationBytes = 32 << 20
 )
 
 // Each of these completes "it has ...".
@@ -32,6 +39,8 @@ var (
 	errOtherImage  = errors.New("a signature that was made for another image")
 	errMalformed   = errors.New("a signature that cannot be read")
 	errByKey       = errors.New("a signature by a key, which names no identity")
+	errNotation    = errors.New("a Notation signature, which is unsupported: only cosign's can be verified")
+	errTooLarge    = fmt.Errorf("an attestation past the limit of %d MiB", MaxAttestationBytes>>20)
 )
 
 // Stored is a layer of a manifest that is attached to an image.
@@ -46,11 +55,26 @@ type Stored struct {
 func Attestation() Stored { return Stored{MediaType: envelopeLayer} }
 
 // IsCosigns reports a layer that is a signature or an attestation.
-func (s Stored) IsCosigns() bool { return s.MayBeSignature() || s.MediaType == envelopeLayer }
+func (s Stored) IsCosigns() bool { return s.mayBeSignature() || s.MediaType == envelopeLayer }
 
-// MayBeSignature reports a layer that is worth fetching.
-func (s Stored) MayBeSignature() bool {
+func (s Stored) mayBeSignature() bool {
 	return s.MediaType == payloadLayer || strings.HasPrefix(s.MediaType, bundleLayer)
+}
+
+// Claim is what a layer must say to count.
+type Claim struct {
+	imageDigest string
+	isKeyless   bool
+	// Attestation is the predicate type of a statement that counts as a signature, or empty.
+	Attestation string
+}
+
+// MayRestOn reports a layer that is worth fetching.
+func (c Claim) MayRestOn(s Stored, size int64) bool {
+	if c.Attestation != "" {
+		return s.IsCosigns() && size <= MaxAttestationBytes
+	}
+	return s.mayBeSignature() && size <= maxSignatureBytes
 }
 
 // signedData is a signature that says it is for the image. Whose it is, cosign has yet to tell.
@@ -58,20 +82,28 @@ type signedData struct {
 	bundle bundle
 	// signed is the digest of what the signature covers.
 	signed string
+	// payload is set for cosign 2's format, which does not say how that was hashed.
+	payload []byte
 }
 
-// signedDataOn fails with one of the errors above.
-func (s Stored) signedDataOn(imageDigest string, isKeyless bool) (signedData, error) {
+// madeBy returns what cosign is to verify, or fails with one of the errors above.
+func (c Claim) madeBy(s Stored) (signedData, error) {
 	switch {
+	case s.MediaType == Notation:
+		return signedData{}, errNotation
 	case s.MediaType == payloadLayer:
-		return s.payloadData(imageDigest, isKeyless)
-	case s.MediaType == envelopeLayer, s.Content == nil:
+		return c.inPayload(s)
+	case s.Content == nil && c.Attestation != "":
+		return signedData{}, errTooLarge
+	case s.Content == nil:
 		return signedData{}, errAttestation
+	case s.MediaType == envelopeLayer:
+		return c.inEnvelope(s)
 	}
-	return s.bundleData(imageDigest, isKeyless)
+	return c.inBundle(s)
 }
 
-func (s Stored) payloadData(imageDigest string, isKeyless bool) (signedData, error) {
+func (c Claim) inPayload(s Stored) (signedData, error) {
 	var payload struct {
 		Critical struct {
 			Type  string
@@ -83,39 +115,79 @@ func (s Stored) payloadData(imageDigest string, isKeyless bool) (signedData, err
 	switch {
 	case json.Unmarshal(s.Content, &payload) != nil, !strings.EqualFold(payload.Critical.Type, imageSignatureType):
 		return signedData{}, errMalformed
-	case payload.Critical.Image.Digest != imageDigest:
+	case payload.Critical.Image.Digest != c.imageDigest:
 		return signedData{}, errOtherImage
 	}
-	hash := sha256.Sum256(s.Content)
-	wrapped, err := wrap(hash[:], s.Annotations, isKeyless)
-	return signedData{wrapped, "sha256:" + hex.EncodeToString(hash[:])}, err
+	signature, err := base64.StdEncoding.DecodeString(s.Annotations["dev.cosignproject.cosign/signature"])
+	if err != nil {
+		return signedData{}, errMalformed
+	}
+	wrapped, err := wrap(s.Annotations, c.isKeyless)
+	wrapped.Message = &messageSignature{Signature: signature}
+	return signedData{bundle: wrapped, payload: s.Content}.hashedWith(crypto.SHA256), err
 }
 
-// bundleData keeps only the fields that it has read, so that cosign cannot verify
+// hashedWith is for a signature of a payload.
+func (d signedData) hashedWith(algorithm crypto.Hash) signedData {
+	hash := algorithm.New()
+	hash.Write(d.payload)
+	digest, bits := hash.Sum(nil), algorithm.Size()*8
+	d.bundle.Message = &messageSignature{messageDigest{fmt.Sprint("SHA2_", bits), digest}, d.bundle.Message.Signature}
+	d.signed = fmt.Sprintf("sha%d:%x", bits, digest)
+	return d
+}
+
+// inEnvelope reads an attestation of cosign 2.
+func (c Claim) inEnvelope(s Stored) (signedData, error) {
+	var read envelope
+	if json.Unmarshal(s.Content, &read) != nil {
+		return signedData{}, errMalformed
+	}
+	if err := c.checkStatement(&read); err != nil {
+		return signedData{}, err
+	}
+	wrapped, err := wrap(s.Annotations, c.isKeyless)
+	wrapped.Envelope = &read
+	return signedData{bundle: wrapped, signed: c.imageDigest}, err
+}
+
+// inBundle keeps only the fields that it has read, so that cosign cannot verify
 // one envelope while another is checked here.
-func (s Stored) bundleData(imageDigest string, isKeyless bool) (signedData, error) {
+func (c Claim) inBundle(s Stored) (signedData, error) {
 	var read bundle
-	if json.Unmarshal(s.Content, &read) != nil || read.Envelope == nil || read.Envelope.PayloadType != statementType {
+	if json.Unmarshal(s.Content, &read) != nil || read.Envelope == nil {
 		return signedData{}, errMalformed
 	}
-	type subject struct{ Digest map[string]string }
-	var statement struct {
-		PredicateType string
-		Subject       []subject
-	}
-	algorithm, hash, _ := strings.Cut(imageDigest, ":")
-	switch {
-	case json.Unmarshal(read.Envelope.Payload, &statement) != nil:
-		return signedData{}, errMalformed
-	case statement.PredicateType != signPredicate:
-		return signedData{}, errAttestation
-	case !slices.ContainsFunc(statement.Subject, func(s subject) bool { return s.Digest[algorithm] == hash }):
-		return signedData{}, errOtherImage
-	case !isKeyless:
+	switch err := c.checkStatement(read.Envelope); {
+	case err != nil:
+		return signedData{}, err
+	case !c.isKeyless:
 		read.Material = anyKey()
 	case read.Material.PublicKey != nil:
 		return signedData{}, errByKey
 	}
 	read.Message = nil
-	return signedData{read, imageDigest}, nil
+	return signedData{bundle: read, signed: c.imageDigest}, nil
+}
+
+func (c Claim) checkStatement(signed *envelope) error {
+	type subject struct{ Digest map[string]string }
+	var statement struct {
+		PredicateType string
+		Subject       []subject
+	}
+	if signed.PayloadType != statementType || json.Unmarshal(signed.Payload, &statement) != nil {
+		return errMalformed
+	}
+	isSignature := statement.PredicateType == signPredicate
+	algorithm, hash, _ := strings.Cut(c.imageDigest, ":")
+	switch {
+	case !isSignature && c.Attestation == "":
+		return errAttestation
+	case !isSignature && statement.PredicateType != c.Attestation:
+		return fmt.Errorf("an attestation of the other type %.100q", statement.PredicateType)
+	case !slices.ContainsFunc(statement.Subject, func(s subject) bool { return s.Digest[algorithm] == hash }):
+		return errOtherImage
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package signature
 import (
 	"encoding/json"
 	"errors"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/internal/testkit/signing"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 var image = testkit.Digest("a")
@@ -41,8 +43,22 @@ func TestWhatALayerClaims(t *testing.T) {
 		"a payload without certificate":  {byKey.Payload(image), true, errByKey},
 		"a bundle without a certificate": {bundle, true, errByKey},
 	} {
-		if _, err := Stored(c.layer).signedDataOn(image, c.isKeyless); !errors.Is(err, c.want) {
+		if _, err := (Claim{image, c.isKeyless, ""}).madeBy(Stored(c.layer)); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
+		}
+	}
+}
+
+func TestAnOutageIsNoRefusal(t *testing.T) {
+	failure := exec.CommandContext(t.Context(), "go", "no-such-command").Run()
+	judge := Verifier{cosign: &Cosign{}, signer: &lookup.Signer{}}
+	for version, output := range map[string]string{
+		"3.0.4": "Error: trusted root is required when using new bundle format\n",
+		"3.1.3": "Error: setting trusted material: getting trusted root from TUF for new bundle verification: no route\n",
+	} {
+		_, err := judge.explain(output, failure)
+		if outage, _ := errors.AsType[*report.Fault](err); outage == nil || outage.Check != report.RegistryUnreachable {
+			t.Errorf("cosign %s: got %v", version, err)
 		}
 	}
 }
@@ -56,7 +72,7 @@ func TestCosignGetsOnlyTheEnvelopeThatWasJudged(t *testing.T) {
 	testkit.Must(t, json.Unmarshal(layer.Content, &forged))
 	smuggled, err := json.Marshal(attestation.Envelope)
 	testkit.Must(t, err)
-	signed, err := Stored(edited(layer, `"dsseEnvelope"`, `"dsse_envelope":`+string(smuggled)+`,"DSSEENVELOPE"`)).signedDataOn(image, false)
+	signed, err := Claim{imageDigest: image}.madeBy(Stored(edited(layer, `"dsseEnvelope"`, `"dsse_envelope":`+string(smuggled)+`,"DSSEENVELOPE"`)))
 	testkit.Must(t, err)
 	sent, err := json.Marshal(signed.bundle)
 	testkit.Must(t, err)
@@ -77,7 +93,7 @@ func TestFlagsThatDependOnTheBundleAndTheVersion(t *testing.T) {
 		{"3.1.3", timestamped, nil},
 		{"3.0.4", edited(timestamped, "inclusionPromise", "nothing"), []string{"--use-signed-timestamps"}},
 	} {
-		signed, err := Stored(c.layer).signedDataOn(image, true)
+		signed, err := Claim{imageDigest: image, isKeyless: true}.madeBy(Stored(c.layer))
 		testkit.Must(t, err)
 		judge := Verifier{cosign: &Cosign{number: c.version}, signer: &lookup.Signer{Keyless: lookup.Identity{Issuer: "-i", Subject: "--key x"}}}
 		_, args, err := judge.call(signed, nil)
@@ -95,10 +111,12 @@ func FuzzStored(f *testing.F) {
 	payload := signer.Payload(image)
 	f.Add(payload.Content, payload.Annotations["dev.sigstore.cosign/bundle"], true)
 	f.Add(signer.Bundle(image, signing.SignPredicate).Content, "", false)
+	f.Add(signer.Envelope(image, signing.OtherPredicate).Content, "", false)
 	f.Fuzz(func(t *testing.T, content []byte, receipt string, isKeyless bool) {
 		payload.Annotations["dev.sigstore.cosign/bundle"] = receipt
-		for _, mediaType := range []string{payloadLayer, bundleLayer} {
-			signed, err := Stored{mediaType, payload.Annotations, content}.signedDataOn(image, isKeyless)
+		claim := Claim{image, isKeyless, signing.OtherPredicate}
+		for _, mediaType := range []string{payloadLayer, bundleLayer, envelopeLayer} {
+			signed, err := claim.madeBy(Stored{mediaType, payload.Annotations, content})
 			if err != nil {
 				continue
 			}
@@ -107,7 +125,7 @@ func FuzzStored(f *testing.F) {
 			if (signed.bundle.Envelope == nil) == (signed.bundle.Message == nil) {
 				t.Fatalf("want one signature in %s", sent)
 			}
-			if _, err := (Stored{MediaType: bundleLayer, Content: sent}).signedDataOn(image, isKeyless); mediaType == bundleLayer && err != nil {
+			if _, err := claim.madeBy(Stored{MediaType: bundleLayer, Content: sent}); mediaType != payloadLayer && err != nil {
 				t.Fatalf("%s reads again as %v", sent, err)
 			}
 		}

@@ -1,6 +1,8 @@
 package signature
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
@@ -72,6 +74,14 @@ func (c *Cosign) readKey(path string) ([]byte, error) {
 func isPublicKey(block *pem.Block) bool {
 	_, err := x509.ParsePKIXPublicKey(block.Bytes)
 	return err == nil || block.Type == "RSA PUBLIC KEY"
+}
+
+// isP256 takes a key that readKey has returned. Such a key, which cosign makes, goes only with SHA-256.
+func isP256(text []byte) bool {
+	block, _ := pem.Decode(text)
+	key, _ := x509.ParsePKIXPublicKey(block.Bytes)
+	curved, isCurved := key.(*ecdsa.PublicKey)
+	return isCurved && curved.Curve == elliptic.P256()
 }
 
 func (c *Cosign) readRoot(path string) ([]byte, error) {

@@ -3,6 +3,8 @@ package signature
 import (
 	"cmp"
 	"context"
+	"crypto"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,9 +18,9 @@ import (
 
 // Verifier decides whether one signer has signed one image.
 type Verifier struct {
-	cosign      *Cosign
-	signer      *lookup.Signer
-	imageDigest string
+	Claim  Claim
+	cosign *Cosign
+	signer *lookup.Signer
 	trust
 	// refused says what each signature so far turned out to be.
 	refused []string
@@ -26,7 +28,8 @@ type Verifier struct {
 
 // Verifier fails if cosign or one of the signer's files cannot be used.
 func (c *Cosign) Verifier(ctx context.Context, signer *lookup.Signer, imageDigest string) (*Verifier, error) {
-	v := &Verifier{cosign: c, signer: signer, imageDigest: imageDigest}
+	claim := Claim{imageDigest: imageDigest, isKeyless: len(signer.Keys) == 0, Attestation: signer.Attestation}
+	v := &Verifier{Claim: claim, cosign: c, signer: signer}
 	var unreadable error
 	v.trust, unreadable = c.trustIn(signer)
 	if err := cmp.Or(c.find(ctx), unreadable); err != nil {
@@ -42,7 +45,7 @@ func (v *Verifier) unusable(cause error) error {
 // Accepts reports whether the layer is the signer's signature of the image. Its error says that this
 // cannot be known: it is the context's, a report.Fault, or else one that matches lookup.ErrSetup.
 func (v *Verifier) Accepts(ctx context.Context, stored Stored) (bool, error) {
-	signed, err := stored.signedDataOn(v.imageDigest, v.keys == nil)
+	signed, err := v.Claim.madeBy(stored)
 	if err != nil {
 		v.refuse(err.Error())
 		return false, nil
@@ -59,7 +62,25 @@ func (v *Verifier) Accepts(ctx context.Context, stored Stored) (bool, error) {
 			return err == nil, err
 		}
 	}
+	if isAccepted, err := v.acceptsWithLongerHash(ctx, signed); isAccepted || err != nil {
+		return isAccepted, err
+	}
 	v.refuse("a signature by another signer than " + strings.Join(v.signer.Keys, " or "))
+	return false, nil
+}
+
+// acceptsWithLongerHash is for keys in a KMS, which may sign with another hash than cosign's own SHA-256.
+func (v *Verifier) acceptsWithLongerHash(ctx context.Context, signed signedData) (bool, error) {
+	for _, key := range v.keys {
+		if signed.payload == nil || isP256(key) {
+			continue
+		}
+		for _, algorithm := range []crypto.Hash{crypto.SHA512, crypto.SHA384} {
+			if objection, err := v.verify(ctx, signed.hashedWith(algorithm), key); objection == "" {
+				return err == nil, err
+			}
+		}
+	}
 	return false, nil
 }
 
@@ -72,7 +93,10 @@ func (v *Verifier) refuse(what string) {
 
 // Cause says why nothing so far was accepted.
 func (v *Verifier) Cause() string {
-	if v.refused == nil {
+	switch {
+	case v.refused == nil && v.Claim.Attestation != "":
+		return "it has no signature and no attestation"
+	case v.refused == nil:
 		return "it has no signature"
 	}
 	return "it has only " + strings.Join(v.refused, ", and ")
@@ -84,7 +108,8 @@ func (v *Verifier) verify(ctx context.Context, signed signedData, key []byte) (o
 	if err != nil {
 		return "", err
 	}
-	return v.cosign.verdicts.Get(fmt.Sprintf("%q %q", args, files), func() (string, error) {
+	question := sha256.Sum256(fmt.Appendf(nil, "%q %q", args, files))
+	return v.cosign.verdicts.Get(string(question[:]), func() (string, error) {
 		output, err := v.cosign.run(ctx, files, args...)
 		if err == nil || ctx.Err() != nil {
 			return "", ctx.Err()
@@ -107,6 +132,9 @@ func (v *Verifier) call(signed signedData, key []byte) (files map[string][]byte,
 	}
 	if signed.bundle.needsSignedTimestamp() {
 		args = append(args, "--use-signed-timestamps")
+	}
+	if algorithm, _, _ := strings.Cut(signed.signed, ":"); signed.payload != nil && algorithm != "sha256" {
+		args = append(args, "--signature-digest-algorithm="+algorithm)
 	}
 	switch identity := v.signer.Keyless; {
 	case key != nil:
@@ -133,7 +161,7 @@ func (v *Verifier) explain(output string, failure error) (objection string, err 
 	case !hasExited, !exit.Exited(), objection == "":
 		return "", v.unusable(fmt.Errorf("%s failed: %w: %.*s", v.cosign.path, failure, longest,
 			strings.TrimSpace(output)))
-	case startsWith("trusted root is required"):
+	case startsWith("trusted root is required"), strings.Contains(objection, "getting trusted root from TUF"):
 		return "", &report.Fault{Check: report.RegistryUnreachable, Message: fmt.Sprintf(
 			"cosign could not fetch Sigstore's public trusted root; check the network, "+
 				"or give the entry at %s:%d a trustedRoot", v.signer.PolicyFile, v.signer.PolicyLine)}

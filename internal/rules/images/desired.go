@@ -38,6 +38,22 @@ func (rules *Rules) Desired(target manifest.SelectorTarget, field locate.ImageFi
 	return desired
 }
 
+// DesiredIfInjected is for a container that the policy never saw. byPolicy is what Desired makes of it, and
+// holds only if the container has that very digest, as when the webhook's own settings went through the policy.
+func (rules *Rules) DesiredIfInjected(
+	target manifest.SelectorTarget, field locate.ImageField, byPolicy DesiredImage,
+) DesiredImage {
+	d := rules.AsWritten(Request{Field: &field, Target: &target})
+	if d.Result == "" || d.Ref.Digest != "" && byPolicy.Instead+byPolicy.WhyUnknown == "" {
+		return byPolicy
+	}
+	desired := DesiredImage{Lookup: d.lookup(d.Ref), GivenBy: "its spec", Denials: byPolicy.Denials}
+	if !d.Ref.IsDigestOnly() {
+		desired.Lookup = desired.Lookup.WithDigest("")
+	}
+	return desired
+}
+
 func (rules *Rules) desired(target manifest.SelectorTarget, field locate.ImageField, keepsImages bool) DesiredImage {
 	r := &object.Context{SelectorTarget: target, Policy: rules.policy, Log: &object.Log{}}
 	p := rules.Plan(r, []locate.ImageField{field}, keepsImages, nil)

@@ -43,10 +43,20 @@ type Final struct {
 	// IsLocked is set if that digest is the lock file's.
 	IsLocked  bool
 	Platforms []string
+	// IsIndexEnough is set where, without Platforms, the images that an index lists need not be asked for.
+	IsIndexEnough bool
+	// Names are the image's normalised repositories, as written, after its rule, and after its mirror.
+	Names []string
 	// Signing is nil unless a signatures entry holds for the image.
 	Signing *Signing
 	// Denials is set only where the build is unknown, so that the registry must tell whether it is denied.
 	Denials Denials
+}
+
+// Matches reports whether a pattern is for the image, under any of its names.
+func (f *Final) Matches(pattern imageref.Pattern) bool {
+	tag := f.Lookup.EffectiveTag()
+	return slices.ContainsFunc(f.Names, func(name string) bool { return pattern.Matches(name, tag) })
 }
 
 // Add appends another inventory.
@@ -162,6 +172,7 @@ func (p *Plan) row(d *image) report.Image {
 func (p *Plan) final(d *image, row report.Image) Final {
 	final := Final{Place: row.Place, Policy: p.Policy, Shown: row.Result, IsLocked: d.isLocked(), Signing: p.signing(d)}
 	final.Lookup = d.lookup(d.Ref)
+	final.Names = []string{d.readings[0].Source, d.Route().Source, imageref.Parse(d.Result).Name()}
 	if d.Rule != nil {
 		final.Platforms = d.Rule.Platforms
 	}

@@ -29,10 +29,17 @@ type Signing struct {
 type Demand struct {
 	Entry *policy.Signature
 	// Build is at the registry to ask. Without a digest it stands for what its tag has now.
-	Build    imageref.Ref
+	Build imageref.Ref
+	// Store is the repository to ask for the signature. It is Build's, unless the entry names one.
+	Store    string
 	Severity report.Severity
 	// IsEnforced is set if the enforced layer gives that severity.
 	IsEnforced bool
+}
+
+// Signed returns a digest in the repository that holds its signatures.
+func (d Demand) Signed(digest string) imageref.Ref {
+	return imageref.Ref{Repository: d.Store, Digest: digest}
 }
 
 // signaturesOfField returns the entries that match a decision's image, also where that is only a suspect.
@@ -43,9 +50,36 @@ func (dc *Decider) signaturesOfField(d *Decision) []*policy.Signature {
 		ref := asRepository(field, field.Reference)
 		return dc.signaturesOf(ref, dc.mirrors.Routes(ref.Name()))
 	case d.routes != nil:
-		return dc.signaturesOf(d.Ref, d.routes)
+		return dc.signaturesOfResult(d, d.Ref)
 	}
 	return nil
+}
+
+// signaturesOfResult returns the entries for what the decision's rule makes of the image. An enforced
+// entry follows the image to the repository that another layer's rule gives it.
+func (dc *Decider) signaturesOfResult(d *Decision, result imageref.Ref) []*policy.Signature {
+	entries := dc.signaturesOf(result, d.routes)
+	if !dc.isRenamedByTeam(d) {
+		return entries
+	}
+	for _, before := range []imageref.Ref{d.Written, result.WithRepository(d.Written.Repository)} {
+		for _, entry := range dc.signaturesOf(before, d.readings) {
+			if dc.isEnforced(entry) && !slices.Contains(entries, entry) {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries
+}
+
+// isRenamedByTeam reports an image that gets its repository from a rule which is not the enforced layer's.
+func (dc *Decider) isRenamedByTeam(d *Decision) bool {
+	if dc.policy.Enforced == nil || d.Rule == nil || d.Ref.Name() == d.Written.Name() {
+		return false
+	}
+	return !slices.ContainsFunc(dc.policy.Enforced.Alone.Images, func(rule policy.ImageRule) bool {
+		return rule.OriginOf("repository") == d.Rule.OriginOf("repository")
+	})
 }
 
 // signaturesOf returns the entries that match an image, before its mirror or after it.
@@ -93,6 +127,10 @@ func (dc *Decider) demands(
 			route := mirror.WithoutMirror(dc.enforcedMirrors.Routes(imageref.Normalize(target)))[0]
 			demand.Build = ref.WithRepository(route.LookupName(target))
 		}
+		demand.Store = demand.Build.Repository
+		if entry.Repository != "" {
+			demand.Store = dc.mirrors.Routes(imageref.Normalize(entry.Repository))[0].LookupName(entry.Repository)
+		}
 		if demand.Severity != checkid.Off {
 			demands = append(demands, demand)
 		}
@@ -134,11 +172,11 @@ func (dc *Decider) isSigned(d *Decision) builds.Condition {
 	isExempt := d.isExemptFrom(report.ImageUnsigned)
 	return func(tag, digest string, batch *lookups.Lookups) (refusal, fault *report.Fault) {
 		build := d.Ref.WithTag(tag).WithDigest(digest)
-		for _, demand := range dc.demands(d, dc.signaturesOf(build, d.routes), build, isExempt) {
+		for _, demand := range dc.demands(d, dc.signaturesOfResult(d, build), build, isExempt) {
 			if demand.Severity != report.Error {
 				continue
 			}
-			switch isSigned, fault := batch.Signature(demand.Build, &demand.Entry.Signer); {
+			switch isSigned, fault := batch.Signature(demand.Signed(digest), &demand.Entry.Signer); {
 			case fault != nil && fault.Check == report.ImageUnsigned:
 				return fault, nil
 			case !isSigned:

@@ -1,7 +1,9 @@
 package signing
 
 import (
+	"crypto"
 	"crypto/ecdsa"
+	"crypto/rsa"
 	"crypto/x509"
 	"encoding/hex"
 	"encoding/json"
@@ -29,15 +31,23 @@ func StandIn() {
 	if err := json.Unmarshal(must(os.ReadFile("bundle.json")), &bundle); err != nil {
 		panic(err)
 	}
-	signed := must(hex.DecodeString(strings.TrimPrefix(args[len(args)-1], "sha256:")))
+	name, digest, _ := strings.Cut(args[len(args)-1], ":")
+	algorithm := map[string]crypto.Hash{"sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512}[name]
+	signed := must(hex.DecodeString(digest))
 	signature := bundle.MessageSignature.Signature
 	if envelope := bundle.DSSEEnvelope; envelope != nil {
 		signed = hash(enveloped(envelope.Payload))
 		signature = envelope.Signatures[0].Sig
 	}
 	block, _ := pem.Decode(must(os.ReadFile("key.pub")))
-	key, _ := must(x509.ParsePKIXPublicKey(block.Bytes)).(*ecdsa.PublicKey)
-	if !ecdsa.VerifyASN1(key, signed, signature) {
+	isValid := false
+	switch key := must(x509.ParsePKIXPublicKey(block.Bytes)).(type) {
+	case *ecdsa.PublicKey:
+		isValid = ecdsa.VerifyASN1(key, signed, signature)
+	case *rsa.PublicKey:
+		isValid = rsa.VerifyPKCS1v15(key, algorithm, signed, signature) == nil
+	}
+	if !isValid {
 		fmt.Fprintln(os.Stderr, "Error: failed to verify signature")
 		os.Exit(1)
 	}
