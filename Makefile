@@ -1,8 +1,8 @@
 FUZZTIME ?= 2m
 TESTFLAGS ?=
-TAGS := compat,corpus,e2e
+TAGS := compat,corpus,e2e,node
 
-.PHONY: build demo test lint corpus compat e2e argocd fuzz bench dist clean
+.PHONY: build demo test lint corpus compat e2e node argocd fuzz bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/pinfloat ./cmd/pinfloat
@@ -39,6 +39,11 @@ compat:
 
 e2e:
 	go test -count=1 -v -timeout 30m -tags e2e ./test/e2e
+
+# It needs root on Linux. With RECORD=1 it also writes testdata/node again.
+node:
+	@test "$$(uname) $$(id -u)" = 'Linux 0' || { echo 'make node needs root on Linux, since it runs a kubelet; make test needs neither'; exit 1; }
+	go test -count=1 -v -timeout 30m -tags e2e,node -run '^TestOnARealNode$$' ./test/e2e $(if $(RECORD),-record)
 
 argocd:
 	cd test/argocd && go test -count=1 -v -timeout 30m ./...

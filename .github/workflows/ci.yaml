@@ -24,4 +24,5 @@ jobs:
       # A whole Argo CD runs in a user namespace, which this runner's AppArmor restricts.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       # The corpus and compat tests are left out: their charts are not in this repository.
+      # So is the node, which needs cgroups of version 1.
       - run: make lint test e2e argocd TESTFLAGS=-race

@@ -22,6 +22,9 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "scripts")) }
 
+// TestWhatANodeReported runs status on what make node recorded.
+func TestWhatANodeReported(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "node")) }
+
 // TestCorrections holds the right result for each wrong one of the last release.
 func TestCorrections(t *testing.T) {
 	for _, release := range testkit.Releases {

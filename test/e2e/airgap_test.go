@@ -9,16 +9,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
-// startOpenRegistry gives the registry a shell of its own, for its files, and returns its host.
-func startOpenRegistry(t *testing.T) string {
-	t.Helper()
-	s := newShell(t, "crane")
-	host := "127.0.0.1:" + freePorts(t, 1)[0]
-	s.write("registry.yaml", `{version: 0.1, storage: {inmemory: {}}, http: {addr: "`+host+`"}}`)
-	s.serve("crane catalog "+host, "docker-registry", "serve", "registry.yaml")
-	return host
-}
-
 const airGapChart = `apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}

@@ -11,7 +11,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
-// startControlPlane returns a kubeconfig's path. There is no kubelet, so pods never run.
+// startControlPlane returns a kubeconfig's path. It starts no kubelet, so pods never run.
 func startControlPlane(t *testing.T) string {
 	t.Helper()
 	s, ports, token := newShell(t, "kubectl"), freePorts(t, 3), rand.Text()
@@ -30,7 +30,7 @@ contexts: [{name: test, context: {cluster: test, user: admin}}]
 	s.serve("kubectl --kubeconfig kubeconfig get --raw /readyz", "kube-apiserver", "--etcd-servers="+etcd, "--bind-address=127.0.0.1", "--secure-port="+ports[2],
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--token-auth-file=tokens.csv",
 		"--service-account-issuer=https://test.invalid", "--service-account-key-file=tls.key", "--service-account-signing-key-file=tls.key",
-		"--service-cluster-ip-range=10.0.0.0/24", "--disable-admission-plugins=ServiceAccount")
+		"--service-cluster-ip-range=10.0.0.0/24", "--disable-admission-plugins=ServiceAccount", "--kubelet-preferred-address-types=InternalIP")
 	s.serve("grep -q 'Caches are synced' kube-controller-manager.log", "kube-controller-manager", "--kubeconfig=kubeconfig", "--leader-elect=false", "--secure-port=0",
 		"--controllers=ttl-after-finished-controller,job-controller,garbage-collector-controller,deployment-controller,replicaset-controller")
 	return s.dir + "/kubeconfig"

@@ -27,17 +27,39 @@ func (s *shell) writeKeyPair() {
 	s.write("tls.crt", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
 }
 
+const (
+	registryPassword = "e2e-password"
+	// registryUsers has the user me, with the bcrypt hash of that password.
+	registryUsers = "me:$2a$04$JtbVJe3csL5doJAM5/MV4.yMbkG6KnZmIwrLoUs/mkOs7eoq2oCbq\n"
+)
+
+// startRegistry gives the registry a shell of its own, for its files, and returns its host. auth is that setting.
+func startRegistry(t *testing.T, auth string) string {
+	t.Helper()
+	s := newShell(t, "crane")
+	host := "127.0.0.1:" + freePorts(t, 1)[0]
+	s.write("htpasswd", registryUsers)
+	s.write("registry.yaml", `{version: 0.1, storage: {inmemory: {}, delete: {enabled: true}}, auth: {`+auth+`}, http: {addr: "`+host+`"}}`)
+	s.run("crane auth login " + host + " -u me -p " + registryPassword)
+	s.serve("crane catalog "+host, "docker-registry", "serve", "registry.yaml")
+	return host
+}
+
+func startOpenRegistry(t *testing.T) string {
+	t.Helper()
+	return startRegistry(t, "")
+}
+
 func TestRealRegistry(t *testing.T) {
 	s := newShell(t, "crane", "helm3")
 	host := "127.0.0.1:" + freePorts(t, 1)[0]
 	s.writeKeyPair()
-	// The bcrypt hash of e2e-password.
-	s.write("htpasswd", "me:$2a$04$JtbVJe3csL5doJAM5/MV4.yMbkG6KnZmIwrLoUs/mkOs7eoq2oCbq\n")
+	s.write("htpasswd", registryUsers)
 	s.write("registry.yaml", `{version: 0.1, storage: {inmemory: {}}, auth: {htpasswd: {realm: test, path: htpasswd}},
   http: {addr: "`+host+`", tls: {certificate: tls.crt, key: tls.key}}}`)
 	// crane keeps its login apart, so that pinfloat starts without one.
 	s.write("crane", `SSL_CERT_FILE=tls.crt DOCKER_CONFIG=crane-login exec crane "$@"`)
-	s.run("sh crane auth login " + host + " -u me -p e2e-password")
+	s.run("sh crane auth login " + host + " -u me -p " + registryPassword)
 	s.serve("sh crane catalog "+host, "docker-registry", "serve", "registry.yaml")
 
 	s.run(strings.ReplaceAll(`tar cf layer.tar htpasswd
@@ -56,7 +78,7 @@ sh crane index append -m HOST/app:amd64 -m HOST/app:arm64 -t HOST/app:1`, "HOST"
 	s.run("crane auth login " + host + " -u me -p wrong-password")
 	s.fails("pinfloat lock pod.yaml", "registry-auth", "!wrong-password")
 
-	s.run("rm -r $HOME/.docker && helm registry login " + host + " --ca-file tls.crt -u me -p e2e-password")
+	s.run("rm -r $HOME/.docker && helm registry login " + host + " --ca-file tls.crt -u me -p " + registryPassword)
 	s.run("pinfloat lock pod.yaml", "app:1 "+index, "app:amd64 "+single)
 	s.run("pinfloat --offline pod.yaml", "app:1@"+index)
 	s.run("rm $(helm env HELM_REGISTRY_CONFIG) && DOCKER_CONFIG=crane-login pinfloat verify --strict pod.yaml")

@@ -22,12 +22,21 @@ import (
 // root is the repository, and binFolder holds the binary under test.
 var root, binFolder string
 
+// builtVariable gives binFolder to a test that runs again in the node's sandbox, where nothing can be built.
+const builtVariable = "PINFLOAT_TEST_BUILT"
+
+func isInSandbox() bool { return os.Getenv(builtVariable) != "" }
+
 func TestMain(m *testing.M) { testkit.Main(m, buildBinary) }
 
 func buildBinary(ctx context.Context, folder string) (err error) {
 	root, err = filepath.Abs("../..")
 	if err != nil {
 		return err
+	}
+	if isInSandbox() {
+		binFolder = os.Getenv(builtVariable)
+		return nil
 	}
 	binFolder = folder
 	_, err = testkit.Build(ctx, root, folder)
