@@ -22,12 +22,12 @@ func (p *Plan) checkAllowed(d *image) {
 	switch {
 	case d.Result != "", d.reachedAs != nil:
 		final := cmp.Or(d.Result, field.Reference)
-		advice := "; add a mirror for it, or its registry to that list"
-		if p.bypass != nil {
-			advice = "; " + p.bypass.noMirror
-		}
-		if !isAllowed(allowed, field, final) {
-			p.reportImage(report.RegistryNotAllowed, d, final, outside+advice)
+		switch {
+		case isAllowed(allowed, field, final):
+		case p.bypass != nil:
+			p.reportImage(report.RegistryNotAllowed, d, final, outside+"; "+p.bypass.noMirror)
+		default:
+			p.reportImage(report.RegistryNotAllowed, d, final, outside+"; "+p.cureOutside(d))
 		}
 	case field.ManagedBy == locate.ManagedByRegistry:
 		p.reportWritten(report.RegistryNotAllowed, d,
@@ -36,7 +36,7 @@ func (p *Plan) checkAllowed(d *image) {
 	case field.Suspicion == nil, field.Form == guess.Digest, field.ManagedBy != "":
 	case !isAllowed(allowed, field, field.Reference):
 		p.reportWritten(report.RegistryNotAllowed, d, fmt.Sprintf(
-			"%s, and in no location; to mirror it, %s; if it is no image, exempt it from %s", outside, cure(field),
+			"%s, and in no location; %s; if it is no image, exempt it from %s", outside, p.cureOutside(d),
 			policy.FromDiscover))
 	}
 }

@@ -72,8 +72,8 @@ func (p *Plan) checkPartial(d *image) {
 	case d.Field.IsPrefixSetting() && d.Route().Moves():
 		p.reportWritten(report.PartialRewrite, d,
 			fmt.Sprintf("becomes %s by a setting that holds only its prefix; the program that reads the prefix "+
-				"may compare it with its own default, and then choose other names or tags, so check what it pulls",
-				d.Result))
+				"may compare it with its own default, and then choose other names or tags, so check what it pulls, "+
+				"and then exempt it from %s", d.Result, report.PartialRewrite))
 	case d.Field.HasDefaultName() && imageref.Parse(d.Result).Name() != d.Written.Name():
 		p.reportWritten(report.PartialRewrite, d,
 			"has its repository from its location's defaults, so the new one is added as a part "+

@@ -27,10 +27,10 @@ func (p *Plan) checkFinal(d *image) {
 	case d.LacksBuild:
 	case floats && !d.Rule.RollOnChange && field.IsOwn && runs == policy.RunsAlways:
 		say(report.FloatNoRollout, "floats, but a new push will not deploy; set rollOnChange: true at "+
-			d.Rule.Origin.String())
+			d.Rule.Origin.String()+p.andItsOtherUses(d))
 	case floats && d.Rule.RollOnChange && !d.rolls() && runs != policy.RunsOnce:
 		say(report.FloatNoRollout, "has no pod template here for rollOnChange to annotate, "+
-			"so a new push will not deploy; pin it instead")
+			"so a new push will not deploy; "+p.pinAdvice(d))
 	}
 	p.checkOverrides(d)
 	if field.NeedsVersion && (d.Ref.Tag == "" || d.Ref.Tag == imageref.Latest) {
@@ -42,11 +42,11 @@ func (p *Plan) checkFinal(d *image) {
 	}
 	if d.pullPolicyInForce == policy.IfNotPresent {
 		say(report.StaleLatest, "follows latest with IfNotPresent, so each node keeps the build it pulled first; "+
-			"use a version, or a float or pin rule")
+			"use a version, or "+p.pinAdvice(d))
 	}
 	if !floats && !d.floatsAsMeant() {
-		say(report.MutableTag, "follows latest, and no rule floats it on purpose; use a version, "+
-			"or a float or pin rule")
+		say(report.MutableTag, "follows latest, and no rule floats it on purpose; use a version, or "+
+			p.pinAdvice(d))
 	}
 }
 
@@ -89,6 +89,6 @@ func (p *Plan) checkPinned(d *image) {
 		p.reportImage(report.Unpinned, d, d.Result,
 			"has no digest, and its operator changes its tag; state the digest in a rule, or exempt it")
 	case d.Field.Form == guess.Whole:
-		p.reportImage(report.Unpinned, d, d.Result, "has no digest, so its tag can move; give it a rule with mode: pin")
+		p.reportImage(report.Unpinned, d, d.Result, "has no digest, so its tag can move; "+p.pinAdvice(d))
 	}
 }

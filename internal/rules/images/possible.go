@@ -16,7 +16,7 @@ func (p *Plan) checkPossible(d *image) {
 	if d.reachedAs != nil {
 		return
 	}
-	concern := p.concernAbout(d)
+	concern, cure := p.concernAbout(d)
 	switch {
 	case concern == "":
 	case p.HidesValue(field.Node):
@@ -32,7 +32,7 @@ func (p *Plan) checkPossible(d *image) {
 		}
 		p.reportOnce(d, fmt.Sprintf("%s at %s may be an image, and stays as it is; if it is one, %s, so %s; if not, "+
 			"exempt it from %s",
-			shown, p.Path(field.Node), concern, cure(field), policy.FromDiscover))
+			shown, p.Path(field.Node), concern, cure(d), policy.FromDiscover))
 	}
 }
 
@@ -47,20 +47,20 @@ func (p *Plan) reportOnce(d *image, message string) {
 	}
 }
 
-// concernAbout says what the policy would make of a possible image, or is empty.
-func (p *Plan) concernAbout(d *image) string {
+// concernAbout says what the policy would make of a possible image, or is empty, and gives the advice.
+func (p *Plan) concernAbout(d *image) (concern string, cure func(*image) string) {
 	field := d.Field
 	if entry := p.entryThatWouldChange(d); entry != "" {
-		return entry + " does not reach it"
+		return entry + " does not reach it", p.cure
 	}
 	if allowed := p.Policy.Allowed; allowed != nil && !isAllowed(allowed, field, field.Reference) {
-		return "it is outside allowedRegistries at " + allowed.Origin.String()
+		return "it is outside allowedRegistries at " + allowed.Origin.String(), p.cureOutside
 	}
 	if denial := p.denialOf(d); denial != nil {
-		return "it " + denial.Predicate()
+		return "it " + denial.Predicate(), p.cure
 	}
 	if d.Signatures != nil {
-		return "the signatures entry at " + d.Signatures[0].Origin.String() + " does not reach it"
+		return "the signatures entry at " + d.Signatures[0].Origin.String() + " does not reach it", p.cure
 	}
-	return ""
+	return "", nil
 }

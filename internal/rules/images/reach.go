@@ -3,7 +3,6 @@ package images
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/config/checkid"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
@@ -34,7 +33,7 @@ func (p *Plan) checkReach(d *image) {
 		predicate = p.unreachedBeyondMirror(d)
 	case field.Suspicion != nil:
 		if entry := p.entryThatWouldChange(d); entry != "" {
-			predicate = fmt.Sprintf("is in no location, so %s does not reach it; %s", entry, cure(field))
+			predicate = fmt.Sprintf("is in no location, so %s does not reach it; %s", entry, p.cure(d))
 		}
 	case field.ManagedBy == locate.ManagedByRegistry:
 		if entry := p.entryThatWouldChange(d); entry != "" {
@@ -51,21 +50,6 @@ func (p *Plan) checkReach(d *image) {
 	if predicate != "" {
 		p.reportWritten(report.ImageUnreached, d, predicate)
 	}
-}
-
-// cure says what to add to the policy to reach a suspect.
-func cure(field *locate.ImageField) string {
-	var ways []string
-	if value := field.Suspicion.Discovery; value != "" {
-		ways = append(ways, fmt.Sprintf("discover: [%s]", value))
-	}
-	if entry := field.Suspicion.Location; entry != nil {
-		ways = append(ways, fmt.Sprintf("locations: [%s]", entry))
-	}
-	if ways == nil {
-		return "set it in the chart's values"
-	}
-	return "add " + strings.Join(ways, " or ")
 }
 
 // ifReached decides an unreached image, and records that its rule has met one.
@@ -87,7 +71,7 @@ func (p *Plan) unreachedDigest(d *image) string {
 	if field.Reference != field.Digest {
 		if would := p.ifReached(d); would.isChangedByRule() {
 			return fmt.Sprintf("has its digest in a variable of its own, which the rule at %s does not reach; %s",
-				would.Rule.Origin, cure(field))
+				would.Rule.Origin, p.cure(d))
 		}
 		return ""
 	}
@@ -98,13 +82,12 @@ func (p *Plan) unreachedDigest(d *image) string {
 		p.MayBeExempt(policy.FromImages, field.Container)) {
 		return ""
 	}
-	return "is a digest without its repository, so no rule or mirror reaches it; " + cure(field)
+	return "is a digest without its repository, so no rule or mirror reaches it; " + p.cure(d)
 }
 
 func (p *Plan) unreachedBeyondMirror(d *image) string {
-	const inValues = "set it in the chart's values, or exempt it from " + report.ImageUnreached
 	if would := p.ifReached(d); would.isChangedByRule() {
-		way := inValues
+		way := inValuesOrExemption
 		if d.Field.Parts != nil {
 			way = fmt.Sprintf("add locations: [%s]", d.Field.Parts)
 		}
@@ -113,7 +96,7 @@ func (p *Plan) unreachedBeyondMirror(d *image) string {
 	}
 	if narrower := p.narrowerMirror(d.Field); narrower != nil {
 		return fmt.Sprintf("is a prefix that can only be moved as a whole, so the mirror at %s is not applied; "+
-			"shorten its from, or %s", narrower.Origin, inValues)
+			"shorten its from, or %s", narrower.Origin, inValuesOrExemption)
 	}
 	return ""
 }

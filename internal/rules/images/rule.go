@@ -43,7 +43,7 @@ func (dc *Decider) applyRule(d *Decision, batch *lookups.Lookups) *report.Fault 
 	case mode == policy.Float && d.Ref.IsDigestOnly() && isTracked:
 		// Its tag is yet to come.
 	case mode == policy.Float && d.Ref.IsDigestOnly():
-		return ruleFault("has a digest and no tag, so it cannot float; give the rule at %s a tag", rule.Origin)
+		return ruleFault("has a digest and no tag, so it cannot float; %s", d.floatAdvice())
 	case rule.Digest != "":
 		d.Ref = d.Ref.WithDigest(rule.Digest)
 	// The operator pulls another tag, so no digest is looked up to replace the chart's.

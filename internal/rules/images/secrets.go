@@ -32,19 +32,24 @@ func (p *Plan) writePullSecrets() {
 		for _, list := range d.Field.PullSecrets {
 			pulls = append(pulls, pull{list, serving})
 		}
-		if serving != nil && len(d.Field.PullSecrets) == 0 && !d.Field.IsInRenderedRelease && !isReported {
+		if serving != nil && lacksSecretList(d.Field) && !isReported {
 			isReported = true
 			p.Report(report.PullSecret, d.Field.At,
 				"the image at %s comes from the mirror at %s, and this object has no known field for the secrets of "+
 					"the pods that pull it; "+
-					"give %s to their ServiceAccount, or add a pullSecrets location", p.Path(d.Field.Node),
-				serving[0].Origin, serving[0].PullSecret)
+					"add a pullSecrets location, or give %s to their ServiceAccount and exempt it from %s",
+				p.Path(d.Field.Node), serving[0].Origin, serving[0].PullSecret, report.PullSecret)
 		}
 	}
 	for _, sharing := range grouping.By(pulls,
 		func(each *pull) (string, bool) { return each.list.Node.PathFrom(nil), true }) {
 		p.fillList(sharing)
 	}
+}
+
+// lacksSecretList reports an image whose pods cannot be given a pull secret.
+func lacksSecretList(field *locate.ImageField) bool {
+	return len(field.PullSecrets) == 0 && !field.IsInRenderedRelease
 }
 
 func (p *Plan) mirrorsWithSecrets(d *Decision) (serving []*mirror.Mirror) {

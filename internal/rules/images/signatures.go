@@ -187,14 +187,19 @@ func (dc *Decider) isSigned(d *Decision) builds.Condition {
 	}
 }
 
+func (p *Plan) needsSignature(d *image) bool {
+	return d.Signatures != nil && p.Policy.Severity(report.ImageUnsigned) != checkid.Off &&
+		!p.MayBeExempt(report.ImageUnsigned, d.Field.Container)
+}
+
 // unreachedBySignatures completes the sentence about an image whose build cannot be known, or is empty.
 func (p *Plan) unreachedBySignatures(d *image) string {
 	origin := d.Signatures[0].Origin
 	switch {
-	case p.Policy.Severity(report.ImageUnsigned) == checkid.Off, p.MayBeExempt(report.ImageUnsigned, d.Field.Container):
+	case !p.needsSignature(d):
 	case d.Field.Suspicion != nil && d.reachedAs == nil:
 		return fmt.Sprintf("is in no location, so the signatures entry at %s does not reach it; %s", origin,
-			cure(d.Field))
+			p.cure(d))
 	case d.reachedAs != nil, d.Result != "" && !d.hasKnownTag():
 		return fmt.Sprintf("does not show which build is pulled, so the signatures entry at %s does not reach it; "+
 			"give it a digest, or exempt it from %s", origin, report.ImageUnsigned)

@@ -3,6 +3,7 @@ package jobs
 import (
 	"math"
 
+	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -71,6 +72,9 @@ func (j *Job) checkImmutable(keepsImages, mirrored bool) {
 	template := object.At{Node: j.spec.Get("template")}
 	switch {
 	case !template.Node.Edited():
+	case j.IsObjectExempt(policy.FromJobs):
+		j.Report(report.JobImmutable, template, changes+"onChange does not apply to a Job that is exempt from jobs, "+
+			"so delete the Job before the upgrade")
 	case keepsImages:
 		j.Report(report.ObjectImmutable, template, changes+despiteKeep)
 	case mirrored:

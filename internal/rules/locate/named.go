@@ -32,7 +32,9 @@ func (f *finder) addNamed(s scope, values []value, image guess.Image) {
 		return
 	}
 	field := f.takeHead(s.field, head, rest, found)
-	field.Parts = entry
+	if hasVersion {
+		field.Parts = entry
+	}
 	field.Suspicion = f.suspicion(s, head, found, policy.Repositories, entry)
 	f.add(field)
 }
