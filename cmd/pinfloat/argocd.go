@@ -97,10 +97,8 @@ func (s *session) optionsFor(app *argocd.Plugin) (options render.Options, err er
 	if err != nil {
 		return options, err
 	}
-	for _, file := range options.Policy.NamedFiles() {
-		if err := app.ConfineNamed(file.PolicyFile, file.PolicyLine, file.Key, file.Path); err != nil {
-			return options, err
-		}
+	if err := app.ConfineNamed(options.Policy.NamedFiles()); err != nil {
+		return options, err
 	}
 	if options.LockFile == "" {
 		options.LockFile, err = app.LockFile(options.Policy.LockFile())

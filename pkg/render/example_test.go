@@ -187,7 +187,7 @@ func ExamplePairs() {
 	// Output: ghcr.io/acme/web:1.4 mirror.example/ghcr.io/acme/web:1.4
 }
 
-func ExampleStarter() {
+func ExampleStarterFor() {
 	manifests, _ := input("")
 	policy, _, err := render.StarterFor(context.Background(), manifests, "")
 	if err != nil {

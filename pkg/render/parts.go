@@ -77,10 +77,8 @@ func (r *run) loadForSidecar(p *part, policies *parallel.Memo[*policy.Policy]) (
 
 // confined returns the app's lock file, and fails if its policy names a file outside the repository.
 func confined(own Policy, plugin *argocd.Plugin) (lockFile string, err error) {
-	for _, file := range own.NamedFiles() {
-		if err := plugin.ConfineNamed(file.PolicyFile, file.PolicyLine, file.Key, file.Path); err != nil {
-			return "", err
-		}
+	if err := plugin.ConfineNamed(own.NamedFiles()); err != nil {
+		return "", err
 	}
 	return plugin.LockFile(own.LockFile())
 }

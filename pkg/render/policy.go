@@ -76,28 +76,11 @@ func readLayers(layers []Layer, known []policy.Layer) ([]policy.Layer, error) {
 }
 
 // NamedFile is a file that a policy names as a CA, a key or a trusted root.
-type NamedFile struct {
-	// Key is caFile or signatures.
-	Key, Path string
-	// PolicyFile and PolicyLine place the entry.
-	PolicyFile string
-	PolicyLine int
-}
+// Key is caFile or signatures, Path is the file's, and PolicyFile and PolicyLine place the entry.
+type NamedFile = policy.NamedFile
 
 // NamedFiles lists them, for a host that must keep a layer within some folder.
-func (p Policy) NamedFiles() (files []NamedFile) {
-	for _, entry := range p.loaded.Registries {
-		if entry.CAFile != "" {
-			files = append(files, NamedFile{"caFile", entry.CAFile, entry.Origin.File, entry.Origin.Line})
-		}
-	}
-	for _, entry := range p.loaded.Signatures {
-		for _, path := range entry.Files() {
-			files = append(files, NamedFile{"signatures", path, entry.Origin.File, entry.Origin.Line})
-		}
-	}
-	return files
-}
+func (p Policy) NamedFiles() []NamedFile { return p.loaded.NamedFiles() }
 
 // Hosts returns the entries of registries, for a host that fetches charts itself.
 func (p Policy) Hosts() []lookup.Host { return p.loaded.Hosts() }

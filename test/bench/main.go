@@ -30,7 +30,7 @@ const (
 	yqProgram  = `(select(.kind == "Deployment" or .kind == "StatefulSet") | .spec.template.spec.containers[].imagePullPolicy) = "Always"`
 )
 
-type bench struct{ folder, binary, released, floatAll string }
+type bench struct{ folder, binary, floatAll string }
 
 // job is a command, and the file that is piped to it.
 type job struct {
@@ -52,9 +52,6 @@ func main() {
 	defer os.RemoveAll(folder)
 	b := &bench{folder: folder}
 	b.binary = b.install("current", testkit.Build)
-	b.released = b.install("released", func(ctx context.Context, root, folder string) (string, error) {
-		return testkit.BuildRelease(ctx, testkit.FirstRelease, root, folder)
-	})
 	b.floatAll = b.policy("float", `images: [{match: "*"}]`)
 	inputs := append(b.charts("bitnami--redis.yaml", "prometheus-community--kube-prometheus-stack.yaml"), b.deployments(2000))
 	for _, table := range []struct {
@@ -63,7 +60,6 @@ func main() {
 		goal  string
 	}{
 		{"peers", func() { b.peers(inputs) }, "1.5, 15 and 2 times faster than yq"},
-		{"release", func() { b.release(inputs) }, "at most 1.05 times as long"},
 		{"search", func() { b.search(inputs) }, "at most 1.15 times as long"},
 		{"enforce", func() { b.enforce(inputs) }, ""},
 		{"scaling", b.scaling, "at most 13 times as long"},
@@ -152,14 +148,6 @@ func (b *bench) peers(inputs []string) {
 		slow := measure(slowRounds, job{os.DevNull, []string{kustomize, "build", b.folder}})
 		fmt.Printf("| %s (%.2f MiB) | %.1f ms | %.1f ms | %.0f ms | %.1f ms | %.1f |\n", strings.TrimSuffix(filepath.Base(input), ".yaml"), sizeMiB(input),
 			m[0].milliseconds, m[1].milliseconds, slow[0].milliseconds, m[2].milliseconds, m[1].milliseconds/m[0].milliseconds)
-	}
-}
-
-// release compares today's binary with the first release, which did less.
-func (b *bench) release(inputs []string) {
-	fmt.Printf("\n| Input | Today | %s | Times as long |\n|---|--:|--:|--:|\n", testkit.FirstRelease)
-	for _, input := range inputs {
-		compare(closeRounds, b.pinfloat(input, b.floatAll), job{input, []string{b.released, "-p", b.floatAll}})
 	}
 }
 

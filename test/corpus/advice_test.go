@@ -47,6 +47,8 @@ type setup struct {
 // everyBuild is a registry in which each tag exists, and is signed.
 type everyBuild struct{}
 
+func (r everyBuild) Connect([]lookup.Host) (lookup.Registry, error) { return r, nil }
+
 func (everyBuild) Answer(_ context.Context, requests []lookup.Request) (answers []lookup.Answer, err error) {
 	for _, request := range requests {
 		answers = append(answers, lookup.Answer{Digest: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(request.Reference))), IsSigned: true})
@@ -60,7 +62,7 @@ func (s setup) findings(t *testing.T, c chart) []report.Finding {
 	testkit.Must(t, manifests.Read(c.name, bytes.NewReader(c.text)))
 	listing, err := render.Images(t.Context(), &manifests, render.Options{
 		Layers: []render.Layer{{Name: "policy", Text: []byte(s.policy)}, {Name: "added", Text: []byte(s.added)}, {Name: "further", Text: []byte(s.further)}}, Host: s.host,
-		Connect: func([]lookup.Host) (lookup.Registry, error) { return everyBuild{}, nil },
+		Connect: everyBuild{}.Connect,
 	})
 	if err != nil && !listing.Failed(false) {
 		t.Fatalf("%s under %+v: %v", c.name, s, err)
@@ -130,6 +132,27 @@ func followEachSuggestion(t *testing.T, c chart, start setup, followed map[strin
 					t.Errorf("%s: %s\nunder %s\nleads to [%s] %s", c.name, finding.Message, strings.TrimSpace(edited.policy+"\n"+edited.added+"\n"+edited.further), later.Check, later.Message)
 				}
 			}
+		}
+	}
+}
+
+func TestTheSuggestedLockCommandEndsLockMissing(t *testing.T) {
+	for _, c := range charts(t) {
+		var manifests render.Manifests
+		testkit.Must(t, manifests.Read(c.name, bytes.NewReader(c.text)))
+		policy := testkit.WriteFile(t, t.TempDir(), "pinfloat.yaml", "{images: [{match: '*', mode: pin}], discover: all}")
+		options := render.Options{Layers: render.FileLayers(policy), Empty: render.AllowEmpty}
+		if listing, _ := render.Images(t.Context(), &manifests, options); !listing.Has(report.LockMissing) {
+			continue
+		}
+		online := options
+		online.Connect = everyBuild{}.Connect
+		update, err := render.Lock(t.Context(), &manifests, online, render.LockOptions{})
+		if err == nil {
+			_, err = update.Write(t.Context())
+		}
+		if listing, afterwards := render.Images(t.Context(), &manifests, options); err != nil || afterwards != nil {
+			t.Errorf("%s: lock gives %v, and the next run %v", c.name, err, listing.Findings)
 		}
 	}
 }

@@ -29,14 +29,6 @@ func (s *Signature) Covers(name, tag string) bool {
 	})
 }
 
-// Files lists the paths that the entry names.
-func (s *Signature) Files() []string {
-	if s.Signer.TrustedRoot == "" {
-		return s.Signer.Keys
-	}
-	return append(slices.Clone(s.Signer.Keys), s.Signer.TrustedRoot)
-}
-
 func signatureFormat() codec[*Signature] {
 	finish := func(r *reader, n *yamledit.Node, s *Signature) {
 		r.exactlyOne(n, "key", "keyless")

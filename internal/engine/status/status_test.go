@@ -3,9 +3,11 @@ package status
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/internal/testkit/objects"
@@ -63,4 +65,25 @@ func TestStates(t *testing.T) {
 			t.Errorf("%q on %s running %s: got %v, want %s", c.policy, c.image, c.imageID, result, c.want)
 		}
 	}
+}
+
+// FuzzPods wants any input to give findings or a state with a reason for each container, and to show no login.
+func FuzzPods(f *testing.F) {
+	f.Add(`{"kind": "List", "items": [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n", "labels": {"kubernetes.io/arch": "arm64"}}},
+		{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p", "managedFields": [{"fieldsV1": {"f:spec": {"f:containers": {"k:{\"name\":\"a\"}": {}}}}}]},
+		"spec": {"nodeName": "n", "containers": [{"name": "a", "image": "app:1"}, {"name": "b", "image": "me:hunter2@r.example/b"}]},
+		"status": {"containerStatuses": [{"name": "a", "imageID": "docker://` + testkit.Digest("b") + `"}, {"name": "b", "state": {"waiting": {"reason": "ErrImagePull"}}}]}}]}`)
+	answers := testkit.Answers{"digest docker.io/library/app:1": {Digest: testkit.Digest("a")}}
+	f.Fuzz(func(t *testing.T, text string) {
+		options := Options{Policy: objects.Policy(t, "images: [{match: app, mode: keep}]"), Resolver: &lookups.Resolver{Connect: answers.Connect}}
+		result, err := Of(t.Context(), []source.Input{source.NewInput("pods", []byte(text))}, options)
+		if err != nil {
+			return
+		}
+		for _, c := range result.Containers {
+			if c.State == "" || c.Reason == "" || imageref.HasLogin(c.Image) && !strings.Contains(c.Image, "***@") {
+				t.Fatalf("got %+v", c)
+			}
+		}
+	})
 }

@@ -95,13 +95,15 @@ func (p *Plugin) LockFile(stated, statedIn string) (string, error) {
 	return stated, p.folder.Confine(stated)
 }
 
-// ConfineNamed fails if a file that the app's own policy names under key leaves the repository.
-func (p *Plugin) ConfineNamed(policyFile string, line int, key, path string) error {
-	if !slices.Contains(p.PolicyFiles, policyFile) {
-		return nil
-	}
-	if err := p.folder.Confine(path); err != nil {
-		return fmt.Errorf("%s:%d: %s: %w", policyFile, line, key, err)
+// ConfineNamed fails if one of the files that the app's own policy names leaves the repository.
+func (p *Plugin) ConfineNamed(files []policy.NamedFile) error {
+	for _, file := range files {
+		if !slices.Contains(p.PolicyFiles, file.PolicyFile) {
+			continue
+		}
+		if err := p.folder.Confine(file.Path); err != nil {
+			return fmt.Errorf("%s:%d: %s: %w", file.PolicyFile, file.PolicyLine, file.Key, err)
+		}
 	}
 	return nil
 }

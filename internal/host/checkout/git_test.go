@@ -1,6 +1,9 @@
 package checkout
 
-import "testing"
+import (
+	"regexp"
+	"testing"
+)
 
 func TestEverySpellingOfARepositoryIsTheSame(t *testing.T) {
 	repositories := [][]string{
@@ -32,4 +35,23 @@ func TestEverySpellingOfARepositoryIsTheSame(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzIdentity wants a repository to be the same by HTTPS and by SSH, and another one on another host.
+func FuzzIdentity(f *testing.F) {
+	f.Add("bot:token", "acme/deploy.git")
+	f.Add("git", "scm/shop/_git/deploy/")
+	f.Fuzz(func(t *testing.T, login, path string) {
+		if regexp.MustCompile(`[/\s]`).MatchString(login) || regexp.MustCompile(`://`).MatchString(":"+path) {
+			identity(login + path)
+			return
+		}
+		byHTTPS := identity("https://" + login + "@git.example:443/" + path)
+		if bySSH := identity("git@git.example:" + path); bySSH != byHTTPS {
+			t.Fatalf("HTTPS gives %q, and SSH %q", byHTTPS, bySSH)
+		}
+		if identity("https://"+login+"@other.example/"+path) == byHTTPS {
+			t.Fatalf("two hosts give %q", byHTTPS)
+		}
+	})
 }

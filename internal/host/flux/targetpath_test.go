@@ -2,6 +2,7 @@ package flux
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -34,4 +35,34 @@ func TestSetPath(t *testing.T) {
 			t.Errorf("%s=%s: got %s, want %s", c.path, c.text, got, c.want)
 		}
 	}
+}
+
+// FuzzSetPath wants a path that is accepted to hold its value, and nothing beside it to change.
+func FuzzSetPath(f *testing.F) {
+	f.Add(`map.a\.b[2][0].c`, `{x,'y'}`, false)
+	f.Add("list[0]", `a\,b`, true)
+	f.Fuzz(func(t *testing.T, path, text string, isLiteral bool) {
+		const untouched = "\x00untouched"
+		values := release.Values{"map": map[string]any{}, "list": []any{"x"}, untouched: 1}
+		if len(path) > 100 || strings.Contains(path, "untouched") || setPath(values, path, text, isLiteral) != nil {
+			return
+		}
+		steps, err := parsePath(path)
+		testkit.Must(t, err)
+		var found any = values
+		for _, step := range steps {
+			if step.key != "" {
+				found = testkit.Get[any](found, step.key)
+			} else {
+				found = testkit.Get[[]any](found)[step.index]
+			}
+		}
+		var want any = text
+		if !isLiteral {
+			want, _ = parseValue(text)
+		}
+		if !reflect.DeepEqual(found, want) || values[untouched] != 1 {
+			t.Fatalf("%q holds %#v, want %#v", path, found, want)
+		}
+	})
 }

@@ -3,6 +3,7 @@ package registry
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,4 +124,25 @@ func TestTokenForTagsAlone(t *testing.T) {
 	if tags, fault := client.Tags(t.Context(), server.Host+"/app"); !slices.Equal(tags, []string{"1"}) {
 		t.Errorf("got %v, %v", tags, fault)
 	}
+}
+
+// FuzzNextPage wants no Link header to lead a listing, with its login, to another server.
+func FuzzNextPage(f *testing.F) {
+	f.Add(`</v2/other/tags/list?last=1>; rel="next"`)
+	f.Add(`<http://R.example:443/page/2>; rel=next`)
+	f.Add(`<//me@elsewhere.example/list?n=1>; rel=next`)
+	f.Fuzz(func(t *testing.T, header string) {
+		page := &url.URL{Scheme: "https", Host: "r.example", Path: "/v2/app" + tagsPath}
+		link := nextLink().FindStringSubmatch(header)
+		if link == nil {
+			return
+		}
+		text, err := follow(page, link[1])
+		if err != nil {
+			return
+		}
+		if next, err := url.Parse(text); err == nil && (next.Scheme != page.Scheme || next.Host != page.Host) {
+			t.Fatalf("%q leads to %s", header, text)
+		}
+	})
 }
