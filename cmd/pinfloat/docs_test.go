@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,16 +16,16 @@ import (
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
-func TestEveryCommandHasExamplesAndDocs(t *testing.T) {
-	reference := testkit.ReadFile(t, "../../docs/commands.md")
+// The manual leaves commands and flags to --help, so that must have them all.
+func TestEveryCommandHasExamplesAndHelp(t *testing.T) {
 	var visit func(*cobra.Command)
 	visit = func(command *cobra.Command) {
-		if !strings.Contains(command.Example, command.CommandPath()) || !strings.Contains(reference, command.CommandPath()) {
-			t.Errorf("%s lacks an example or its row in the docs", command.CommandPath())
+		if command.Short == "" || !strings.Contains(command.Example, command.CommandPath()) {
+			t.Errorf("%s lacks a summary or an example", command.CommandPath())
 		}
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(reference, "--"+flag.Name) {
-				t.Errorf("--%s is not in the docs", flag.Name)
+			if flag.Usage == "" && !flag.Hidden {
+				t.Errorf("--%s has no help", flag.Name)
 			}
 		})
 		if command.Name() != "completion" {
@@ -39,8 +40,13 @@ func TestEveryCommandHasExamplesAndDocs(t *testing.T) {
 func TestEveryCheckIsDocumented(t *testing.T) {
 	reference := testkit.ReadFile(t, "../../docs/checks.md")
 	for _, check := range slices.Concat(checkid.Configurable, checkid.Fixed) {
-		if !strings.Contains(reference, "| `"+check.ID+"` |") {
-			t.Errorf("%s has no row", check.ID)
+		_, isSettable := checkid.Find(checkid.Configurable, check.ID)
+		want := "`" + check.ID + "`"
+		if isSettable {
+			want = fmt.Sprintf("| %s | %s |", want, check.Default)
+		}
+		if !strings.Contains(reference, want) {
+			t.Errorf("the page lacks %s", want)
 		}
 		if checkid.Fix(check.ID) == "" {
 			t.Errorf("%s has no help for SARIF", check.ID)
@@ -49,11 +55,10 @@ func TestEveryCheckIsDocumented(t *testing.T) {
 }
 
 func TestHelpGroupsEveryCommandByTask(t *testing.T) {
-	reference := testkit.ReadFile(t, "../../docs/commands.md")
 	for _, command := range rootCommand(&session{}).Commands() {
 		isAboutItself := command.Name() == "version" || command.Name() == "completion"
-		if !isAboutItself && !strings.Contains(reference, "| **"+strings.TrimSuffix(command.GroupID, ":")+"** |") {
-			t.Errorf("%s is in the group %q, which the docs lack", command.Name(), command.GroupID)
+		if !isAboutItself && command.GroupID == "" {
+			t.Errorf("%s is in no group", command.Name())
 		}
 	}
 }
@@ -62,10 +67,11 @@ func TestPoliciesInTheDocsLoad(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
 	testkit.Must(t, err)
 	isPolicy := regexp.MustCompile(`(?m)^(` + strings.Join(policy.Keys(), "|") + `):`)
+	isSomethingElse := regexp.MustCompile(`kind: Lock|kind: Application|runs-on:`)
 	loaded := 0
 	for _, page := range append(pages, "../../README.md") {
 		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(testkit.ReadFile(t, page), -1) {
-			if !isPolicy.MatchString(block[1]) || strings.Contains(block[1], "kind: Lock") {
+			if !isPolicy.MatchString(block[1]) || isSomethingElse.MatchString(block[1]) {
 				continue
 			}
 			layer, err := policy.ParseLayer(page, []byte(block[1]))

@@ -47,9 +47,10 @@ var levels = []string{
 	"config/checkid config/expr",
 	"kube/manifest",
 	"kube/yamledit",
+	"oci/platform",
 	"oci/registry oci/lookups",
 	"oci/signature",
-	"oci/imageref oci/tags oci/platform pkg/lookup",
+	"oci/imageref oci/tags pkg/lookup",
 	"base/textmatch base/grouping base/parallel base/files pkg/report",
 }
 

@@ -47,6 +47,27 @@ func TestTheReadmesPolicyDoesWhatItSays(t *testing.T) {
 	}
 }
 
+func TestTheReadmesBeforeAndAfter(t *testing.T) {
+	readme := testkit.ReadFile(t, "../../README.md")
+	before := testkit.ReadFile(t, "../../examples/stale-digest/rendered.yaml")
+	after, _, err := filtered(t, readme, before)
+	testkit.Must(t, err)
+	for line := range strings.Lines(testkit.Blocks(t, readme, "diff")[0]) {
+		text, isRemoved := strings.TrimSpace(line[1:]), line[0] == '-'
+		if strings.Contains(before, text) != isRemoved || strings.Contains(after, text) == isRemoved {
+			t.Errorf("%q is not so in\n%s", line, after)
+		}
+	}
+}
+
+func TestTheRenamedRepositoryExample(t *testing.T) {
+	section := testkit.Section(t, "../../docs/air-gap.md", "A renamed repository")
+	rule := "```yaml\nimages: [{match: bitnami/redis, mode: keep, tag: '7.4'}]\n```"
+	if got, _, err := filtered(t, section+rule, podWith("bitnami/redis:7.2")); err != nil || got != podWith("docker.io/bitnamilegacy/redis:7.4") {
+		t.Errorf("got %v and %s", err, got)
+	}
+}
+
 func TestTheMirrorExample(t *testing.T) {
 	section := testkit.Section(t, "../../docs/policy.md", "mirrors")
 	rows := regexp.MustCompile("(?m)^\\| `(\\S+)` \\| `(\\S+)` \\|").FindAllStringSubmatch(section, -1)

@@ -63,7 +63,9 @@ func (s *chartServers) pushImage(tag string) string {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.content[tag] = fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "annotations": {"build": %q}}`, manifestType, rand.Text())
-	return digestOf(s.content[tag])
+	digest := digestOf(s.content[tag])
+	s.content[digest] = s.content[tag]
+	return digest
 }
 
 // publish packages the chart web at each version.

@@ -144,6 +144,7 @@ func TestAWholeArgoCD(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { r.lockCommitRolls(m.in(t)) })
 	}
+	t.Run("the manual's page", func(t *testing.T) { followThePage(m.in(t)) })
 	t.Run("an unwatched lock file", func(t *testing.T) { unwatchedLockFileIsReported(m.in(t)) })
 	t.Run("a changed Job", func(t *testing.T) { changedJobFailsAfterTheRollout(m.in(t)) })
 }

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -70,20 +68,17 @@ func TestEachCorrectionFailsOnItsRelease(t *testing.T) {
 	}
 }
 
-func TestTheUpgradingPageNamesEachCorrection(t *testing.T) {
-	scripts, err := filepath.Glob(root + "/testdata/corrections/*/*.txtar")
-	testkit.Must(t, err)
-	var tested, documented []string
-	for _, script := range scripts {
-		tested = append(tested, strings.TrimSuffix(filepath.Base(script), ".txtar"))
-	}
-	page := testkit.ReadFile(t, root+"/docs/upgrading.md")
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllStringSubmatch(page, -1) {
-		documented = append(documented, row[1])
-	}
-	slices.Sort(tested)
-	slices.Sort(documented)
-	if !slices.Equal(tested, documented) {
-		t.Errorf("the scripts are\n%v\nand the page has\n%v", tested, documented)
+func TestEachRowOfTheUpgradingPageHasItsScript(t *testing.T) {
+	row := regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|.*\\| (.*) \\|$")
+	for _, release := range testkit.Releases {
+		rows := row.FindAllStringSubmatch(testkit.Section(t, root+"/docs/upgrading.md", "From commit `"+release+"`"), -1)
+		if rows == nil {
+			t.Errorf("%s has no rows", release)
+		}
+		for _, cells := range rows {
+			if _, err := os.Stat(filepath.Join(root, "testdata/corrections", release, cells[1]+".txtar")); err != nil || cells[2] == "Nothing." {
+				t.Errorf("the row %s needs a script, and something to do: %v", cells[1], err)
+			}
+		}
 	}
 }

@@ -79,6 +79,7 @@ func TestOnARealAPIServer(t *testing.T) {
 	kubeconfig := startControlPlane(t)
 	for name, scenario := range map[string]func(*shell){
 		"refusals": checksAgreeWithTheServer, "bare-pod": podNotesAgreeWithTheServer, "pull-secrets": pullSecretsSurviveTheServer,
+		"kustomize-page": followTheKustomizePage, "terraform": followTheTerraformSection,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShell(t, "kubectl")
@@ -89,7 +90,7 @@ func TestOnARealAPIServer(t *testing.T) {
 	for name, scenario := range map[string]func(cluster){
 		"reset-values": staleDigestCannotReturn, "lock-moves": rollsWhenTheLockMoves, "adoption": adoptionChangesNoTemplate,
 		"failed-check": failedCheckLeavesTheRelease, "ttl": finishedJobIsRemoved, "on-change": changedJobUpgrades,
-		"status": statusSeesAnOldBuild, "readme": followTheReadme, "first-use": followFirstUse,
+		"status": statusSeesAnOldBuild, "readme": followTheReadme, "helm-page": followTheHelmPage, "helmfile-page": followTheHelmfilePage,
 	} {
 		inNamespaces(t, kubeconfig, name, scenario)
 	}

@@ -37,18 +37,19 @@ helm repo index $charts`)
 const deployedImages = "kustomize build deploy/prod | pinfloat images --render -o list -p /dev/null"
 
 func TestTheFluxPage(t *testing.T) {
-	const page = "docs/flux.md"
 	withEachHelm(t, func(s *shell, _ string) {
 		r := newFluxRepository(s)
-		if policy := firstBlock(t, testkit.ReadFile(t, root+"/"+page), "yaml"); policy != testkit.ReadFile(t, root+"/examples/flux/pinfloat.yaml") {
-			t.Errorf("the page's policy is not the example's: %s", policy)
+		p := openHostPage(s, "Flux", r.registry)
+		for range 2 {
+			digest := r.registry.Push(t, "acme/web:1.4.2")
+			p.follow("Lock the builds")
+			p.follow("Deploy")
+			r.run("git diff --exit-code origin/main && "+deployedImages, "acme/web:1.4.2@"+digest)
+			r.run(p.ciJob())
 		}
-		first := r.registry.Push(t, "acme/web:1.4.2")
-		r.run(commandsUnder(t, page, "Set-up") + commandsUnder(t, page, "In CI"))
-		r.run(deployedImages, "acme/web:1.4.2@"+first)
-		second := r.registry.Push(t, "acme/web:1.4.2")
-		r.run(commandsUnder(t, page, "Deploy a new build") + commandsUnder(t, page, "In CI"))
-		r.run(deployedImages, "acme/web:1.4.2@"+second)
+		digest := r.registry.Push(t, "acme/web:1.4.2")
+		r.run(commandsUnder(t, "docs/repository.md", "Check every release"), digest)
+		r.fails(p.ciJob(), "out of date")
 	}, "kustomize")
 }
 

@@ -119,6 +119,11 @@ func guardHasItsDocumentedLimits(c cluster) {
 	}
 	c.refused("helm upgrade"+ingest, guardRefusal)
 
+	// kubectl never owned the label, so it leaves that in place.
+	c.run("helm template" + ingest + " | kubectl apply -n $HELM_NAMESPACE -f -")
+	c.wantField("deployment/ingest", guardLabel, "enabled")
+	c.want("the image", c.get("deployment/ingest", firstImage), []string{floatingImage + "@sha256:"})
+
 	c.run("kubectl set image -n $HELM_NAMESPACE deployment/ingest ingestor=other:1")
 }
 

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -20,41 +21,121 @@ func commandsUnder(t *testing.T, page, heading string) string {
 	return firstBlock(t, testkit.Section(t, root+"/"+page, heading), "sh")
 }
 
-func followTheReadme(c cluster) {
-	readme := testkit.ReadFile(c.t, root+"/README.md")
-	c.write("pinfloat.yaml", firstBlock(c.t, readme, "yaml"))
-	// The lines before it install what the shell has already.
-	lines := strings.Split(strings.TrimSpace(testkit.Blocks(c.t, readme, "sh")[1]), "\n")
-	c.run(lines[len(lines)-1])
-	c.wantField("deployment/ingest", firstImage, floatingImage)
+func yamlUnder(t *testing.T, page, heading string) string {
+	t.Helper()
+	return firstBlock(t, testkit.Section(t, root+"/"+page, heading), "yaml")
 }
 
-// followFirstUse goes through that page, and on to the commands that other pages give for the same chart.
-func followFirstUse(c cluster) {
-	const page = "docs/first-use.md"
+// commandFor returns the one command that the README gives for a host.
+func commandFor(t *testing.T, host string) string {
+	t.Helper()
+	row := regexp.MustCompile("(?m)^\\| " + host + " \\| `(.*?)`").FindStringSubmatch(testkit.ReadFile(t, root+"/README.md"))
+	if row == nil {
+		t.Fatalf("the README has no row for %s", host)
+	}
+	return strings.ReplaceAll(row[1], `\|`, "|")
+}
+
+func followTheReadme(c cluster) {
+	c.write("pinfloat.yaml", firstBlock(c.t, testkit.ReadFile(c.t, root+"/README.md"), "yaml"))
+	c.run("cp -r examples/stale-digest/chart . && " + commandFor(c.t, "Helm"))
+	c.wantField("deployment/web", firstImage, floatingImage)
+}
+
+// hostPage is a reader of one host's page, whose images are in the test's registry.
+type hostPage struct {
+	*shell
+	page     string
+	registry *testkit.Registry
+}
+
+// openHostPage writes the page's policy, and wants the page to have the README's command for that host.
+func openHostPage(s *shell, host string, registry *testkit.Registry) hostPage {
+	s.t.Helper()
+	p := hostPage{s, "docs/" + strings.ToLower(host) + ".md", registry}
+	if command := commandFor(s.t, host); !strings.Contains(testkit.ReadFile(s.t, root+"/"+p.page), command) {
+		s.t.Errorf("%s lacks the README's command %q", p.page, command)
+	}
+	s.write("pinfloat.yaml", strings.ReplaceAll(yamlUnder(s.t, p.page, "Write a policy"), "ghcr.io", registry.Host))
+	return p
+}
+
+func (p hostPage) follow(heading string, wanted ...string) {
+	p.t.Helper()
+	p.run(commandsUnder(p.t, p.page, heading), wanted...)
+}
+
+// ciJob returns the last step of the page's workflow.
+func (p hostPage) ciJob() string {
+	p.t.Helper()
+	steps := stepsOf(p.t, yamlUnder(p.t, p.page, "Check it in CI"), "check")
+	return "{\n" + steps[len(steps)-1].Run + "} >&2"
+}
+
+// deployTwoBuilds goes through the page for each of two builds of an image. Its CI job must then refuse a mistyped tag in file.
+func (p hostPage) deployTwoBuilds(image, file string, wantDeployed func(pinned string)) {
+	p.t.Helper()
+	for range 2 {
+		digest := p.registry.Push(p.t, image)
+		p.follow("Lock the builds")
+		p.follow("Deploy")
+		wantDeployed(p.registry.Host + "/" + image + "@" + digest)
+		p.run(p.ciJob())
+	}
+	_, tag, _ := strings.Cut(image, ":")
+	p.run("sed -i.right 's/" + regexp.QuoteMeta(tag) + "/&-typo/' " + file)
+	p.fails(p.ciJob(), "lock-missing")
+	p.run("mv " + file + ".right " + file)
+}
+
+// withOwnChart gives the cluster's folder the chart whose values pin an old digest.
+func (c cluster) withOwnChart() *testkit.Registry {
 	registry := testkit.NewRegistry(c.t, false, nil)
 	c.run("cp -r examples/stale-digest/chart . && sed -i s/ghcr.io/" + registry.Host + "/ chart/values.yaml")
-	follow := func(heading string, wanted ...string) {
-		if section := testkit.Section(c.t, root+"/"+page, heading); strings.Contains(section, "```yaml") {
-			c.write("pinfloat.yaml", strings.ReplaceAll(firstBlock(c.t, section, "yaml"), "ghcr.io", registry.Host))
-		}
-		c.run(commandsUnder(c.t, page, heading), wanted...)
-	}
-	image := registry.Host + "/acme/ingestor:0.3"
-	follow("See the images", "acme/ingestor:0.3")
-	follow("Write a policy", "+          imagePullPolicy: Always")
-	follow("Deploy")
-	c.wantField("deployment/web", firstImage, image)
-	for range 2 {
-		digest := registry.Push(c.t, "acme/ingestor:0.3")
-		follow("Pin the builds")
-		follow("Deploy")
-		c.wantField("deployment/web", firstImage, image+"@"+digest)
-	}
-	c.run(firstBlock(c.t, testkit.ReadFile(c.t, root+"/docs/ci.md"), "sh"), "+          image: ")
-	c.run(commandsUnder(c.t, "docs/helm.md", "Hooks under Helm 3"))
+	return registry
+}
+
+func (c cluster) wantWebToHave(image string) { c.wantField("deployment/web", firstImage, image) }
+
+// followTheHelmPage goes on to the commands that other pages give for the same chart.
+func followTheHelmPage(c cluster) {
+	p := openHostPage(c.shell, "Helm", c.withOwnChart())
+	p.deployTwoBuilds("acme/ingestor:0.3", "chart/values.yaml", c.wantWebToHave)
 	c.run(commandsUnder(c.t, "docs/digests.md", "The lock file") + commandsUnder(c.t, "docs/digests.md", "verify"))
-	enforcing := testkit.Section(c.t, root+"/docs/enforcing.md", "An enforced file")
-	c.write("platform.yaml", strings.ReplaceAll(firstBlock(c.t, enforcing, "yaml"), "ghcr.io", registry.Host))
-	c.run("rm pinfloat.yaml pinfloat.lock\n" + firstBlock(c.t, enforcing, "sh"))
+	c.write("platform.yaml", strings.ReplaceAll(yamlUnder(c.t, "docs/enforcing.md", "An enforced file"), "ghcr.io", p.registry.Host))
+	c.run("rm pinfloat.yaml pinfloat.lock\n" + commandsUnder(c.t, "docs/enforcing.md", "An enforced file"))
+}
+
+func followTheHelmfilePage(c cluster) {
+	c.add("helmfile")
+	p := openHostPage(c.shell, "helmfile", c.withOwnChart())
+	c.write("helmfile.yaml", yamlUnder(c.t, p.page, "Name the post-renderer"))
+	p.deployTwoBuilds("acme/ingestor:0.3", "chart/values.yaml", c.wantWebToHave)
+}
+
+func followTheKustomizePage(s *shell) {
+	s.add("kustomize")
+	registry := testkit.NewRegistry(s.t, false, nil)
+	s.write("overlays/prod/kustomization.yaml", "namespace: kustomize\nresources: [deployment.yaml]\n")
+	s.run("kubectl create namespace kustomize && sed s/ghcr.io/" + registry.Host + "/ examples/kustomize/base/deployment.yaml > overlays/prod/deployment.yaml")
+	const deployed = "kubectl get -n kustomize deployment/web -o yaml"
+	p := openHostPage(s, "kustomize", registry)
+	p.deployTwoBuilds("acme/web:1.4", "overlays/prod/deployment.yaml", func(pinned string) { s.run(deployed, pinned) })
+
+	digest := registry.Push(s.t, "acme/web:1.4")
+	p.follow("Lock the builds")
+	p.follow("As an overlay")
+	s.run(deployed, digest)
+
+	s.write("overlays/prod/policy.yaml", strings.ReplaceAll(yamlUnder(s.t, p.page, "As a function"), "ghcr.io", registry.Host))
+	s.run("echo 'transformers: [policy.yaml]' >> overlays/prod/kustomization.yaml")
+	p.follow("As a function", "acme/web:1.5")
+}
+
+func TestTheHostPagesWorkflows(t *testing.T) {
+	s := newShell(t, "actionlint")
+	for _, host := range []string{"helm", "helmfile", "argocd", "flux", "kustomize"} {
+		s.write(host+".yaml", yamlUnder(t, "docs/"+host+".md", "Check it in CI"))
+		s.run("actionlint " + host + ".yaml")
+	}
 }

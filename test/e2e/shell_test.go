@@ -58,17 +58,23 @@ type shell struct {
 	env      []string
 }
 
-// newShell puts pinfloat and tools on the PATH. A name there lacks its version: helm3 is helm.
+// newShell puts pinfloat and tools on the PATH.
 func newShell(t *testing.T, tools ...string) *shell {
 	t.Helper()
 	s := &shell{t: t, dir: t.TempDir(), bin: t.TempDir()}
 	testkit.Must(t, os.CopyFS(filepath.Join(s.dir, "examples"), os.DirFS(filepath.Join(root, "examples"))))
 	testkit.Must(t, os.Symlink(filepath.Join(binFolder, "pinfloat"), filepath.Join(s.bin, "pinfloat")))
-	for _, name := range tools {
-		testkit.Must(t, os.Symlink(tool(t, name), filepath.Join(s.bin, strings.TrimRight(name, "234"))))
-	}
+	s.add(tools...)
 	s.env = []string{"HOME=" + t.TempDir(), "PATH=" + s.bin + ":/usr/bin:/bin"}
 	return s
+}
+
+// add puts tools on the PATH. A name there lacks its version: helm3 is helm.
+func (s *shell) add(tools ...string) {
+	s.t.Helper()
+	for _, name := range tools {
+		testkit.Must(s.t, os.Symlink(tool(s.t, name), filepath.Join(s.bin, strings.TrimRight(name, "234"))))
+	}
 }
 
 func (s *shell) write(name, text string) { testkit.WriteFile(s.t, s.dir, name, text) }

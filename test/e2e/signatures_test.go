@@ -65,13 +65,19 @@ type signingShell struct {
 	host, image, sign, attest string
 }
 
+// startLocalhostRegistry returns the one name of a host to which oras speaks plain HTTP.
+func startLocalhostRegistry(t *testing.T) string {
+	t.Helper()
+	return strings.Replace(startOpenRegistry(t), "127.0.0.1", "localhost", 1)
+}
+
 func withEachCosignPair(t *testing.T, test func(s signingShell)) {
 	t.Helper()
 	for _, signer := range cosigns {
 		for _, verifier := range cosigns {
 			t.Run(signer+"-"+verifier, func(t *testing.T) {
 				t.Parallel()
-				s := signingShell{shell: newShell(t, "crane", "helm3", verifier), host: startOpenRegistry(t), sign: tool(t, signer) + signCommands[signer]}
+				s := signingShell{shell: newShell(t, "crane", "helm3", verifier), host: startLocalhostRegistry(t), sign: tool(t, signer) + signCommands[signer]}
 				s.attest = strings.Replace(s.sign, " sign ", " attest --predicate predicate.json --type https://slsa.dev/provenance/v1 ", 1)
 				s.env = append(s.env, loopbackOnly(t)...)
 				s.env = append(s.env, "COSIGN_PASSWORD=")
@@ -91,7 +97,7 @@ func withEachCosignPair(t *testing.T, test func(s signingShell)) {
 // usePolicyUnder writes the first policy below a heading of the page on signatures.
 func (s signingShell) usePolicyUnder(heading string) {
 	s.t.Helper()
-	policy := firstBlock(s.t, testkit.Section(s.t, root+"/docs/signatures.md", heading), "yaml")
+	policy := yamlUnder(s.t, "docs/signatures.md", heading)
 	s.write("pinfloat.yaml", strings.ReplaceAll(policy, "ghcr.io", s.host))
 }
 
@@ -113,11 +119,12 @@ func TestWhatCosignSigns(t *testing.T) {
 		s.run(s.sign + "cosign.key " + s.image)
 		s.run(commandsUnder(s.t, "docs/signatures.md", heading))
 
-		s.write("mirror.yaml", "mirrors: [{from: "+s.host+"/acme, to: "+s.host+"/copy}]")
-		const verifyCopy = verifyChart + " -p pinfloat.yaml -p mirror.yaml"
-		s.run("crane copy " + s.host + "/acme/web:1 " + s.host + "/copy/web:1")
-		s.fails(verifyCopy, "it has no signature")
-		s.run("crane copy -a " + s.host + "/acme/web " + s.host + "/copy/web && " + verifyCopy)
+		mirror := startLocalhostRegistry(s.t)
+		s.add("oras")
+		s.run("echo \"mirrors: [{from: '" + s.host + "', to: '" + mirror + "/copies'}]\" >> pinfloat.yaml")
+		s.run("helm template web ./chart | pinfloat images -o pairs | xargs -n 2 crane copy")
+		s.fails(verifyChart, "it has no signature")
+		s.run(commandsUnder(s.t, "docs/air-gap.md", "Copy the signatures too"))
 	})
 }
 
@@ -128,6 +135,8 @@ func TestWhatVendorsPublish(t *testing.T) {
 		s.run(elsewhere + "stranger.key " + s.image)
 		s.fails(verifyChart, "another signer")
 		s.run(elsewhere + "cosign.key " + s.image + " && " + verifyChart)
+		s.run("crane copy " + s.image + " " + s.host + "/copies/web:1 && crane copy -a " + s.host + "/acme/signatures " + s.host + "/copies/signatures")
+		s.run("echo \"mirrors: [{from: '" + s.host + "/acme', to: '" + s.host + "/copies'}]\" >> pinfloat.yaml && " + verifyChart)
 		s.usePolicyUnder("Take only signed builds")
 		s.fails(lockChart, "it has no signature")
 

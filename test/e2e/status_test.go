@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
@@ -45,4 +46,10 @@ func statusSeesAnOldBuild(c cluster) {
 	c.actAsKubelet(config)
 	c.eventually(livePods + " | pinfloat status -p policy.yaml")
 	c.run(livePods+" | pinfloat status -p policy.yaml", "current", "the lock file gives", "!unknown")
+
+	// The page's commands are for the whole cluster and for prod, and other tests' pods are in this cluster too.
+	own := strings.NewReplacer("-A", "-n $HELM_NAMESPACE", "-n prod", "-n $HELM_NAMESPACE", "pinfloat.yaml", "policy.yaml")
+	for _, command := range testkit.Blocks(c.t, testkit.ReadFile(c.t, root+"/docs/status.md"), "sh") {
+		c.run(own.Replace(command), "Deployment/web", "current")
+	}
 }

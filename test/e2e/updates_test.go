@@ -28,7 +28,7 @@ func (f guardedFleet) own(text string) string {
 }
 
 func (f guardedFleet) policyUnder(heading string) string {
-	return f.own(firstBlock(f.t, testkit.Section(f.t, root+"/"+updatesPage, heading), "yaml"))
+	return f.own(yamlUnder(f.t, updatesPage, heading))
 }
 
 func (f guardedFleet) addToPolicy(text string) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"testing"
 
 	"sigs.k8s.io/yaml"
 
@@ -29,12 +30,19 @@ type workflow struct {
 	script string
 }
 
-func newWorkflow(s *shell, file string) workflow {
+type step struct{ Run, If string }
+
+func stepsOf(t *testing.T, text, job string) []step {
+	t.Helper()
 	var parsed struct {
-		Jobs map[string]struct{ Steps []struct{ Run, If string } }
+		Jobs map[string]struct{ Steps []step }
 	}
-	testkit.Must(s.t, yaml.Unmarshal([]byte(testkit.ReadFile(s.t, root+"/"+file)), &parsed))
-	steps := parsed.Jobs["update"].Steps
+	testkit.Must(t, yaml.Unmarshal([]byte(text), &parsed))
+	return parsed.Jobs[job].Steps
+}
+
+func newWorkflow(s *shell, file string) workflow {
+	steps := stepsOf(s.t, testkit.ReadFile(s.t, root+"/"+file), "update")
 	testkit.WriteFile(s.t, s.bin, "gh", fakeGH)
 	s.run("chmod +x " + s.bin + "/gh")
 	s.env = append(s.env, "RUNNER_TEMP="+s.t.TempDir())

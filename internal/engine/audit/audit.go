@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
@@ -104,8 +105,11 @@ func inspect(batch *lookups.Lookups, image *images.Final) (faults []*report.Faul
 		faults = append(faults, &report.Fault{Check: report.PlatformMissing, Message: lack})
 	}
 	if image.Platforms != nil || !image.IsIndexEnough {
-		if hollow := whyHollow(batch, image.Lookup, image.Platforms); hollow != nil {
-			faults = append(faults, hollow)
+		switch hollow, fault := platform.Hollow(batch, image.Lookup, image.Platforms); {
+		case fault != nil:
+			faults = append(faults, unverified(fault))
+		case hollow != "":
+			faults = append(faults, &report.Fault{Check: report.PlatformMissing, Message: hollow})
 		}
 	}
 	if moved != nil {
@@ -127,6 +131,20 @@ func whyUnpullable(batch *lookups.Lookups, ref imageref.Ref) *report.Fault {
 		return &report.Fault{Check: fault.Check, Message: message}
 	}
 	return fault
+}
+
+// buildOfTag returns the digest that a pin's tag has now, or the pin's own if the tag is an index that lists it.
+func buildOfTag(batch *lookups.Lookups, pin imageref.Ref) (string, *report.Fault) {
+	tag := pin.WithDigest("")
+	current, fault := batch.Digest(tag)
+	if current == pin.Digest || !batch.IsIndex(tag) {
+		return current, fault
+	}
+	contents, fault := batch.Contents(pin.WithDigest(current))
+	if slices.Contains(contents.Manifests, pin.Digest) {
+		return pin.Digest, nil
+	}
+	return current, fault
 }
 
 // movedTo reports a tag that has left the image's digest. current is its digest now, or empty if it is gone.

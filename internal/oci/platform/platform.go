@@ -21,11 +21,11 @@ func Lack(offered, wanted []string) string {
 }
 
 // Offers reports whether a node of the wanted platform can run one of those offered.
-func Offers(offered []string, wanted string) bool { return Choose(offered, wanted) >= 0 }
+func Offers(offered []string, wanted string) bool { return choose(offered, wanted) >= 0 }
 
-// Choose returns the index of the offered platform that a node of the wanted one pulls, by
+// choose returns the index of the offered platform that a node of the wanted one pulls, by
 // containerd's rules, or -1. A fall-back to 32 bits does not count.
-func Choose(offered []string, wanted string) (chosen int) {
+func choose(offered []string, wanted string) (chosen int) {
 	node, err := platforms.Parse(wanted)
 	if err != nil {
 		return -1

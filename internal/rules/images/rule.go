@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -84,8 +85,11 @@ func hasPlatforms(d *Decision) builds.Condition {
 			return nil, nil
 		}
 		pending := len(batch.Pending)
-		offered, fault := batch.Platforms(d.lookup(d.Ref).WithDigest(digest))
-		switch lack := platform.Lack(offered, d.Rule.Platforms); {
+		build := d.lookup(d.Ref).WithDigest(digest)
+		offered, fault := batch.Platforms(build)
+		hollow, failure := platform.Hollow(batch, build, d.Rule.Platforms)
+		fault = cmp.Or(fault, failure)
+		switch lack := cmp.Or(platform.Lack(offered, d.Rule.Platforms), hollow); {
 		case fault != nil && fault.Check == report.ImageNotFound:
 			return &report.Fault{Check: fault.Check, Message: "the registry does not serve its digest"}, nil
 		case fault == nil && len(batch.Pending) == pending && lack != "":
