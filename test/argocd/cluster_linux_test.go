@@ -163,7 +163,7 @@ func startArgoCD(t *testing.T) shell {
 		kubectl -n argocd create secret generic argocd-secret --from-literal=server.secretkey=$TOKEN
 		kubectl -n argocd label configmap/argocd-cm secret/argocd-secret app.kubernetes.io/part-of=argocd
 		kubectl -n argocd apply -f - <<< '{"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": "default"},
-			"spec": {"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}]}}'`)
+			"spec": {"sourceRepos": ["*"], "clusterResourceWhitelist": [{"group": "*", "kind": "*"}], "destinations": [{"server": "*", "namespace": "*"}]}}'`)
 	s.serve("redis", "redis-server --bind 127.0.0.1 --port $REDIS --save ''", "grep 'Ready to accept' redis.log")
 	s.serve("sidecar", "env TMPDIR=$HOME/sidecar servers argocd-cmp-server --config-dir-path=$PLUGIN", "test -S pinfloat.sock")
 	s.serve("repo-server", `env TMPDIR=$HOME/repo-server servers argocd-repo-server --address=127.0.0.1 --port=$REPO --metrics-address=127.0.0.1 \

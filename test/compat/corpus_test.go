@@ -45,6 +45,19 @@ func run(t *testing.T, binary, folder, args string) outcome {
 // newNote matches the notes of the checks that the release lacks.
 var newNote = regexp.MustCompile(`(?m)^note: .* \[(image-possible|image-collision|partial-rewrite|job-awaited|release-not-rendered)\]\n`)
 
+// correctedAdvice matches the ends of the messages whose advice could lead to another finding. Their causes and ids must stay.
+var correctedAdvice = regexp.MustCompile(`(?m)(so it cannot float|does not reach it|keeps the build it pulled first|a new push will not deploy); .*?( \[[a-z-]+\]|)$`)
+
+// pathOfSuspect is printed only where the advice does not name that path.
+var pathOfSuspect = regexp.MustCompile(`, at \S+(: image \S+ is in no location)`)
+
+func (o outcome) withoutAdvice() outcome {
+	cut := func(text string) string {
+		return pathOfSuspect.ReplaceAllString(correctedAdvice.ReplaceAllString(text, "$1$2"), "$1")
+	}
+	return outcome{o.code, cut(o.stdout), cut(o.stderr)}
+}
+
 // tally counts runs, and how each differed.
 type tally struct {
 	sync.Mutex
@@ -69,7 +82,9 @@ func (c *tally) compare(t *testing.T, folder, args string) {
 		c.add("with new notes")
 		*messages = newNote.ReplaceAllString(*messages, "")
 	}
-	if got != want {
+	if got != want && got.withoutAdvice() == want.withoutAdvice() {
+		c.add("with corrected advice")
+	} else if got != want {
 		t.Errorf("pinfloat %s:\n%.2000s", args, udiff.Unified("released", "today", want.String(), got.String()))
 	}
 }

@@ -48,9 +48,12 @@ func (mustFail) Verbose() bool { return false }
 func scriptsFor(t *testing.T, release, binary string) testscript.Params {
 	t.Helper()
 	params := testkit.Scripts(t, root, "corrections/"+release)
+	cosign, err := testkit.Tool(t.Context(), root, "cosign3")
+	testkit.Must(t, err)
 	setUp := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+env.Getenv("PATH"))
+		env.Setenv("COSIGN_BIN", cosign)
 		return setUp(env)
 	}
 	return params
