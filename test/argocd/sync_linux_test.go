@@ -132,7 +132,7 @@ func TestAWholeArgoCD(t *testing.T) {
 		"a remote chart": {
 			file: remoteChart, app: "shop", namespace: "shop", tag: "1.4.3",
 			lock: "pinfloat lock --render --update " + remoteChart, changes: "examples/argocd/remote-chart/pinfloat.lock",
-			spoil: "sed -i s/1.4.3/1.4.4/ examples/argocd/remote-chart/values.yaml", failure: "[lock-missing]",
+			spoil: "sed -i s/web:1.4.3/web:1.4.4/ examples/argocd/remote-chart/values.yaml", failure: "[lock-missing]",
 		},
 		"an overlay": {
 			file: overlay, app: "web", namespace: "prod", tag: "1.4",

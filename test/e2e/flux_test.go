@@ -27,7 +27,7 @@ func newFluxRepository(s *shell) fluxRepository {
 	s.run("sed -i 's|ghcr.io|" + registry.Host + "|; s|https://charts.example.com|" + server.URL + "|' pinfloat.yaml apps/prod/* ../fleet/chart/values.yaml")
 	s.run("charts=" + charts + `
 helm package ../fleet/chart -d $charts
-sed -i s/1.4.2/1.5.0/ ../fleet/chart/values.yaml
+sed -i s/web:1.4.2/web:1.5.0/ ../fleet/chart/values.yaml
 helm package ../fleet/chart -d $charts --version 0.2.0
 helm repo index $charts`)
 	s.run(startGit)
