@@ -82,13 +82,13 @@ func (b *bench) write(name string, fill func(io.Writer) error) string {
 	return path
 }
 
-// install builds a program and copies it, as the other tools were: the linker's own file starts more slowly.
-func (b *bench) install(name string, build func(ctx context.Context, root, folder string) (string, error)) string {
-	program, err := build(context.Background(), ".", filepath.Join(b.folder, name+"-build"))
+// install builds pinfloat and copies it, as the other tools were: the linker's own file starts more slowly.
+func (b *bench) install() string {
+	program, err := testkit.Build(context.Background(), ".", filepath.Join(b.folder, "build"))
 	if err != nil {
 		log.Fatal(err)
 	}
-	path := b.write(name, func(w io.Writer) error {
+	path := b.write("pinfloat", func(w io.Writer) error {
 		file, err := os.Open(program)
 		if err != nil {
 			return err

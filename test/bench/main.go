@@ -51,7 +51,7 @@ func main() {
 	}
 	defer os.RemoveAll(folder)
 	b := &bench{folder: folder}
-	b.binary = b.install("current", testkit.Build)
+	b.binary = b.install()
 	b.floatAll = b.policy("float", `images: [{match: "*"}]`)
 	inputs := append(b.charts("bitnami--redis.yaml", "prometheus-community--kube-prometheus-stack.yaml"), b.deployments(2000))
 	for _, table := range []struct {

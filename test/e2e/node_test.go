@@ -80,20 +80,23 @@ func runInSandbox(t *testing.T) {
 // node is a shell for a cluster whose pods really run.
 type node struct {
 	cluster
-	kubeconfig, socket string
+	kubeconfig string
 	// repositories is the part of the registry that is this shell's own. It is also $IMAGES.
 	repositories string
 	builds       *builds
 }
 
-const nodeAddress = "10.99.0.1"
+const (
+	nodeAddress      = "10.99.0.1"
+	containerdSocket = "/run/containerd/containerd.sock"
+)
 
 func startNode(t *testing.T) node {
 	t.Helper()
 	s := newShell(t, "kubectl", "busybox", "ctr", "containerd-shim-runc-v2")
 	// The kubelet takes no loopback address for its node.
 	s.run("busybox ip link set lo up && busybox ip link add node type veth && busybox ip link set node up && busybox ip addr add " + nodeAddress + "/32 dev node")
-	n := node{kubeconfig: startControlPlane(t), socket: "/run/containerd/containerd.sock", repositories: startOpenRegistry(t)}
+	n := node{kubeconfig: startControlPlane(t), repositories: startOpenRegistry(t)}
 	s.env = append(s.env, "KUBECONFIG="+n.kubeconfig)
 	pause := n.repositories + "/pause:1"
 	newBuilds(t).push(pause, runnable(t, "pause"))
@@ -110,7 +113,7 @@ cni = {bin_dir = %q, conf_dir = %q}
 runtime_type = "io.containerd.runc.v2"
 options = {BinaryName = %q}
 `, pause, filepath.Dir(tool(t, "cni-ptp")), s.dir+"/cni", tool(t, "runc")))
-	s.serve("test -S "+n.socket+" && ctr version", "containerd", "--config=containerd.toml")
+	s.serve("test -S "+containerdSocket+" && ctr version", "containerd", "--config=containerd.toml")
 
 	s.write("kubelet.yaml", fmt.Sprintf(`apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
@@ -131,7 +134,7 @@ resolvConf: ""
 registryPullQPS: 0
 evictionHard: {memory.available: 1Mi}
 volumePluginDir: /var/lib/kubelet/volume-plugins
-`, n.socket, nodeAddress, freePorts(t, 1)[0]))
+`, containerdSocket, nodeAddress, freePorts(t, 1)[0]))
 	s.serve("kubectl wait --for condition=Ready node/node --timeout 1s", "kubelet", "--config=kubelet.yaml", "--kubeconfig="+n.kubeconfig, "--hostname-override=node", "--node-ip="+nodeAddress)
 	// No controller runs that would take this off.
 	s.run("kubectl taint node node node.kubernetes.io/not-ready-")

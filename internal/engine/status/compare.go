@@ -99,8 +99,8 @@ func (c *comparison) candidatesFor(running imageID) (candidates []image, doubt s
 	// The wanted repository comes first, since the policy and the logins are meant for that one.
 	candidates, fault := c.imagesOf(c.wanted.WithDigest(running.digest))
 	c.keep(fault)
-	if fault != nil && c.fault == nil && cmp.Or(running.repository, c.wanted.Repository) != c.wanted.Repository {
-		candidates, fault = c.imagesOf(imageref.Ref{Repository: running.repository, Digest: running.digest})
+	if own := running.repository(); fault != nil && c.fault == nil && own != "" && own != c.wanted.Repository {
+		candidates, fault = c.imagesOf(imageref.Ref{Repository: own, Digest: running.digest})
 	}
 	switch {
 	case fault != nil && fault.Check == report.ImageNotFound:

@@ -84,8 +84,8 @@ func (c container) whyNotStarted() string {
 // imageID is what a runtime says that a container runs.
 type imageID struct {
 	digest string
-	// repository is normalised, and empty if there is no valid one.
-	repository string
+	// reference is the whole id, without its scheme.
+	reference string
 	// isBare is set without a repository in front, which is how runtimes give the digest of an image's config.
 	isBare bool
 }
@@ -96,15 +96,20 @@ func parseImageID(text string) imageID {
 		text = rest
 	}
 	at := strings.LastIndexByte(text, '@')
-	id := imageID{digest: text[at+1:], isBare: at < 0}
+	id := imageID{digest: text[at+1:], reference: text, isBare: at < 0}
 	if !strings.Contains(id.digest, ":") {
 		id.digest = "sha256:" + id.digest
 	}
 	if !imageref.IsDigest(id.digest) {
 		return imageID{}
 	}
-	if !id.isBare && imageref.IsValid(text) {
-		id.repository = imageref.Parse(text).Name()
-	}
 	return id
+}
+
+// repository is normalised, and empty if the id has no valid one.
+func (id imageID) repository() string {
+	if id.isBare || !imageref.IsValid(id.reference) {
+		return ""
+	}
+	return imageref.Parse(id.reference).Name()
 }

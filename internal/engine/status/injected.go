@@ -46,10 +46,11 @@ func (p *pod) showsAuthors() bool {
 // injected names the containers that were in no manifest: those of kubectl debug, and those of a webhook.
 // The API server records each field's author before webhooks run, so what they add has none.
 func (p *pod) injected() (names []string) {
+	showsAuthors := p.showsAuthors()
 	for _, c := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
 		hasAuthor := slices.ContainsFunc(p.Metadata.ManagedFields,
 			func(m managedFields) bool { return m.wrote(c.Name) })
-		if p.showsAuthors() && !hasAuthor || p.Metadata.Annotations.claim(c.Name) {
+		if showsAuthors && !hasAuthor || p.Metadata.Annotations.claim(c.Name) {
 			names = append(names, c.Name)
 		}
 	}

@@ -127,8 +127,11 @@ func (c Claim) inPayload(s Stored) (signedData, error) {
 	return signedData{bundle: wrapped, payload: s.Content}.hashedWith(crypto.SHA256), err
 }
 
-// hashedWith is for a signature of a payload.
+// hashedWith changes only a signature of a payload.
 func (d signedData) hashedWith(algorithm crypto.Hash) signedData {
+	if d.payload == nil {
+		return d
+	}
 	hash := algorithm.New()
 	hash.Write(d.payload)
 	digest, bits := hash.Sum(nil), algorithm.Size()*8

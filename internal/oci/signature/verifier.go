@@ -57,30 +57,18 @@ func (v *Verifier) Accepts(ctx context.Context, stored Stored) (bool, error) {
 		}
 		return objection == "" && err == nil, err
 	}
-	for _, key := range v.keys {
-		if objection, err := v.verify(ctx, signed, key); objection == "" {
-			return err == nil, err
-		}
-	}
-	if isAccepted, err := v.acceptsWithLongerHash(ctx, signed); isAccepted || err != nil {
-		return isAccepted, err
-	}
-	v.refuse("a signature by another signer than " + strings.Join(v.signer.Keys, " or "))
-	return false, nil
-}
-
-// acceptsWithLongerHash is for keys in a KMS, which may sign with another hash than cosign's own SHA-256.
-func (v *Verifier) acceptsWithLongerHash(ctx context.Context, signed signedData) (bool, error) {
-	for _, key := range v.keys {
-		if signed.payload == nil || isP256(key) {
-			continue
-		}
-		for _, algorithm := range []crypto.Hash{crypto.SHA512, crypto.SHA384} {
+	// cosign's own hash comes first. A key in a KMS may sign cosign 2's format with a longer one.
+	for _, algorithm := range []crypto.Hash{crypto.SHA256, crypto.SHA512, crypto.SHA384} {
+		for _, key := range v.keys {
+			if algorithm != crypto.SHA256 && (signed.payload == nil || isP256(key)) {
+				continue
+			}
 			if objection, err := v.verify(ctx, signed.hashedWith(algorithm), key); objection == "" {
 				return err == nil, err
 			}
 		}
 	}
+	v.refuse("a signature by another signer than " + strings.Join(v.signer.Keys, " or "))
 	return false, nil
 }
 

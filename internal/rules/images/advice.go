@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
@@ -44,7 +43,7 @@ func (p *Plan) cure(d *image) string {
 		return "add " + ways
 	}
 	var steps []followUp
-	if would.Route().Moves() {
+	if would.isMirrored() {
 		steps = p.afterMirroring(field, would.Route().Mirror.PullSecret)
 	}
 	// discover lets only a mirror reach a name that stands without its tag.
@@ -54,11 +53,11 @@ func (p *Plan) cure(d *image) string {
 		ways = fmt.Sprintf("locations: [%s]", field.Parts)
 	case lacksTag && field.IsPossible():
 		return inValues
-	case lacksTag && would.Route().Moves():
+	case lacksTag && would.isMirrored():
 		steps = append(steps, followUp{"set its tag in the chart's values", report.ImageUnreached})
 	case lacksTag:
 		return "it has no tag here, so " + inValuesOrExemption
-	case would.cannotFloat() && would.Route().Moves():
+	case would.cannotFloat() && would.isMirrored():
 		return would.floatAdvice() + ", and add " + ways + then(steps)
 	case would.cannotFloat():
 		return "it has no tag to float on, so " + would.floatAdvice()
@@ -69,10 +68,11 @@ func (p *Plan) cure(d *image) string {
 // cureOutside says what brings an image, or a suspect, into allowedRegistries.
 func (p *Plan) cureOutside(d *image) string {
 	advice := "add its registry to that list, or add a mirror for it"
-	switch {
-	case d.Field.Suspicion == nil, d.reachedAs != nil:
-		advice += p.andItsOtherUses(d)
-	case p.wouldBeMirrored(d):
+	if d.Field.Suspicion == nil || d.reachedAs != nil {
+		return advice + p.andItsOtherUses(d) + then(p.afterMirroring(d.Field, ""))
+	}
+	switch would := p.IfReached(d.Request); {
+	case would.isMirrored():
 		return "to mirror it, " + p.cure(d)
 	case waysToReach(d.Field) == "":
 		return "add its registry to that list, or " + inValues
@@ -83,11 +83,6 @@ func (p *Plan) cureOutside(d *image) string {
 		advice += " and " + waysToReach(d.Field)
 	}
 	return advice + then(p.afterMirroring(d.Field, ""))
-}
-
-func (p *Plan) wouldBeMirrored(d *image) bool {
-	would := p.IfReached(d.Request)
-	return would.routes != nil && would.Route().Moves()
 }
 
 // followUp is what is left to the user once an entry is in the policy, and the check that would say so.
@@ -120,21 +115,30 @@ func then(steps []followUp) string {
 
 // andItsOtherUses completes the advice for a new entry, if the object also has the image where that would not reach.
 func (p *Plan) andItsOtherUses(d *image) string {
-	var values []string
-	for i := range p.images {
-		other := p.images[i].Field
-		if other.Suspicion == nil || other.Suspicion.Discovery == "" || other.Form != guess.Whole {
-			continue
-		}
-		if value := string(other.Suspicion.Discovery); wholeReference(other).Name() == d.Written.Name() {
-			values = append(values, value)
-		}
+	if p.discoveries == nil {
+		p.discoveries = discoveriesByName(p.images)
 	}
+	values := p.discoveries[d.Written.Name()]
 	if values == nil {
 		return ""
 	}
-	slices.Sort(values)
-	return fmt.Sprintf(", with discover: [%s] for its other uses", strings.Join(slices.Compact(values), ", "))
+	return fmt.Sprintf(", with discover: [%s] for its other uses", strings.Join(values, ", "))
+}
+
+// discoveriesByName gives each suspected repository the sorted values of discover that reach it. It is never nil.
+func discoveriesByName(images []image) map[string][]string {
+	byName := map[string][]string{}
+	for i := range images {
+		field := images[i].Field
+		if field.Suspicion == nil || field.Suspicion.Discovery == "" || field.Form != guess.Whole {
+			continue
+		}
+		name, value := wholeReference(field).Name(), string(field.Suspicion.Discovery)
+		if at, isKnown := slices.BinarySearch(byName[name], value); !isKnown {
+			byName[name] = slices.Insert(byName[name], at, value)
+		}
+	}
+	return byName
 }
 
 // ownRule gives a rule for just this image. Rules go by the name before the mirror, which a message may not show.
@@ -156,11 +160,6 @@ func (p *Plan) pinAdvice(d *image) string {
 		return d.ownRule("mode: pin, chartDigest: replace") + p.andItsOtherUses(d)
 	}
 	return d.ownRule("mode: pin") + p.andItsOtherUses(d)
-}
-
-// cannotFloat reports a float rule that has met an image with only a digest.
-func (d *Decision) cannotFloat() bool {
-	return d.hasMode(policy.Float) && d.Rule.Track == nil && d.Ref.IsDigestOnly()
 }
 
 // floatAdvice is for an image that cannot float. A tag is no advice for a rule that matches other images too.

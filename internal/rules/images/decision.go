@@ -57,6 +57,17 @@ func (d *Decision) lookup(ref imageref.Ref) imageref.Ref {
 
 func (d *Decision) hasMode(mode policy.Mode) bool { return d.Rule != nil && d.Rule.Mode() == mode }
 
+// isMirrored reports whether a mirror moves the image.
+func (d *Decision) isMirrored() bool { return d.routes != nil && d.Route().Moves() }
+
+// isTracked reports whether the decision's rule chooses the tag.
+func (d *Decision) isTracked() bool { return d.Rule.Track != nil && !d.Field.ChangesTag }
+
+// cannotFloat reports a float rule that has met an image with only a digest, and will give it no tag.
+func (d *Decision) cannotFloat() bool {
+	return d.hasMode(policy.Float) && d.Ref.IsDigestOnly() && !d.isTracked()
+}
+
 // rolls reports whether the decision has an entry in the pod template's annotation.
 func (d *Decision) rolls() bool {
 	return d.Build.Digest != "" && d.Rule.RollOnChange && canRoll(d.Field)

@@ -57,6 +57,8 @@ type Plan struct {
 	bypass *Bypass
 	// noted holds the messages about possible images.
 	noted map[string]bool
+	// discoveries is filled when advice first needs it.
+	discoveries map[string][]string
 }
 
 // image is a decision with what its object's plan adds to it.

@@ -116,7 +116,7 @@ func (p *Plan) entryThatWouldChange(d *image) string {
 	switch {
 	case would.isChangedByRule():
 		return "the rule at " + would.Rule.Origin.String()
-	case would.routes != nil && would.Route().Moves() && (would.Rule == nil || would.Result != would.Written.String()):
+	case would.isMirrored() && (would.Rule == nil || would.Result != would.Written.String()):
 		moving = would.Route().Mirror
 	case moving == nil:
 		return ""

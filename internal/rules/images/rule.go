@@ -33,18 +33,17 @@ func (dc *Decider) applyRule(d *Decision, batch *lookups.Lookups) *report.Fault 
 	if rule.Tag != "" {
 		d.Ref = d.Ref.WithTag(rule.Tag)
 	}
-	isTracked := rule.Track != nil && !d.Field.ChangesTag
-	if isTracked && imageref.IsRepository(d.Ref.Repository) {
+	if d.isTracked() && imageref.IsRepository(d.Ref.Repository) {
 		if fault := dc.track(d, batch); fault != nil {
 			return fault
 		}
 	}
 	keepsTag := d.Ref.Tag == d.Written.Tag
 	switch mode := rule.Mode(); {
-	case mode == policy.Float && d.Ref.IsDigestOnly() && isTracked:
-		// Its tag is yet to come.
-	case mode == policy.Float && d.Ref.IsDigestOnly():
+	case d.cannotFloat():
 		return ruleFault("has a digest and no tag, so it cannot float; %s", d.floatAdvice())
+	case mode == policy.Float && d.Ref.IsDigestOnly():
+		// It is tracked, so its tag is yet to come.
 	case rule.Digest != "":
 		d.Ref = d.Ref.WithDigest(rule.Digest)
 	// The operator pulls another tag, so no digest is looked up to replace the chart's.
