@@ -67,6 +67,9 @@ func (s *session) generate(ctx context.Context, kustomizeOptions []string) error
 	if err != nil {
 		return err
 	}
+	if len(s.layers(slices.Concat(s.namedPolicies(), app.PolicyFiles)...)) == 0 {
+		return argocd.ErrNoPolicy
+	}
 	app.Namespace = cmp.Or(s.namespace, app.Namespace)
 	options, err := s.optionsFor(app)
 	if err != nil {

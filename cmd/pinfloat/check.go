@@ -13,7 +13,7 @@ func checkCommand(s *session) *cobra.Command {
 		Use:   "check [FILE...]",
 		Short: "Run the policy and print only the findings",
 		Example: `  helm template web ./chart | pinfloat check -p pinfloat.yaml --strict
-  kustomize build apps/prod | pinfloat check --render
+  kustomize build apps/prod | pinfloat check
   pinfloat check --host helm3 -o sarif --source-root chart rendered.yaml > pinfloat.sarif`,
 	}
 	format := s.printsFindings(command)
@@ -21,5 +21,5 @@ func checkCommand(s *session) *cobra.Command {
 		found, err := render.Check(ctx, manifests, format.needs(s.options()))
 		return s.printFindings(found, err, format)
 	})
-	return s.takesRender(s.needsObjects(s.register(command, renderTimeout)))
+	return takesRender(s.needsObjects(s.register(command, renderTimeout)))
 }

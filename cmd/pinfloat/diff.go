@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -19,12 +20,18 @@ func diffCommand(s *session) *cobra.Command {
   helm get manifest web | pinfloat diff -p pinfloat.yaml --exit-code
   helm template web ./chart | pinfloat diff -p pinfloat.yaml --base-lock <(git show main:pinfloat.lock)`,
 		RunE: s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
-			difference, err := s.diff(ctx, manifests, string(baseLock))
-			if err := s.reportResult(difference.Report, err); err != nil {
-				return err
+			options := s.options()
+			// Without objects nothing changes, which must not read as "nothing has drifted".
+			if exitOnChange {
+				options.Empty = cmp.Or(options.Empty, render.RefuseEmpty)
 			}
-			if err := output.Diff(s.stdout, difference.Files); err != nil {
-				return written(err)
+			difference, err := diff(ctx, manifests, options, string(baseLock))
+			failure := s.reportResult(difference.Report, err)
+			if failure != nil && !s.failsOnlyInReleases(difference.Report, failure) {
+				return failure
+			}
+			if err := cmp.Or(written(output.Diff(s.stdout, difference.Files)), failure); err != nil {
+				return err
 			}
 			if exitOnChange && difference.Files != nil {
 				return exitError{exitManifests, errReported}
@@ -32,14 +39,16 @@ func diffCommand(s *session) *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().BoolVar(&exitOnChange, "exit-code", false, "exit 1 if anything would change")
+	command.Flags().BoolVar(&exitOnChange, "exit-code", false, "exit 1 if anything would change, or if there are no objects")
 	command.Flags().Var(&baseLock, "base-lock", "show only what the lock file changes since this older one")
-	return s.takesRender(s.register(command, renderTimeout))
+	return takesRender(s.needsObjects(s.register(command, renderTimeout)))
 }
 
-func (s *session) diff(ctx context.Context, manifests *render.Manifests, baseLock string) (render.Difference, error) {
+func diff(
+	ctx context.Context, manifests *render.Manifests, options render.Options, baseLock string,
+) (render.Difference, error) {
 	if baseLock == "" {
-		return render.Diff(ctx, manifests, s.options())
+		return render.Diff(ctx, manifests, options)
 	}
-	return render.DiffLocks(ctx, manifests, s.options(), baseLock)
+	return render.DiffLocks(ctx, manifests, options, baseLock)
 }

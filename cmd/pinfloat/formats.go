@@ -42,8 +42,7 @@ var listingPrinters = []printer[render.Listing]{
 	{name: "json", print: func(s *session, l render.Listing) error { return output.ImageJSON(s.stdout, l.Images) }},
 	{name: "list", print: func(s *session, l render.Listing) error {
 		if !s.quiet && slices.ContainsFunc(l.Images, func(image report.Image) bool { return image.Suspected }) {
-			fmt.Fprintln(s.stderr, "note: suspected images are not in this list; -o table shows them, "+
-				"and discover in the policy includes them")
+			fmt.Fprintln(s.stderr, "note: suspected images are not in this list; -o table shows them")
 		}
 		return output.References(s.stdout, l.References)
 	}},

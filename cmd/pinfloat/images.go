@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,7 @@ func imagesCommand(s *session) *cobra.Command {
 		Use:   "images [FILE...]",
 		Short: "List every image, the rule that decides it and what it becomes",
 		Example: `  helm template web ./chart | pinfloat images -p pinfloat.yaml
-  kustomize build apps/prod | pinfloat images --render
+  kustomize build apps/prod | pinfloat images
   helm template web ./chart | pinfloat images -o pairs | xargs -n 2 crane copy`,
 	}
 	format := formatFlag(command, listingPrinters)
@@ -23,10 +24,11 @@ func imagesCommand(s *session) *cobra.Command {
 			list = render.Pairs
 		}
 		listing, err := list(ctx, manifests, s.options())
-		if err := s.reportResult(listing.Report, err); err != nil {
-			return err
+		failure := s.reportResult(listing.Report, err)
+		if failure != nil && !s.failsOnlyInReleases(listing.Report, failure) {
+			return failure
 		}
-		return written(format.chosen().print(s, listing))
+		return cmp.Or(written(format.chosen().print(s, listing)), failure)
 	})
-	return s.takesRender(s.register(command, renderTimeout))
+	return takesRender(s.register(command, renderTimeout))
 }

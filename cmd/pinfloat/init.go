@@ -27,13 +27,13 @@ func initCommand(s *session) *cobra.Command {
 			return written(err)
 		}),
 	}
-	command.Flags().BoolVar(&s.offline, "offline", false, "with --render, take charts only from the cache")
+	command.Flags().BoolVar(&s.offline, "offline", false, "take charts only from the cache")
 	command.PreRun = func(*cobra.Command, []string) {
 		s.timeout = renderTimeout
 		// The policy that this command replaces may not even load.
-		s.policies = []string{}
+		s.policies, s.needsNoPolicy = []string{}, true
 	}
-	return s.takesRender(s.takesEnforce(s.takesHost(command)))
+	return takesRender(s.takesEnforce(s.takesHost(command)))
 }
 
 // isAboutOldPolicy reports a warning or a note about the policy that the user is about to replace.

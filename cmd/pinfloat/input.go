@@ -30,8 +30,11 @@ func (s *session) withManifests(
 				return orMisspeltCommand(err, command, name)
 			}
 		}
-		whole, err := s.withReleases(command.Context(), &manifests)
+		whole, err := s.withReleases(command, &manifests)
 		if err != nil {
+			return err
+		}
+		if err := s.checkForPolicy(whole); err != nil {
 			return err
 		}
 		tuneCollector(s.expectedHeap(whole))

@@ -24,7 +24,7 @@ func lockCommand(s *session) *cobra.Command {
 		Example: `  helm template web ./chart | pinfloat lock -p pinfloat.yaml
   helm template web ./chart | pinfloat lock -p pinfloat.yaml --update --only 'ghcr.io/acme/**'
   helm template web ./chart | pinfloat lock -p base.yaml -p prod.yaml --from staging.lock -o markdown
-  helm template ./app-of-apps | pinfloat lock --render --update`,
+  helm template ./app-of-apps | pinfloat lock --update`,
 	}
 	format := formatFlag(command, lockPrinters)
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
@@ -57,7 +57,7 @@ func lockCommand(s *session) *cobra.Command {
 	set.BoolVar(&which.Describe, "describe", false,
 		"keep each image's version, revision and build time beside its entry; this takes GETs")
 	set.BoolVar(&onlyChecks, "check", false, "write nothing, and exit 1 if the file would change")
-	return s.takesRender(s.needsObjects(s.register(command, auditTimeout)))
+	return takesRender(s.needsObjects(s.register(command, auditTimeout)))
 }
 
 func writeLock(ctx context.Context, update render.LockUpdate) (output.LockOutcome, error) {

@@ -66,7 +66,8 @@ func (s *session) execute(command *cobra.Command, args []string) int {
 	command.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
-	err := command.ExecuteContext(context.Background())
+	executed, err := command.ExecuteContextC(context.Background())
+	defer s.countReleases(executed)
 	if err == nil {
 		return exitOK
 	}

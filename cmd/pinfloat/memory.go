@@ -22,7 +22,7 @@ var heapGoal atomic.Uint64
 func (s *session) expectedHeap(manifests *render.Manifests) int64 {
 	const heapPerLockByte = 20
 	size := 5 * manifests.Size() / 2
-	if info, err := os.Stat(cmp.Or(s.lockFile, render.DefaultLockFile(s.namedPolicies()...))); err == nil {
+	if info, err := os.Stat(cmp.Or(s.lockFile, render.DefaultLockFile(s.policyFiles()...))); err == nil {
 		size += heapPerLockByte * info.Size()
 	}
 	return size

@@ -61,6 +61,9 @@ func (s *session) overlay(
 			return update, err
 		}
 	}
+	if err := s.checkForPolicy(&render.Manifests{}); err != nil {
+		return update, err
+	}
 	tuneCollector(overlayHeap)
 	err = interruptibly(ctx, func(ctx context.Context) error {
 		update, err = render.Overlay(ctx, s.options(), how)

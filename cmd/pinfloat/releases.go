@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,26 +13,48 @@ import (
 	"github.com/pinfloat/pinfloat/internal/host/argocd"
 	"github.com/pinfloat/pinfloat/internal/host/output"
 	"github.com/pinfloat/pinfloat/pkg/render"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
+const renderFlag = "render"
+
 // takesRender adds --render.
-func (f *flags) takesRender(command *cobra.Command) *cobra.Command {
-	command.Flags().BoolVar(&f.render, "render", false,
-		"also take in what each Argo CD Application and Flux HelmRelease deploys")
+func takesRender(command *cobra.Command) *cobra.Command {
+	command.Flags().Bool(renderFlag, true, "take in what each Argo CD Application and Flux HelmRelease deploys")
 	return command
 }
 
-// withReleases returns the manifests themselves without --render.
-func (s *session) withReleases(ctx context.Context, manifests *render.Manifests) (whole *render.Manifests, err error) {
-	if !s.render {
+// withReleases returns the manifests themselves under --render=false, and for a command without that flag.
+func (s *session) withReleases(
+	command *cobra.Command, manifests *render.Manifests,
+) (whole *render.Manifests, err error) {
+	if renders, _ := command.Flags().GetBool(renderFlag); !renders {
 		return manifests, nil
 	}
-	err = interruptibly(ctx, func(ctx context.Context) error {
+	err = interruptibly(command.Context(), func(ctx context.Context) error {
 		whole, err = render.WithReleases(ctx, manifests, s.options(), s.releaseOptions())
 		return err
 	})
 	return whole, err
 }
+
+// countReleases ends a command that takes --render, if its input has releases.
+func (s *session) countReleases(command *cobra.Command) {
+	if s.releases.Total > 0 && !s.quiet && command.Flags().Lookup(renderFlag) != nil {
+		fmt.Fprintf(s.stderr, "releases rendered: %d of %d\n", s.releases.Rendered, s.releases.Total)
+	}
+}
+
+// failsOnlyInReleases reports a failed run that still has the other releases to show.
+func (s *session) failsOnlyInReleases(r report.Report, failure error) bool {
+	return errors.Is(failure, errReported) && !slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
+		// Two repositories with one name must not be copied, wherever they are.
+		isOfRelease := f.Check == report.ReleaseNotRendered || f.Release != "" && f.Check != report.ImageCollision
+		return !isOfRelease && s.fails(f)
+	})
+}
+
+func (s *session) fails(f report.Finding) bool { return s.strict || f.Severity == report.Error }
 
 func (s *session) releaseOptions() render.ReleaseOptions {
 	cluster := argocd.ClusterFromEnvironment()

@@ -10,6 +10,7 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/registry"
 	"github.com/pinfloat/pinfloat/pkg/render"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // session is a process's flags and streams.
@@ -21,24 +22,16 @@ type session struct {
 	log *os.File
 	// delivered is set once the filter has started to write manifests.
 	delivered bool
-}
-
-// namedPolicies are the files that the flags or the environment name.
-func (s *session) namedPolicies() []string {
-	if file := os.Getenv("PINFLOAT_POLICY"); s.policies == nil && file != "" {
-		return []string{file}
-	}
-	return s.policies
+	// needsNoPolicy is set by the commands that do their whole job without one.
+	needsNoPolicy bool
+	// releases is what the last report counted.
+	releases report.Releases
 }
 
 // options turns the flags into the engine's options.
 func (s *session) options() render.Options {
-	policyFiles := s.namedPolicies()
-	if policyFiles == nil {
-		policyFiles = render.DefaultPolicyFiles()
-	}
 	options := render.Options{
-		Layers:           s.layers(policyFiles...),
+		Layers:           s.layers(s.policyFiles()...),
 		LockFile:         s.lockFile,
 		FallbackLockFile: render.DefaultLockFile(),
 		Host:             render.Host(s.host.value),

@@ -23,6 +23,7 @@ The rest is still shown.`,
   kubectl get pods -n prod -o json --show-managed-fields | pinfloat status -p pinfloat.yaml`,
 	}
 	format := formatFlag(command, statusPrinters)
+	command.PersistentPreRun = func(*cobra.Command, []string) { s.needsNoPolicy = true }
 	command.RunE = s.withManifests(func(ctx context.Context, pods *render.Manifests) error {
 		running, runErr := render.Status(ctx, pods, s.options())
 		if running.Containers != nil {

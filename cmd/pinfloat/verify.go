@@ -30,5 +30,5 @@ func verifyCommand(s *session) *cobra.Command {
 	})
 	command.Flags().StringArrayVar(&only, "only", nil,
 		"ask only about the images that match `GLOB`, as in a rule's match; repeats")
-	return s.takesRender(s.needsObjects(s.register(command, auditTimeout)))
+	return takesRender(s.needsObjects(s.register(command, auditTimeout)))
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/engine/diff"
@@ -14,7 +15,7 @@ import (
 // Difference is what Apply would change.
 type Difference struct {
 	report.Report
-	// Files has an entry for each stream that changes.
+	// Files has an entry for each stream that changes. If the call fails, it has only the releases that do not.
 	Files []report.FileDiff
 }
 
@@ -28,10 +29,19 @@ func Diff(ctx context.Context, manifests *Manifests, options Options) (Differenc
 	if err != nil {
 		return Difference{}, err
 	}
-	if err := r.verdict(); err != nil {
-		return Difference{Report: r.Report}, err
+	return r.difference(r.Edited)
+}
+
+// difference leaves out the input or a release that fails, since its edits may be incomplete.
+func (r *run) difference(edited []source.Edited) (Difference, error) {
+	fails := map[string]bool{}
+	for _, f := range r.Findings {
+		if (r.isStrict || f.Severity == report.Error) && f.Check != report.ReleaseNotRendered {
+			fails[f.Release] = true
+		}
 	}
-	return Difference{r.Report, diff.Files(r.Edited)}, nil
+	edited = slices.DeleteFunc(edited, func(e source.Edited) bool { return fails[e.Input.Release] })
+	return Difference{r.Report, diff.Files(edited)}, r.verdict()
 }
 
 // DiffLocks is Diff between two outputs of Apply: with the lock file at basePath, and with
@@ -45,9 +55,6 @@ func DiffLocks(ctx context.Context, manifests *Manifests, options Options, baseP
 	r, err := startTrusted(ctx, manifests, options, diffCall(options))
 	if err != nil {
 		return Difference{}, err
-	}
-	if err := r.verdict(); err != nil {
-		return Difference{Report: r.Report}, err
 	}
 	// The copy shares the registries' answers, so a live digest is the same in both.
 	base := *r
@@ -69,5 +76,5 @@ func DiffLocks(ctx context.Context, manifests *Manifests, options Options, baseP
 	for _, document := range edited {
 		r.Changes = append(r.Changes, document.Changes...)
 	}
-	return Difference{r.Report, diff.Files(edited)}, nil
+	return r.difference(edited)
 }

@@ -36,7 +36,7 @@ func Images(ctx context.Context, manifests *Manifests, options Options) (Listing
 // Pairs lists the images for filling a mirror.
 // It asks no registry, and an image that the lock file lacks goes by its tag.
 func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	list := call{Options: pipeline.Options{KeepImages: true, FillsMirror: true}, isListing: true}
+	list := call{Options: pipeline.Options{KeepImages: true}, isListing: true}
 	r, err := start(ctx, manifests, options, list.reviewing(options))
 	if err != nil {
 		return Listing{}, err
@@ -64,7 +64,5 @@ func StarterFor(ctx context.Context, manifests *Manifests, host Host, under ...L
 	if r.Has(report.Syntax, report.Limit, report.ObjectIdentity) {
 		return "", r.Report, ErrFindings
 	}
-	return starter.Policy(&r.Images, starter.Jobs{
-		Plain: r.PlainJobs, BesideWorkload: r.RunsAlways, UnderGitOps: options.isUnderGitOps() || len(r.parts) > 1,
-	}), r.Report, nil
+	return starter.Policy(&r.Images, r.JobsWithoutTTL()), r.Report, nil
 }

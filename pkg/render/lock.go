@@ -19,7 +19,7 @@ type LockOptions struct {
 	From string
 	// Only changes just the entries that match one of these patterns, as in a rule's match.
 	Only []string
-	// Prune drops the entries that the manifests do not use.
+	// Prune drops the entries that the manifests do not use. It drops none while a release is not rendered.
 	Prune bool
 	// Describe keeps each image's version, revision and build time beside its entry.
 	Describe bool

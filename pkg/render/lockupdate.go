@@ -69,13 +69,17 @@ func (u LockUpdate) shown(changes []report.LockChange) []report.LockChange {
 // update plans for the entries that no finding fails.
 func (l lockRun) update() LockUpdate {
 	update := LockUpdate{Report: l.Report, File: l.lockFile, namesFiles: l.hasReleases, plans: lock.Plans{}}
+	if l.which.Prune && l.HidesImages {
+		update.Add(report.Finding{Check: report.ReleaseNotRendered, Severity: report.Note,
+			Message: "no entry is pruned, since a release that is not rendered may still use it"})
+	}
 	plans := map[string]*lock.Plan{}
 	for path, seen := range l.locks.entries {
 		plans[path] = &lock.Plan{
 			Path: path, Seen: seen, Conflict: l.locks.conflicts[path], MayGoDown: l.which.From != "",
 			Used: map[string]*lock.Use{}, Kept: map[string]bool{},
 			// A run that fails may not know all that the input uses.
-			Prune: l.which.Prune && l.verdict() == nil,
+			Prune: l.which.Prune && l.verdict() == nil && !l.HidesImages,
 		}
 	}
 	faults := faultsIn(l.Report, l.isStrict)

@@ -22,7 +22,7 @@ type Options struct {
 	Namespace string
 	// Host is what will deploy the manifests.
 	Host Host
-	// UnderGitOps withholds the default TTL from plain Jobs, which Argo CD or Flux would run again.
+	// UnderGitOps warns of a plain Job with a TTL, which Argo CD or Flux would run again.
 	UnderGitOps bool
 	// Strict makes warnings fail the run.
 	Strict bool

@@ -34,9 +34,10 @@ func (r *run) addReleases(rendered []*gitops.Part) {
 		p := &part{Part: *one, policy: r.policy, lockFile: r.lockFile}
 		p.Renderings = maps.Clone(one.Renderings)
 		parents[one] = p
-		// Without any layer the plugin rewrites no image, so the run's policy must hold without it.
+		// Without a layer of the app's or an enforced one, nothing shows what the sidecar applies.
+		// The run's policy must then hold without it.
 		p.isInSidecar = p.Plugin != nil && (p.Plugin.PolicyFiles != nil || r.policy.Enforced != nil)
-		if !p.isInSidecar {
+		if !p.isInSidecar && (p.Plugin == nil || r.policy.Layers != nil) {
 			r.parts = append(r.parts, p)
 			continue
 		}
@@ -53,6 +54,9 @@ func (r *run) addReleases(rendered []*gitops.Part) {
 }
 
 func (r *run) loadForSidecar(p *part, policies *parallel.Memo[*policy.Policy]) (err error) {
+	if !p.isInSidecar {
+		return argocd.ErrNoPolicy
+	}
 	names := p.Plugin.PolicyFiles
 	p.policy, err = policies.Get(strings.Join(names, "\x00"), func() (*policy.Policy, error) {
 		own, err := readLayers(FileLayers(names...), nil)
@@ -113,6 +117,7 @@ func (p *part) work(options Options, c call) pipeline.Options {
 	work.AsFunction = options.AsFunction
 	work.MayLackHooks = (options.Host == "" || options.Host == Helm3) && !work.LeavesHooks && !work.UnderGitOps &&
 		!work.AsFunction
+	work.WarnsOfHooks = work.WarnsOfHooks && work.MayLackHooks
 	work.NeedObjects = options.Empty == RefuseEmpty || work.NeedObjects && options.Empty != AllowEmpty
 	work.KeepChanges = work.KeepChanges || !options.SkipChanges
 	work.KeepImages = work.KeepImages || p.policy.ChecksSignaturesLive()

@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/engine/krm"
+	"github.com/pinfloat/pinfloat/internal/host/gitops"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -93,8 +96,26 @@ func (p Policy) LockFile() (path, layer string) {
 	return "", ""
 }
 
-// DefaultPolicyFiles returns pinfloat.yaml or pinfloat.yml, if the working folder has one.
-func DefaultPolicyFiles() []string { return policy.DefaultFile(".") }
+// DefaultPolicyFiles returns the nearest pinfloat.yaml or pinfloat.yml, if there is one. It looks in the
+// working folder, and in each parent up to the top of the Git checkout.
+func DefaultPolicyFiles() []string {
+	if file := files.FindUpwards(policy.DefaultFiles...); file != "" {
+		return []string{file}
+	}
+	return nil
+}
+
+// BringPolicy reports manifests that need no policy from the caller: a ResourceList whose
+// functionConfig is or names one, or releases among which an app has its own.
+func (m *Manifests) BringPolicy() bool {
+	if isResourceList, config := krm.Detect(m.reader.Inputs); isResourceList {
+		// A config that does not load fails the run with a message of its own.
+		read, err := krm.ReadConfig("", config)
+		return read.Layer != nil || err != nil
+	}
+	return slices.ContainsFunc(m.rendered,
+		func(part *gitops.Part) bool { return part.Plugin != nil && part.Plugin.PolicyFiles != nil })
+}
 
 // DefaultLockFile is pinfloat.lock beside the first policy file, else in the working folder.
 func DefaultLockFile(policyFiles ...string) string { return lock.DefaultPath(policyFiles) }

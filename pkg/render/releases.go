@@ -40,14 +40,18 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	if err != nil {
 		return nil, err
 	}
+	whole := &Manifests{reader: manifests.reader, layers: r.policy.Layers}
+	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
+	input := gitops.Part{Inputs: whole.reader.Inputs, Namespace: options.Namespace}
+	// Most input has no release, and then needs no cache and no temporary folder.
+	if !input.HasReleases() {
+		return whole, nil
+	}
 	tools, err := how.tools(ctx, r.policy, options)
 	if err != nil {
 		return nil, err
 	}
 	defer tools.Close()
-	whole := &Manifests{reader: manifests.reader, layers: r.policy.Layers}
-	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
-	input := gitops.Part{Inputs: whole.reader.Inputs, Namespace: options.Namespace}
 	if whole.rendered, err = gitops.Render(ctx, input, tools, gitops.Options{Progress: how.Progress}); err != nil {
 		return nil, err
 	}

@@ -111,9 +111,6 @@ func (r *run) applyLocked(ctx context.Context, options Options, c call) error {
 			return builds.Sources{}
 		}
 		command := lock.Command(r.lockFile, r.policy, options.Namespace)
-		if r.hasReleases {
-			command += " --render"
-		}
 		return builds.ForRender(r.locks.entries[lockFile], lock.Advice(lockFile, command))
 	})
 }

@@ -72,7 +72,12 @@ type Report struct {
 	Exemptions []Exemption `json:"exemptions,omitempty"`
 	// Waiting is filled only by a run that locks.
 	Waiting []Waiting `json:"waiting,omitempty"`
+	// Releases is filled by the calls that can take them in.
+	Releases Releases `json:"-"`
 }
+
+// Releases counts the objects that have Argo CD or Flux deploy others, and those of them that the run has rendered.
+type Releases struct{ Rendered, Total int }
 
 // Add files each finding by its severity.
 func (r *Report) Add(findings ...Finding) {

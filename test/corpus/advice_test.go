@@ -23,19 +23,20 @@ import (
 
 // adviceSetups draw out the messages. A rule resolves live, which stands in for running lock after each edit.
 var adviceSetups = map[string]setup{
-	"no policy":      {},
-	"float":          {policy: `images: [{match: "*", mode: float}]`},
-	"roll":           {policy: `images: [{match: "*", mode: float, rollOnChange: true, resolve: live}]`},
-	"pin":            {policy: `images: [{match: "*", mode: pin, resolve: live}]`},
-	"unpinned":       {policy: `checks: {unpinned: warn, mutable-tag: warn}`},
-	"mirror":         {policy: `mirrors: [{from: "*", to: "mirror.test/{registry}"}]`},
-	"air gap":        {policy: airGap},
-	"secret":         {policy: `mirrors: [{from: "*", to: "mirror.test/{registry}", pullSecret: regcred}]`},
-	"pin and mirror": {policy: "images: [{match: '*', mode: pin, resolve: live}]\nmirrors: [{from: '*', to: 'mirror.test/{registry}', pullSecret: regcred}]"},
-	"README":         {policy: "images: [{match: '*', mode: pin, resolve: live}]\ndiscover: all\nchecks: {image-unreached: error}"},
-	"allowed":        {policy: `allowedRegistries: [mirror.test]`},
-	"signatures":     {policy: `signatures: [{match: "*", key: cosign.pub}]`},
-	"hooks":          {policy: airGap, host: "helm3"},
+	"no policy":                {},
+	"float":                    {policy: `images: [{match: "*", mode: float}]`},
+	"roll":                     {policy: `images: [{match: "*", mode: float, rollOnChange: true, resolve: live}]`},
+	"pin":                      {policy: `images: [{match: "*", mode: pin, resolve: live}]`},
+	"unpinned":                 {policy: `checks: {unpinned: warn, mutable-tag: warn}`},
+	"mirror":                   {policy: `mirrors: [{from: "*", to: "mirror.test/{registry}"}]`},
+	"air gap":                  {policy: airGap},
+	"secret":                   {policy: `mirrors: [{from: "*", to: "mirror.test/{registry}", pullSecret: regcred}]`},
+	"pin and mirror":           {policy: "images: [{match: '*', mode: pin, resolve: live}]\nmirrors: [{from: '*', to: 'mirror.test/{registry}', pullSecret: regcred}]"},
+	"no discovery":             {policy: "images: [{match: '*', mode: pin, resolve: live}]\ndiscover: []"},
+	"mirror without discovery": {policy: "mirrors: [{from: '*', to: 'mirror.test/{registry}', pullSecret: regcred}]\ndiscover: []"},
+	"allowed":                  {policy: `allowedRegistries: [mirror.test]`},
+	"signatures":               {policy: `signatures: [{match: "*", key: cosign.pub}]`},
+	"hooks":                    {policy: airGap, host: "helm3"},
 }
 
 // setup is a user's policy, the layers in which the user follows a suggestion, and the host.
@@ -140,7 +141,7 @@ func TestTheSuggestedLockCommandEndsLockMissing(t *testing.T) {
 	for _, c := range charts(t) {
 		var manifests render.Manifests
 		testkit.Must(t, manifests.Read(c.name, bytes.NewReader(c.text)))
-		policy := testkit.WriteFile(t, t.TempDir(), "pinfloat.yaml", "{images: [{match: '*', mode: pin}], discover: all}")
+		policy := testkit.WriteFile(t, t.TempDir(), "pinfloat.yaml", "images: [{match: '*', mode: pin, chartDigest: keep}]")
 		options := render.Options{Layers: render.FileLayers(policy), Empty: render.AllowEmpty}
 		if listing, _ := render.Images(t.Context(), &manifests, options); !listing.Has(report.LockMissing) {
 			continue

@@ -15,8 +15,8 @@ import (
 
 // The two policies differ by more than two lock files could, so that their edits overlap in every way.
 func TestTheEditsBetweenTwoRunsLeadFromOneOutputToTheOther(t *testing.T) {
-	pinning := "images: [{match: 'docker.io/**', digest: " + testkit.Digest("a") + "}]\njobs: [{onChange: rename}]"
-	const floating = "discover: all\nimages: [{match: '**:*'}]\nguard: true"
+	pinning := "images: [{match: 'docker.io/**', digest: " + testkit.Digest("a") + "}]\njobs: [{onChange: rename}]\ndiscover: []\nchecks: {image-unreached: off}"
+	const floating = "images: [{match: '**:*'}]\nguard: true"
 	total := 0
 	for _, c := range charts(t) {
 		inputs := []source.Input{source.NewInput(c.name, c.text)}

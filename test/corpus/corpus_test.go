@@ -129,7 +129,7 @@ func TestFloatingChangesOnlyImagesPullPoliciesAndJobDefaults(t *testing.T) {
 	jobDefault := regexp.MustCompile(`^(Job|CronJob.spec.jobTemplate).spec.(completions|parallelism)$|^Job.spec.ttlSecondsAfterFinished$`)
 	containerPull := regexp.MustCompile(`^(Pod|Deployment|StatefulSet|DaemonSet|Job|CronJob)\..*ontainers\[\].imagePullPolicy$`)
 	// The second rule is for images that have only a digest.
-	const floatAll = `images: [{match: "**:*"}, {match: "*", tag: floated}]`
+	const floatAll = `{images: [{match: "**:*"}, {match: "*", tag: floated}], discover: []}`
 	changed := 0
 	for _, c := range charts(t) {
 		compare("", c.documents, c.rewrite(t, floatAll), func(path string, before, after any) {

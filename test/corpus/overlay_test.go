@@ -21,12 +21,11 @@ import (
 )
 
 // everyEdit asks for each kind of edit that the filter makes.
-var everyEdit = `discover: all
-guard: true
-images: [{match: "docker.io/**", digest: ` + testkit.Digest("a") + `}, {match: "**:*"}]
+var everyEdit = `guard: true
+images: [{match: "docker.io/{bitnami,grafana}/**", digest: ` + testkit.Digest("a") + `}, {match: "**:*"}]
 mirrors: [{from: "*", to: "mirror.example/{registry}", pullSecret: mirror}]
 jobs: [{onChange: rename}]
-checks: {job-awaited: off}
+checks: {job-awaited: off, image-unreached: off}
 `
 
 const verbatimRelease = `{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: own}, spec: {url: "https://git.example/deploy"}}

@@ -17,8 +17,7 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-const airGap = noJobDefaults + `discover: all
-mirrors: [{from: "*", to: "mirror.test/{registry}"}]
+const airGap = noJobDefaults + `mirrors: [{from: "*", to: "mirror.test/{registry}"}]
 allowedRegistries: [mirror.test]
 `
 
@@ -54,23 +53,23 @@ func TestMirroringMissesNoImageAndChangesNothingElse(t *testing.T) {
 	t.Logf("%d references moved", moved)
 }
 
-func TestEachImageThatAMirrorMissesHasANoteWhoseCureWorks(t *testing.T) {
+func TestEachImageThatAMirrorMissesHasAWarningWhoseCureWorks(t *testing.T) {
 	const mirror = noJobDefaults + "mirrors: [{from: '*', to: 'mirror.test/{registry}'}]\n"
 	suspects := 0
 	for _, c := range charts(t) {
-		_, result := c.run(t, mirror, c.text, pipeline.Options{KeepImages: true})
+		_, result := c.run(t, mirror+"discover: []", c.text, pipeline.Options{KeepImages: true})
 		for _, row := range result.Images.Listed {
 			if !row.Suspected {
 				continue
 			}
 			suspects++
-			isNoted := slices.ContainsFunc(result.Notes, func(f report.Finding) bool { return f.Check == report.ImageUnreached && f.Place == row.Place })
+			isNoted := slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Check == report.ImageUnreached && f.Place == row.Place })
 			if !isNoted {
-				t.Errorf("%s: no note tells of %s", c.name, row.Image)
+				t.Errorf("%s: no warning tells of %s", c.name, row.Image)
 			}
 			wantReached(t, c, mirror+"discover: "+row.Discover, row)
 			if row.Location != "" {
-				wantReached(t, c, mirror+"locations: ["+row.Location+"]", row)
+				wantReached(t, c, mirror+"discover: []\nlocations: ["+row.Location+"]", row)
 			}
 		}
 	}
@@ -116,14 +115,13 @@ func TestPullSecretsAreAddedOnceAndTheTableFits(t *testing.T) {
 }
 
 func TestStarterPolicyLoadsAndPasses(t *testing.T) {
-	// A pin would need a lock file, and chartDigest needs a pin.
-	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep", "chartDigest: keep", "")
+	// A pin would need a lock file.
+	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep")
 	for _, c := range charts(t) {
 		_, listed := c.run(t, "", c.text, pipeline.Options{KeepImages: true})
-		text := starter.Policy(&listed.Images, starter.Jobs{Plain: listed.PlainJobs, BesideWorkload: listed.RunsAlways})
+		text := starter.Policy(&listed.Images, listed.JobsWithoutTTL())
 		compare("", c.rewrite(t, ""), c.rewrite(t, text), func(path string, before, after any) {
-			sparesJob := path == "Job.spec.ttlSecondsAfterFinished" && after == nil && listed.RunsAlways
-			if !reflect.DeepEqual(before, after) && !sparesJob {
+			if !reflect.DeepEqual(before, after) {
 				t.Errorf("%s: the starter policy changes %s", c.name, path)
 			}
 		})

@@ -31,20 +31,22 @@ const (
 
 // newEntries are the suggestions that add to the policy. Each is a way out by itself.
 var newEntries = []suggestion{
-	suggests(`[;,] (?:so )?add (discover: \[\w+\])`, "$1"),
-	suggests(`[;,] (?:so )?add (?:discover: \[\w+\] or )?(locations: \[\{.*\}\])`, "$1"),
+	suggests(`[;,] (?:so |then )?add (discover: \[\w+\])`, "$1"),
+	suggests(`[;,] (?:so |then )?add (?:discover: \[\w+\] or )?(locations: \[\{.*\}\])`, "$1"),
 	suggests(`add a mirror for it(?:$|[;,])`, newMirror),
 	suggests(`add a mirror for it and (discover: \[\w+\])`, newMirror+"\n$1"),
 	suggests(`add a mirror for it and (locations: \[\{.*\}\])`, newMirror+"\n$1"),
 	suggests(`add its registry to that list`, "allowedRegistries: [mirror.test, $HOST]"),
 	suggests(`(?:or|if not,|no image,|and then|ServiceAccount and) exempt (?:it|the Secret) from ([a-z-]+)`, exemption),
+	suggests(`or add (exempt: \[.*\])$`, "$1"),
+	suggests(`add (jobs: \[.*\])$`, "$1"),
 	suggests(`or exempt it()$`, strings.Replace(exemption, "$1", "$CHECK", 1)),
-	suggests(`set (ttlSecondsAfterFinished: off) under jobs`, "jobs: [{$1}]"),
 	suggests(`set (onChange: \w+)`, "jobs: [{$1}]"),
 	suggests(`or (rename) under jobs`, "jobs: [{onChange: $1}]"),
-	suggests(`put \{(.*mode: pin.*)\} first under images`, "images: [{$1, resolve: live}]"),
-	suggests(`put (\{.*mode: keep\}) first under images`, "images: [$1]"),
-	suggests(`state (?:the|its) digest in a rule|give it a digest`, "images: [{match: '$IMAGE', digest: "+testkit.Digest("a")+"}]"),
+	suggests(`put \{([^{}]*mode: pin(?:, chartDigest: \w+)?)(?:, resolve: live)?\} first under images`, "images: [{$1, resolve: live}]"),
+	suggests(`put \{([^{}]*), tag: its-tag\} first under images, with the tag`, "images: [{$1, tag: '1.0'}]"),
+	suggests(`put (\{[^{}]*mode: keep\}) first under images`, "images: [$1]"),
+	suggests(`state (?:the|its) digest in a rule`, "images: [{match: '$IMAGE', digest: "+testkit.Digest("a")+"}]"),
 }
 
 // ruleKeys are the suggestions that add a key to the rule which the message names.
@@ -57,7 +59,8 @@ var ruleKeys = []suggestion{
 // furtherSteps go with whichever way out the user takes.
 var furtherSteps = []suggestion{
 	suggests(`with (discover: \[.*\]) for its other uses`, "$1"),
-	suggests(`; then .*, and exempt it from ([a-z-]+(?: and [a-z-]+)*)`, exemption),
+	suggests(`(?:only a prefix moves|that pull it), and exempt it from ([a-z-]+(?: and [a-z-]+)*)`, exemption),
+	suggests(`for its use without a tag, (exempt: \[.*\])`, "$1"),
 }
 
 // written returns what a user writes for each of the suggestions that a finding holds.

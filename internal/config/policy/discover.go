@@ -24,13 +24,29 @@ const (
 // Discoveries lists the values that Everywhere stands for.
 var Discoveries = []Discovery{InEnv, InArgs, InConfigMaps, InCustomResources, Repositories}
 
+// discoverFormat never gives nil, which stands for a policy that does not state the key.
 func discoverFormat() codec[[]Discovery] {
-	return oneOrMore(enum(append(slices.Clone(Discoveries), Everywhere)...), mayBeEmpty)
+	return convert(oneOrMore(enum(append(slices.Clone(Discoveries), Everywhere)...), mayBeEmpty),
+		func(kinds []Discovery) []Discovery { return append([]Discovery{}, kinds...) })
 }
 
-// Discovers reports whether suspected images of this kind count as locations.
+// addDiscoveries adds a later layer's values to the earlier ones. An empty list drops those.
+func addDiscoveries(earlier, later []Discovery) []Discovery {
+	switch {
+	case later == nil:
+		return earlier
+	case len(later) == 0:
+		return later
+	}
+	return slices.Concat(later, earlier)
+}
+
+// DiscoversNothing reports a policy that says discover: [].
+func (p *Policy) DiscoversNothing() bool { return p.Discover != nil && len(p.Discover) == 0 }
+
+// Discovers reports whether suspected images of this kind count as locations. By default, all do.
 func (p *Policy) Discovers(kind Discovery) bool {
-	if slices.Contains(p.Discover, kind) || slices.Contains(p.Discover, Everywhere) {
+	if p.Discover == nil || slices.Contains(p.Discover, kind) || slices.Contains(p.Discover, Everywhere) {
 		return true
 	}
 	return kind == Everywhere && !slices.ContainsFunc(Discoveries,

@@ -43,6 +43,7 @@ func buildEnforced(enforced Layer, others []Layer) (*Policy, error) {
 		// Each app keeps its own lock file, so the enforced layer's is not used.
 		merged.LockFile = nil
 	}
+	merged.holdDiscovery(alone)
 	merged.holdChecks(alone)
 	merged.holdRegistries(alone)
 	alone.keepOnlyStatedChecks()
@@ -62,6 +63,28 @@ func (p *Policy) keepOnlyStatedChecks() {
 	}
 }
 
+// holdDiscovery keeps later layers from turning discovery off. They can still exempt an object with a wrong guess.
+func (p *Policy) holdDiscovery(enforced *Policy) {
+	if enforced.DiscoversNothing() {
+		return
+	}
+	p.Discover = append(p.Discover, enforced.Discover...)
+	if enforced.Discover == nil {
+		p.Discover = nil
+	}
+	later := withoutLast(p.Exempt, len(enforced.Exempt))
+	for i := range later {
+		if later[i].Select.SelectsAll() && p.CanExemptFromDiscover() {
+			later[i].drop(FromDiscover)
+		}
+	}
+}
+
+// drop leaves the layer that the exemption came from as it was.
+func (e *Exemption) drop(what string) {
+	e.From = slices.DeleteFunc(slices.Clone(e.From), func(each string) bool { return strings.EqualFold(each, what) })
+}
+
 // holdChecks undoes what later layers do to weaken the checks that the output does not show.
 func (p *Policy) holdChecks(enforced *Policy) {
 	later := withoutLast(p.Exempt, len(enforced.Exempt))
@@ -73,8 +96,7 @@ func (p *Policy) holdChecks(enforced *Policy) {
 			p.Checks[id] = least
 		}
 		for i := range later {
-			later[i].From = slices.DeleteFunc(slices.Clone(later[i].From),
-				func(what string) bool { return strings.EqualFold(what, id) })
+			later[i].drop(id)
 		}
 	}
 }

@@ -32,7 +32,8 @@ const (
 	Live     Resolve = "live"
 )
 
-// ChartDigest says what a pin does to the digest that a chart ships beside its tag. Empty replaces it, with a note.
+// ChartDigest says what a pin does to the digest that a chart ships.
+// Empty replaces it under a rule that names the image, and fails under a rule for every image.
 type ChartDigest string
 
 // The two ways.
@@ -92,6 +93,25 @@ func (r *ImageRule) needsBuild() bool { return r.Mode() == Pin || r.RollOnChange
 // UsesLockFile reports a rule that takes a tag or a digest from there.
 func (r *ImageRule) UsesLockFile() bool { return r.needsBuild() && r.Digest == "" && r.Resolve != Live }
 
+// ForOwnTag returns the rule as it applies to an image that must keep its tag.
+func (r *ImageRule) ForOwnTag(tag string) *ImageRule {
+	own := *r
+	own.mode, own.Tag, own.Track = r.Mode(), "", nil
+	if tag == "" || tag != r.Tag {
+		own.Digest = ""
+	}
+	return &own
+}
+
+// WithoutPin returns the rule as it applies to an image that must get no digest.
+func (r *ImageRule) WithoutPin() *ImageRule {
+	own := *r
+	if r.Mode() == Pin {
+		own.mode, own.Digest = Keep, ""
+	}
+	return &own
+}
+
 func repositoryName() codec[string] {
 	return textThat(imageref.IsRepository, "a repository without tag or digest")
 }
@@ -115,7 +135,7 @@ func imageRuleFields() []field[ImageRule] {
 		selectKey(func(r *rule) *Scope { return &r.Scope }),
 		key("mode", "float drops the digest and pulls Always; pin adds a digest and pulls IfNotPresent; "+
 			"keep applies only tag and repository.", enum(Float, Pin, Keep), func(r *rule) *Mode { return &r.mode }),
-		key("tag", "Replaces the tag.", textThat(imageref.IsTag, "a valid tag"),
+		key("tag", "Replaces the tag.", filledIn(textThat(imageref.IsTag, "a valid tag")),
 			func(r *rule) *string { return &r.Tag }),
 		key("track", "Lets pinfloat lock choose the tag: patch, minor, major, a range, a pattern, or off.",
 			trackFormat(), func(r *rule) **tags.Track { return &r.Track }),
@@ -125,7 +145,7 @@ func imageRuleFields() []field[ImageRule] {
 			func(r *rule) *string { return &r.Repository }),
 		key("digest", "The digest to pin. Empty is the same as absent.", digest,
 			func(r *rule) *string { return &r.Digest }),
-		key("chartDigest", "With pin: whether a digest that the chart ships beside its tag is replaced or kept.",
+		key("chartDigest", "With pin: whether a digest that the chart ships is replaced or kept.",
 			enum(ReplaceDigest, KeepDigest), func(r *rule) *ChartDigest { return &r.ChartDigest }),
 		key("pullPolicy", "Overrides the mode's pull policy.", enum(Always, IfNotPresent, Never),
 			func(r *rule) *string { return &r.PullPolicy }),
@@ -248,13 +268,16 @@ func (r *ImageRule) idleKeys() Errors {
 func minAgeFormat() codec[time.Duration] {
 	const longest = 10 * 365 * 24 * 60 * 60
 	c := scalar(func(text string) (time.Duration, error) {
+		if count, hasUnit := strings.CutSuffix(text, "M"); hasUnit && strings.Trim(count, "0123456789") == "" {
+			return 0, fmt.Errorf("%q is ambiguous; write months as days, such as 30d, and minutes with a small m", text)
+		}
 		seconds, ok := parseSeconds(strings.ToLower(text))
 		if _, isBare := parseCount(text); isOff(text) || ok && seconds <= longest && (!isBare || seconds == 0) {
 			return time.Duration(seconds) * time.Second, nil
 		}
 		return 0, fmt.Errorf("%q is not off, or a duration of up to ten years such as 3d or 12h", text)
 	})
-	c.schema = Schema{AnyOf: append(offSchema(), Schema{Type: []string{"string"}, Pattern: `^(\d+[dhmsDHMS])+$`})}
+	c.schema = Schema{AnyOf: append(offSchema(), Schema{Type: []string{"string"}, Pattern: `^(\d+[dhmsDHS]|(\d+[dhmsDHMS]){2,})$`})}
 	return c
 }
 

@@ -40,7 +40,8 @@ func jobRuleFormat() codec[JobRule] {
 	return object(func(r *rule) *Origin { return &r.Origin }, nil,
 		selectKey(func(r *rule) *Scope { return &r.Scope }),
 		key("ttlSecondsAfterFinished", "How long a finished Job stays: seconds, a duration such as 7d, or off. "+
-			"The default is 7d.", seconds(0), func(r *rule) *Setting { return &r.TTL }),
+			"The default is 7d for hooks and Jobs with generateName, and off for other Jobs.",
+			seconds(0), func(r *rule) *Setting { return &r.TTL }),
 		key("completions", "Added only when the Job has no parallelism either. The default is 1.", count,
 			func(r *rule) *Setting { return &r.Completions }),
 		key("parallelism", "The default is 1, where completions is present or being added.", count,

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,17 +43,6 @@ type Layer struct {
 
 // DefaultFiles are the policies that apply when none is named.
 var DefaultFiles = []string{"pinfloat.yaml", "pinfloat.yml"}
-
-// DefaultFile returns the name of the first of DefaultFiles in a folder, as a list of at most one.
-func DefaultFile(folder string) []string {
-	for _, name := range DefaultFiles {
-		// A broken link or an unreadable file must fail later, not be passed over.
-		if _, err := os.Lstat(filepath.Join(folder, name)); !errors.Is(err, os.ErrNotExist) {
-			return []string{name}
-		}
-	}
-	return nil
-}
 
 // ReadLayer reads one policy file.
 func ReadLayer(file string) (Layer, error) {

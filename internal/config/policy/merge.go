@@ -43,7 +43,7 @@ func (p *Policy) add(later Entries) (faults Errors) {
 	p.Mirrors = slices.Concat(later.Mirrors, p.Mirrors)
 	p.Allowed = cmp.Or(later.Allowed, p.Allowed)
 	p.Locations = slices.Concat(later.Locations, p.Locations)
-	p.Discover = slices.Concat(later.Discover, p.Discover)
+	p.Discover = addDiscoveries(p.Discover, later.Discover)
 	p.Jobs = slices.Concat(later.Jobs, p.Jobs)
 	p.Require = slices.Concat(later.Require, p.Require)
 	p.Exempt = slices.Concat(later.Exempt, p.Exempt)

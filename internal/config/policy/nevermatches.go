@@ -3,6 +3,8 @@ package policy
 import (
 	"cmp"
 	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 )
 
 // Unmatchable is a pattern or selector that can never match.
@@ -11,6 +13,8 @@ type Unmatchable struct {
 	Section string
 	Origin  Origin
 	Cause   string
+	// IsMatch is set where the fault is in the entry's match, and not in its selector.
+	IsMatch bool
 }
 
 // UnmatchableEntries lists the entries that load, but cannot do what their author meant.
@@ -20,7 +24,12 @@ func (p *Policy) UnmatchableEntries() []Unmatchable {
 	add := func(section string, scope *Scope, ownCause string) {
 		cause := cmp.Or(ownCause, scope.Select.WhyNeverMatches())
 		if cause != "" {
-			entries = append(entries, Unmatchable{section, scope.Origin, cause})
+			entries = append(entries, Unmatchable{Section: section, Origin: scope.Origin, Cause: cause})
+		}
+	}
+	addMatch := func(section string, origin Origin, match imageref.Patterns) {
+		if cause := match.WhyNeverMatches(); cause != "" {
+			entries = append(entries, Unmatchable{Section: section, Origin: origin, Cause: cause, IsMatch: true})
 		}
 	}
 	for i := range p.Locations {
@@ -36,7 +45,10 @@ func (p *Policy) UnmatchableEntries() []Unmatchable {
 		add("exempt", &p.Exempt[i].Scope, "")
 	}
 	for _, entry := range p.Signatures {
-		add("signatures", &entry.Scope, entry.Match.WhyNeverMatches())
+		addMatch("signatures", entry.Origin, entry.Match)
+	}
+	for _, entry := range p.Deny {
+		addMatch("deny", entry.Origin, entry.Match)
 	}
 	if p.Enforced != nil {
 		for i := range p.Enforced.Alone.Require {
@@ -46,9 +58,12 @@ func (p *Policy) UnmatchableEntries() []Unmatchable {
 	return entries
 }
 
-// WhyNeverMatches says which part of the rule can never match and why, or is empty.
-func (r *ImageRule) WhyNeverMatches() string {
-	return cmp.Or(r.Match.WhyNeverMatches(), r.Select.WhyNeverMatches())
+// Unmatchable has no cause unless a part of the rule can never match.
+func (r *ImageRule) Unmatchable() Unmatchable {
+	inMatch := r.Match.WhyNeverMatches()
+	return Unmatchable{
+		Section: "images", Origin: r.Origin, Cause: cmp.Or(inMatch, r.Select.WhyNeverMatches()), IsMatch: inMatch != "",
+	}
 }
 
 func (l *Location) whyNeverMatches() string {

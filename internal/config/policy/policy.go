@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,8 +41,9 @@ type Entries struct {
 	Images  []ImageRule
 	Mirrors []Mirror
 	// Allowed is nil unless the policy states allowedRegistries.
-	Allowed    *Allowed
-	Locations  []Location
+	Allowed   *Allowed
+	Locations []Location
+	// Discover is nil unless the policy states it.
 	Discover   []Discovery
 	Jobs       []JobRule
 	Require    []Requirement
@@ -90,6 +92,11 @@ func (p *Policy) Severity(id string) report.Severity {
 		return check.Default
 	}
 	return report.Error
+}
+
+// SeverityOr is Severity for a finding that has another default than the rest of its check.
+func (p *Policy) SeverityOr(id string, byDefault report.Severity) report.Severity {
+	return cmp.Or(p.Checks[id], byDefault)
 }
 
 // ReadsAllObjects reports whether an expression needs the whole input at once.
@@ -153,8 +160,8 @@ func policyFormat(isUsed func(key string) bool) codec[Entries] {
 			"The last layer that states it decides.", allowedFormat, func(p *Entries) **Allowed { return &p.Allowed }),
 		section(isUsed, "locations", "More places that hold images.", listFormat(locationFormat),
 			func(p *Entries) *[]Location { return &p.Locations }),
-		section(isUsed, "discover", "Treat these kinds of suspected image as locations.", discoverFormat,
-			func(p *Entries) *[]Discovery { return &p.Discover }),
+		section(isUsed, "discover", "The kinds of guessed image that count as locations. "+
+			"The default is all, and [] turns guessing off.", discoverFormat, func(p *Entries) *[]Discovery { return &p.Discover }),
 		section(isUsed, "jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.",
 			listFormat(jobRuleFormat), func(p *Entries) *[]JobRule { return &p.Jobs }),
 		section(isUsed, "require", "Checks on the objects, after the rewrites.", listFormat(requirementFormat),

@@ -51,6 +51,23 @@ func textThat(valid func(string) bool, want string) codec[string] {
 	})
 }
 
+// Messages and the starter policy write these in place of what only the user can know.
+const (
+	UnknownRepository = "registry.example/the-repository"
+	UnknownTag        = "its-tag"
+)
+
+// filledIn refuses a placeholder that was pasted as it is, since it would end a finding and mend nothing.
+func filledIn(text codec[string]) codec[string] {
+	return codec[string]{text.schema, func(r *reader, n *yamledit.Node) string {
+		value := text.read(r, n)
+		if value == UnknownRepository || value == UnknownTag {
+			r.fail(n, "%s is a placeholder; put the image's real %s in its place", value, n.Key())
+		}
+		return value
+	}}
+}
+
 func someText() codec[string] { return textThat(func(string) bool { return true }, "") }
 
 func enum[V ~string](values ...V) codec[V] {

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
 	"github.com/pinfloat/pinfloat/internal/rules/guard"
@@ -68,6 +67,9 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	if a.batch.Pending != nil {
 		return nil
 	}
+	if bypass == nil && a.WarnsOfHooks && r.IsHelmHook() {
+		plan.WarnOfHelm3()
+	}
 	if bypass == nil {
 		plan.Write()
 	}
@@ -82,25 +84,21 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	case bypass != nil && bypass.ForHooks != "":
 		job.Leave(bypass.ForHooks)
 	case bypass != nil:
-		job.CheckSpec()
+		job.CheckAsWritten(a.UnderGitOps)
 	default:
 		job.Finish(jobs.Surroundings{
 			UnderGitOps: a.UnderGitOps, IsMirrored: plan.IsMirrored(), IsReplaced: isReplaced, Generated: a.generated,
 			Waiters: a.waiters,
 		})
+		if job.LacksTTL {
+			a.details.jobsWithoutTTL = append(a.details.jobsWithoutTTL, r.Place(object.At{Node: r.Node}))
+		}
 	}
 	if !isReplaced {
 		checks.Immutable(r)
 	}
 	if a.keepsImages {
 		plan.TakeInventory(&a.details.inventory)
-		runsAlways := func(field locate.ImageField) bool {
-			return field.Pod != nil && field.Pod.Runs == policy.RunsAlways
-		}
-		a.outcome.runsAlways = a.outcome.runsAlways || slices.ContainsFunc(fields, runsAlways)
-		if job != nil && job.IsPlain {
-			a.details.plainJobs = append(a.details.plainJobs, job.Name)
-		}
 	}
 	return plan
 }
@@ -120,14 +118,9 @@ func (a *attempt) bypassOf(o *manifest.Object) *images.Bypass {
 func (a *attempt) imageFields(r *object.Context, wantsSuspects bool) []locate.ImageField {
 	// The plugin renders no release, so it does take them.
 	isRendered := a.Sidecar == "" && r.ReleaseKind() != "" && a.Renderings.Of(r).Fault == ""
-	if !isRendered {
-		return locate.Find(r, wantsSuspects)
-	}
-	// An overlay's patch names the old image in order to test it, and no pod runs that.
-	fields := slices.DeleteFunc(locate.Find(r, false),
-		func(field locate.ImageField) bool { return r.IsOverlayPatch(field.Node) })
+	fields := locate.Find(r, wantsSuspects && !isRendered)
 	for i := range fields {
-		fields[i].IsInRenderedRelease = true
+		fields[i].IsInRenderedRelease = isRendered
 	}
 	return fields
 }
@@ -144,6 +137,13 @@ func (a *attempt) checkRelease(r *object.Context) {
 	if a.ChecksGeneratePaths {
 		checks.GeneratePaths(r, rendering)
 	}
+	if !rendering.IsRepeat {
+		a.details.releases.Total++
+		if rendering.Fault == "" {
+			a.details.releases.Rendered++
+		}
+	}
+	a.outcome.hidesImages = a.outcome.hidesImages || checks.HidesImages(r, rendering)
 	if checks.Release(r, rendering, a.Renderings != nil) {
 		a.outcome.lacksRelease = true
 		a.outcome.lacksAnswer = a.outcome.lacksAnswer || rendering.IsUnanswered

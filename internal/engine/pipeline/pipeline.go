@@ -58,6 +58,8 @@ type Options struct {
 	IsOverlay bool
 	// MayLackHooks says that the input may be what Helm 3 does pass.
 	MayLackHooks bool
+	// WarnsOfHooks reports the hooks whose images the policy changes, since the host may be Helm 3.
+	WarnsOfHooks bool
 	// AsFunction says that kustomize is still at work on the input.
 	AsFunction bool
 	// Builds says where tags and digests come from. Its zero value has none.
@@ -70,8 +72,6 @@ type Options struct {
 	NeedObjects bool
 	// ParseAll also parses the CustomResourceDefinitions that no entry can read.
 	ParseAll bool
-	// FillsMirror says that the pairs will be copied, so that two of them must not share a target.
-	FillsMirror bool
 	// WholeLists parses each List as one document.
 	WholeLists bool
 	// KeepChanges and KeepImages fill those parts of the result, at a cost in memory.
@@ -185,6 +185,7 @@ func (r *run) start(whole map[*yamledit.Document]bool) {
 	r.rules.Accounts = r.accounts()
 	r.rules.LockFile = options.LockFile
 	r.rules.LeavesHooks = options.LeavesHooks
+	r.rules.Guessed = sync.OnceValue(r.guessedVersions)
 	r.generated = r.generatedNames()
 	r.waiters = sync.OnceValue(r.findWaiters)
 	if enforced := options.Policy.Enforced; enforced != nil {

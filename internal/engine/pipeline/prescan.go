@@ -6,6 +6,8 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/jobs"
+	"github.com/pinfloat/pinfloat/internal/rules/locate"
+	"github.com/pinfloat/pinfloat/internal/rules/object"
 )
 
 // readAhead gives take the objects of the tasks that may hold what it wants, for the
@@ -49,6 +51,18 @@ func (r *run) findWaiters() jobs.Waiters {
 	waiters := jobs.Waiters{}
 	r.readAhead(func(t *task) bool { return jobs.MayHoldWaiter(t.text.Text) }, waiters.Add)
 	return waiters
+}
+
+// guessedVersions leaves hooks out, so that the answer is the same whether or not the host passes them on.
+func (r *run) guessedVersions() locate.Versions {
+	versions := locate.Versions{}
+	r.readAhead(func(*task) bool { return true }, func(o *manifest.Object) {
+		if !o.IsHelmHook() {
+			target := manifest.SelectorTarget{Object: o}
+			versions.Add(locate.Find(&object.Context{SelectorTarget: target, Policy: r.Policy, Log: &object.Log{}}, false))
+		}
+	})
+	return versions
 }
 
 func mentions(word string) func(*task) bool {

@@ -8,16 +8,18 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
+	"github.com/pinfloat/pinfloat/internal/rules/jobs"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Result is what a run found, and how its inputs change.
 type Result struct {
 	report.Report
-	Images    images.Inventory
-	PlainJobs []string
-	// RunsAlways is set if the input has a long-running workload.
-	RunsAlways bool
+	Images images.Inventory
+	// jobsWithoutTTL places the plain Jobs that nothing gives a TTL or denies one.
+	jobsWithoutTTL []report.Place
+	// HidesImages is set if a release is not rendered, so that the run may not know every image in use.
+	HidesImages bool
 	// LacksAnswer is set if a release fails the run because a chart repository gave no answer.
 	LacksAnswer bool
 	// Edited lists the documents that change, in order.
@@ -50,9 +52,24 @@ func (result *Result) collect(runs []run) {
 		result.collectPart(r, within)
 	}
 	result.checkSpans(spans)
+	if result.jobsWithoutTTL != nil {
+		result.Add(report.Finding{
+			Check: report.JobTTLRerun, Severity: report.Note, Place: result.jobsWithoutTTL[0],
+			Message: jobs.WithoutTTLAdvice(result.JobsWithoutTTL()),
+		})
+	}
 	if len(result.Findings) == 0 {
 		result.Findings = nil
 	}
+}
+
+// JobsWithoutTTL returns the names of the plain Jobs that nothing gives a TTL or denies one, unique and sorted.
+func (result *Result) JobsWithoutTTL() (names []string) {
+	for _, job := range result.jobsWithoutTTL {
+		names = append(names, job.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (result *Result) collectPart(r *run, within *span) {
@@ -122,8 +139,10 @@ func (result *Result) collectDocument(tasks []task) {
 		edited.HasSecret = edited.HasSecret || t.hasSecret
 		result.Exemptions = append(result.Exemptions, t.exemptions...)
 		result.Images.Add(&t.inventory)
-		result.RunsAlways = result.RunsAlways || t.runsAlways
-		result.PlainJobs = append(result.PlainJobs, t.plainJobs...)
+		result.jobsWithoutTTL = append(result.jobsWithoutTTL, t.jobsWithoutTTL...)
+		result.HidesImages = result.HidesImages || t.hidesImages
+		result.Releases.Total += t.releases.Total
+		result.Releases.Rendered += t.releases.Rendered
 	}
 	for i := range tasks {
 		add(tasks[i].verdicts)

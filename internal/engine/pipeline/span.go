@@ -42,10 +42,6 @@ func (s *span) add(r *run) {
 
 // checkSpans reports on the policies' entries, and on what no single object shows.
 func (result *Result) checkSpans(spans []*span) {
-	var pairs []report.Pair
-	if spans[0].FillsMirror {
-		pairs = result.Images.Pairs()
-	}
 	idle := idleEntries{}
 	unmatched, unused := make([][]report.Finding, len(spans)), make([][]report.Finding, len(spans))
 	for i, s := range spans {
@@ -69,7 +65,8 @@ func (result *Result) checkSpans(spans []*span) {
 			}
 		}
 		if !s.isUnreadable {
-			result.Add(s.rules.Collisions(pairs)...)
+			result.Add(s.rules.Collisions()...)
+			result.Add(s.rules.TablesOfVersions()...)
 		}
 		result.Add(idle.everywhere(unused[i])...)
 	}

@@ -55,24 +55,25 @@ type outcome struct {
 	splices   []yamledit.Splice
 	objects   int32
 	hasSecret bool
-	// runsAlways is set for a long-running workload, under KeepImages.
-	runsAlways bool
 	// isLeftHook is set under LeavesHooks. It holds for all objects of a document, or for none.
 	isLeftHook bool
 	// lacksRelease is set for a release that fails the run because it is not rendered,
 	// and lacksAnswer if a chart repository is the cause.
 	lacksRelease, lacksAnswer bool
+	// hidesImages is set for a release that is not rendered, even if that does not fail the run.
+	hidesImages bool
 	*details
 }
 
 type details struct {
-	changes    []report.Change
-	exemptions []report.Exemption
-	matched    []*policy.Scope
-	inventory  images.Inventory
-	plainJobs  []string
-	pending    []lookup.Request
-	deferred   []*checks.DeferredObject
+	changes        []report.Change
+	exemptions     []report.Exemption
+	matched        []*policy.Scope
+	inventory      images.Inventory
+	releases       report.Releases
+	jobsWithoutTTL []report.Place
+	pending        []lookup.Request
+	deferred       []*checks.DeferredObject
 	// verdicts are the findings about the deferred objects, once all objects are known.
 	verdicts []report.Finding
 }
@@ -82,7 +83,7 @@ var noDetails details
 
 func (d *details) isEmpty() bool {
 	return len(d.changes)+len(d.exemptions)+len(d.inventory.Final)+len(d.matched)+len(d.inventory.Listed)+
-		len(d.plainJobs)+len(d.pending)+len(d.deferred) == 0
+		d.releases.Total+len(d.jobsWithoutTTL)+len(d.pending)+len(d.deferred) == 0
 }
 
 // attempt is one go at a task.

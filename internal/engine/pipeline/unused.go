@@ -69,12 +69,21 @@ func unusedEntries(
 	if severity == checkid.Off || isExempt {
 		return nil
 	}
-	add := func(section string, origin policy.Origin, message string) {
+	addAs := func(severity report.Severity, section string, origin policy.Origin, message string) {
 		place := inPolicy(origin)
 		place.Path = section
 		findings = append(findings, report.Finding{
 			Check: report.UnusedRule, Severity: severity, Message: message, Place: place,
 		})
+	}
+	add := func(section string, origin policy.Origin, message string) { addAs(severity, section, origin, message) }
+	addUnmatchable := func(entry policy.Unmatchable) {
+		own := severity
+		if entry.IsMatch {
+			own = p.SeverityOr(report.UnusedRule, report.Error)
+		}
+		addAs(own, entry.Section, entry.Origin,
+			fmt.Sprintf("this %s entry has a part that can never match: %s", entry.Section, entry.Cause))
 	}
 	for i := range p.Images {
 		rule := &p.Images[i]
@@ -85,8 +94,8 @@ func unusedEntries(
 			continue
 		}
 		failsAlready := rule.MustMatch && !matched[&rule.Scope]
-		if unmatchable := rule.WhyNeverMatches(); unmatchable != "" {
-			add("images", rule.Origin, neverMatches("images", unmatchable))
+		if unmatchable := rule.Unmatchable(); unmatchable.Cause != "" {
+			addUnmatchable(unmatchable)
 		} else if whyUnused != "" && !failsAlready {
 			add("images", rule.Origin,
 				fmt.Sprintf("the images rule for %s decided nothing: %s", rule.Match.Written(), whyUnused))
@@ -99,7 +108,7 @@ func unusedEntries(
 		}
 	}
 	for _, unmatchable := range p.UnmatchableEntries() {
-		add(unmatchable.Section, unmatchable.Origin, neverMatches(unmatchable.Section, unmatchable.Cause))
+		addUnmatchable(unmatchable)
 	}
 	if p.Enforced != nil {
 		if stated := p.Enforced.Alone.LockFile; stated != nil {
@@ -111,8 +120,4 @@ func unusedEntries(
 		}
 	}
 	return findings
-}
-
-func neverMatches(section, cause string) string {
-	return fmt.Sprintf("this %s entry has a part that can never match: %s", section, cause)
 }

@@ -21,11 +21,9 @@ const maxRulesForHost = 3
 // imageRules proposes a rule for the images on latest, then one for each group of repositories.
 func imageRules(references []string) (entries []string) {
 	tags := map[string][]string{}
-	shipsDigest := map[string]bool{}
 	var onLatest []string
 	for _, reference := range references {
 		ref := imageref.Parse(reference)
-		shipsDigest[ref.Name()] = shipsDigest[ref.Name()] || ref.Tag != "" && ref.Digest != ""
 		if ref.Digest == "" && ref.EffectiveTag() == imageref.Latest {
 			onLatest = append(onLatest, ref.Name()+":"+imageref.Latest)
 		} else {
@@ -41,9 +39,6 @@ func imageRules(references []string) (entries []string) {
 		rule := pinRule(yamledit.Quote(pattern), fmt.Sprintf("%d repositories", len(names)))
 		if len(names) == 1 {
 			rule = pinRule(locate.Literal(names[0]), "now at "+someOf(sortedSet(tags[names[0]])))
-		}
-		if slices.ContainsFunc(names, func(name string) bool { return shipsDigest[name] }) {
-			rule += "\n  chartDigest: keep  # the chart ships a digest; say replace if it is a stale default"
 		}
 		entries = append(entries, rule)
 	}

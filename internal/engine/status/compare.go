@@ -20,6 +20,10 @@ type comparison struct {
 	wanted imageref.Ref
 	// node is the platform of the pod's node, if that is known.
 	node string
+	// ownRepository is the one that the pod's spec names.
+	ownRepository string
+	// isGone is set once that repository turns out to have lost the digest that it gave the pod.
+	isGone bool
 	// fault is the first that kept the wanted image's registry from answering.
 	fault *report.Fault
 }
@@ -104,7 +108,8 @@ func (c *comparison) candidatesFor(running imageID) (candidates []image, doubt s
 	}
 	switch {
 	case fault != nil && fault.Check == report.ImageNotFound:
-		return nil, "its imageID is not the wanted digest, and the registry no longer has it, " +
+		c.isGone = running.repository() == c.ownRepository
+		return nil, "its imageID is from another repository, which no longer has it, " +
 			"so it may be an old build or another name of the wanted one"
 	case fault != nil:
 		return nil, "its imageID is from another repository, which cannot be read: " + fault.Message

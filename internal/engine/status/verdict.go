@@ -17,8 +17,8 @@ type verdict struct {
 	desired images.DesiredImage
 	// node is the platform of the pod's node, if that is known.
 	node string
-	// pinned is the digest in the container's own image, if it has one.
-	pinned string
+	// spec is the container's own image, which may have a digest.
+	spec imageref.Ref
 	// mayBeInjected is set where the input does not tell whether the policy ever saw the container.
 	mayBeInjected bool
 	// whyFailing says why the kubelet cannot get the image.
@@ -34,13 +34,13 @@ type verdict struct {
 func newVerdict(p *pod, c container, workload desiredWorkload, node string) verdict {
 	v := verdict{
 		running: parseImageID(c.status.ImageID), desired: workload.byContainer[c.Name], node: node,
-		pinned: imageref.Parse(c.Image).Digest, mayBeInjected: p.mayHideInjection(), whyFailing: c.whyFailing(),
+		spec: imageref.Parse(c.Image), mayBeInjected: p.mayHideInjection(), whyFailing: c.whyFailing(),
 	}
 	v.Container = report.Container{
 		Namespace: workload.namespace, Owner: workload.owner, Pod: p.Metadata.Name, Name: c.Name, Image: shown(c.Image),
 		Running: v.running.digest,
 	}
-	v.denial = v.desired.Denials.Of(v.Running, v.pinned)
+	v.denial = v.desired.Denials.Of(v.Running, v.spec.Digest)
 	if v.Running == "" {
 		v.whyNoDigest = c.whyNotStarted()
 	}
@@ -88,9 +88,9 @@ func (v *verdict) askForTag(batch *lookups.Lookups) (fault *report.Fault) {
 func (v *verdict) compare(batch *lookups.Lookups) {
 	state, doubt := report.Unknown, "its spec names no image"
 	v.fault = v.askForTag(batch)
+	builds := comparison{batch: batch, node: v.node, ownRepository: v.spec.Name()}
 	if v.Wanted != "" {
-		wanted := imageref.Ref{Repository: v.desired.Lookup.Repository, Digest: v.Wanted}
-		builds := comparison{batch: batch, wanted: wanted, node: v.node}
+		builds.wanted = imageref.Ref{Repository: v.desired.Lookup.Repository, Digest: v.Wanted}
 		state, doubt = builds.stateOf(v.running)
 		v.fault = builds.fault
 	}
@@ -107,8 +107,11 @@ func (v *verdict) compare(batch *lookups.Lookups) {
 	case v.fault != nil:
 		v.set(report.Unknown, v.fault.Message)
 	// A runtime starts an image by the digest in its spec, whatever name it then reports.
-	case state == report.Current, state == report.Unknown && v.pinned != "" && v.pinned == v.Wanted:
+	case state == report.Current, state == report.Unknown && v.spec.Digest != "" && v.spec.Digest == v.Wanted:
 		v.set(report.Current, "it runs the build that "+source)
+	// A registry that deletes untagged builds leaves nothing else to compare.
+	case builds.isGone:
+		v.set(report.Stale, "its build is gone from its repository, and is not the one that "+source)
 	case state == report.Unknown:
 		v.set(report.Unknown, doubt)
 	default:

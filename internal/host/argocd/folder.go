@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/engine/source"
 	"github.com/pinfloat/pinfloat/internal/host/checkout"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
@@ -30,7 +32,52 @@ type folderRecipe struct {
 	skipped          []string
 }
 
+func newFolderRecipe(folder checkout.Folder, settings directorySettings) (folderRecipe, error) {
+	include, includeErr := compileGlob("include", settings.Include)
+	exclude, excludeErr := compileGlob("exclude", settings.Exclude)
+	return folderRecipe{folder: folder, recurses: settings.Recurse, include: include, exclude: exclude},
+		cmp.Or(includeErr, excludeErr)
+}
+
+// compileGlob returns nil for an empty pattern. As in Argo CD, a star matches slashes too.
+func compileGlob(key, pattern string) (*glob.Pattern, error) {
+	if pattern == "" {
+		return nil, nil
+	}
+	compiled, err := glob.Compile(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a valid glob: %w", key, err)
+	}
+	return compiled, nil
+}
+
 func (f folderRecipe) render(_ context.Context, _ builder, inputs Inputs) error {
+	return f.eachFile(func(name string) error { return f.readFile(inputs, f.folder.Path(name)) })
+}
+
+// firstManifest returns the name of a file that holds an object, among those at any depth that isLeftOut accepts.
+// It is empty if there is none.
+func (f folderRecipe) firstManifest(isLeftOut func(name string) bool) (found string, err error) {
+	f.recurses = true
+	isObject := func(o *manifest.Object) bool { return o.APIVersion != "" && o.Kind != "" && o.Name != "" }
+	err = f.eachFile(func(name string) error {
+		if !isLeftOut(name) {
+			return nil
+		}
+		// A file that cannot be read, such as Jsonnet, may hold objects too.
+		var reader source.Reader
+		if f.readFile(&reader, f.folder.Path(name)) != nil ||
+			reader.Inputs != nil && slices.ContainsFunc(reader.Inputs[0].AllObjects(""), isObject) {
+			found = name
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found, err
+}
+
+// eachFile visits the files that the recipe takes, by their names with slashes.
+func (f folderRecipe) eachFile(visit func(name string) error) error {
 	return fs.WalkDir(os.DirFS(f.folder.Dir()), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -40,7 +87,7 @@ func (f folderRecipe) render(_ context.Context, _ builder, inputs Inputs) error 
 		case entry.IsDir(), !f.takes(name):
 			return nil
 		}
-		return f.readFile(inputs, f.folder.Path(name))
+		return visit(name)
 	})
 }
 

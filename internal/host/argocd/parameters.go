@@ -36,6 +36,10 @@ var Announcements = []Announcement{
 	{"repoURL", "Chart repository", "The HTTP or OCI repository of a chart that is not in Git.", "", "string"},
 	{"chart", "Chart name", "The chart's name in that repository.", "", "string"},
 	{"version", "Chart version", "The chart's version in that repository.", "", "string"},
+	{"recurse", "Read subfolders", "Whether the manifests in a plain folder's subfolders are deployed too.",
+		"boolean", "string"},
+	{"include", "Include files", "A glob of the files to deploy from a plain folder.", "", "string"},
+	{"exclude", "Exclude files", "A glob of the files to leave out of a plain folder.", "", "string"},
 }
 
 type parameters struct {
@@ -45,8 +49,11 @@ type parameters struct {
 	skipCRDs            bool
 	// remote is a chart in a repository, in the terms of a source that names one. It is empty for any other app.
 	remote location
-	// forHelm names the parameters given that only a chart can use.
-	forHelm []string
+	// directory is for a plain folder. statesRecurse tells a false from a parameter that is left out.
+	directory     directorySettings
+	statesRecurse bool
+	// forHelm and forFolder name the parameters given that only a chart can use, or only a plain folder.
+	forHelm, forFolder []string
 }
 
 // given is one of the parameters that an app gives the plugin.
@@ -72,7 +79,11 @@ func parseParameters(all []given) (p parameters, err error) {
 		if slices.Contains(seen, g.Name) {
 			return p, fmt.Errorf("parameter %s is given twice", g.Name)
 		}
-		if seen = append(seen, g.Name); g.Name != "policy" && g.shapes() != nil {
+		switch seen = append(seen, g.Name); {
+		case g.Name == "policy", g.shapes() == nil:
+		case g.Name == "recurse", g.Name == "include", g.Name == "exclude":
+			p.forFolder = append(p.forFolder, g.Name)
+		default:
 			p.forHelm = append(p.forHelm, g.Name)
 		}
 		if err := g.checkShape(); err != nil {
@@ -150,11 +161,24 @@ func (p *parameters) take(g given) (err error) {
 	case "version":
 		p.remote.TargetRevision = text
 	case "skipCrds":
-		if p.skipCRDs, err = strconv.ParseBool(cmp.Or(text, "false")); err != nil {
-			err = fmt.Errorf("%q is not true or false", text)
-		}
+		p.skipCRDs, err = parseBool(text)
+	case "recurse":
+		p.directory.Recurse, err = parseBool(text)
+		p.statesRecurse = text != ""
+	case "include":
+		p.directory.Include = text
+	case "exclude":
+		p.directory.Exclude = text
 	}
 	return err
+}
+
+func parseBool(text string) (bool, error) {
+	value, err := strconv.ParseBool(cmp.Or(text, "false"))
+	if err != nil {
+		return false, fmt.Errorf("%q is not true or false", text)
+	}
+	return value, nil
 }
 
 func checkValueKeys(values map[string]string) error {

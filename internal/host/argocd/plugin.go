@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/host/checkout"
@@ -43,8 +44,8 @@ func openPlugin(folder checkout.Folder, env variables, all []given, hasBasePolic
 		return nil, err
 	}
 	names := p.parameters.policy
-	if len(names) == 0 && !hasBasePolicy {
-		names = policy.DefaultFile(folder.Dir())
+	if name := files.FirstIn(folder.Dir(), policy.DefaultFiles...); len(names) == 0 && !hasBasePolicy && name != "" {
+		names = []string{name}
 	}
 	for _, name := range names {
 		if err := cmp.Or(checkParameterPath(name), folder.MustHold(folder.Path(name))); err != nil {
@@ -66,6 +67,10 @@ func openPlugin(folder checkout.Folder, env variables, all []given, hasBasePolic
 	}
 	return p, nil
 }
+
+// ErrNoPolicy is the error for an app that names the plugin, where neither the app nor the sidecar has a policy.
+var ErrNoPolicy = errors.New("neither the app nor the sidecar has a policy; " +
+	"put pinfloat.yaml in the app's folder, or name a file in the parameter policy")
 
 var errURL = errors.New("a URL is not allowed; put the file in this repository")
 
@@ -96,8 +101,8 @@ func (p *Plugin) LockFile(stated, statedIn string) (string, error) {
 }
 
 // ConfineNamed fails if one of the files that the app's own policy names leaves the repository.
-func (p *Plugin) ConfineNamed(files []policy.NamedFile) error {
-	for _, file := range files {
+func (p *Plugin) ConfineNamed(named []policy.NamedFile) error {
+	for _, file := range named {
 		if !slices.Contains(p.PolicyFiles, file.PolicyFile) {
 			continue
 		}
@@ -130,6 +135,27 @@ func (p *Plugin) hasRemoteChart() bool { return p.parameters.remote != location{
 // fetcher returns the folder of a chart from a repository.
 type fetcher func(context.Context, helm.Remote) (checkout.Folder, error)
 
+// folderRecipe fails if the folder has manifests that would be left out, until the app says what it wants of them.
+// Argo CD would prune their objects.
+func (p *Plugin) folderRecipe() (folderRecipe, error) {
+	found, err := newFolderRecipe(p.folder, p.parameters.directory)
+	// A policy of this run has loaded as one, so it holds no object.
+	found.skipped = p.PolicyFiles
+	if err != nil || p.parameters.statesRecurse && !p.hasRemoteChart() {
+		return found, err
+	}
+	name, err := found.firstManifest(func(name string) bool { return p.hasRemoteChart() || strings.Contains(name, "/") })
+	switch {
+	case name == "":
+		return found, err
+	case p.hasRemoteChart():
+		return found, FolderError{fmt.Errorf("%s holds manifests, and only the chart that repoURL names is deployed; "+
+			"move them to an app of their own, or name them in the parameter exclude", name)}
+	}
+	return found, FolderError{fmt.Errorf("%s holds manifests, and is in a subfolder; give the plugin the parameter "+
+		`{name: recurse, string: "true"} to deploy subfolders, or "false" to leave them out`, name)}
+}
+
 // recipe says how the plugin renders the folder.
 func (p *Plugin) recipe(
 	ctx context.Context, fetch fetcher, cluster helm.Cluster, kustomizeOptions []string,
@@ -139,7 +165,13 @@ func (p *Plugin) recipe(
 	case p.hasRemoteChart() && kind != folderKind:
 		return nil, errors.New("the parameter repoURL names a chart, and this folder has a chart or a kustomization " +
 			"of its own, which would be left out; give the app a folder with only its values, policy and lock file")
+	case kind != folderKind && p.parameters.forFolder != nil:
+		return nil, fmt.Errorf("the parameter %s applies only to a plain folder, and this is a chart or a kustomization",
+			p.parameters.forFolder[0])
 	case p.hasRemoteChart():
+		if _, err := p.folderRecipe(); err != nil {
+			return nil, err
+		}
 		if chart, err = fetch(ctx, p.parameters.remote.remote()); err != nil {
 			return nil, err
 		}
@@ -149,8 +181,7 @@ func (p *Plugin) recipe(
 	case kind == kustomizationKind:
 		return kustomizationRecipe(kustomize.Build{Folder: p.folder, Options: kustomizeOptions}), nil
 	case kind == folderKind:
-		// A policy of this run has loaded as one, so it holds no object.
-		return folderRecipe{folder: p.folder, skipped: p.PolicyFiles}, nil
+		return p.folderRecipe()
 	}
 	// An app outside Argo CD's own namespace is called namespace_name.
 	appName := p.variables[nameVariable]

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
 	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/host/checkout"
@@ -45,7 +44,7 @@ func (s *appSource) recipe(ctx context.Context) (_ recipe, plugin *Plugin, err e
 	case kustomizationKind:
 		found = s.kustomizationRecipe()
 	default:
-		found, err = s.folderRecipe()
+		found, err = newFolderRecipe(s.folder, s.spec.Directory)
 	}
 	return found, nil, err
 }
@@ -191,24 +190,4 @@ func pairs(values map[string]string) (operands []string) {
 		operands = append(operands, key+":"+values[key])
 	}
 	return operands
-}
-
-func (s *appSource) folderRecipe() (recipe, error) {
-	settings := s.spec.Directory
-	include, includeErr := compileGlob("include", settings.Include)
-	exclude, excludeErr := compileGlob("exclude", settings.Exclude)
-	return folderRecipe{folder: s.folder, recurses: settings.Recurse, include: include, exclude: exclude},
-		cmp.Or(includeErr, excludeErr)
-}
-
-// compileGlob returns nil for an empty pattern. As in Argo CD, a star matches slashes too.
-func compileGlob(key, pattern string) (*glob.Pattern, error) {
-	if pattern == "" {
-		return nil, nil
-	}
-	compiled, err := glob.Compile(pattern)
-	if err != nil {
-		return nil, fmt.Errorf("directory.%s is not a valid glob: %w", key, err)
-	}
-	return compiled, nil
 }

@@ -30,11 +30,17 @@ type HelmRelease struct {
 	Doubts []string
 }
 
-// ReadHelmRelease reads an object of that kind, which is in the stream input.
-func ReadHelmRelease(object *manifest.Object, input *source.Input, objects *Objects) (*HelmRelease, error) {
+// ReadSettings reads what an object of that kind says by itself. It never returns nil.
+func ReadSettings(object *manifest.Object) (*HelmRelease, error) {
 	h := &HelmRelease{}
 	spec := object.Node.Get("spec")
-	if err := cmp.Or(release.DecodeStrict(spec.Data(), &h.Spec), release.Decode(spec, &h.Actions)); err != nil {
+	return h, cmp.Or(release.DecodeStrict(spec.Data(), &h.Spec), release.Decode(spec, &h.Actions))
+}
+
+// ReadHelmRelease also finds the objects that it refers to. The object is in the stream input.
+func ReadHelmRelease(object *manifest.Object, input *source.Input, objects *Objects) (*HelmRelease, error) {
+	h, err := ReadSettings(object)
+	if err != nil {
 		return nil, err
 	}
 	h.Name = releaseName(object.Name, h.Spec)
@@ -43,7 +49,6 @@ func ReadHelmRelease(object *manifest.Object, input *source.Input, objects *Obje
 		ref.Namespace = cmp.Or(ref.Namespace, object.Namespace)
 		return objects.find(ref, input)
 	}
-	var err error
 	if h.Chart, err = findChart(h.Spec, find); err != nil {
 		return nil, err
 	}

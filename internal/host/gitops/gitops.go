@@ -92,10 +92,25 @@ type walk struct {
 	done, total int
 }
 
+// HasReleases reports whether the part has an object that deploys others, even of a kind that is never rendered.
+func (p *Part) HasReleases() bool {
+	for i := range p.Inputs {
+		if len(releaseObjects(&p.Inputs[i], p.Namespace)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func releaseObjects(input *source.Input, namespace string) []*manifest.Object {
+	candidates := input.Objects(namespace,
+		manifest.ArgoGroup+"/", manifest.FluxHelmGroup+"/", manifest.FluxKustomizeGroup+"/")
+	return slices.DeleteFunc(candidates, func(object *manifest.Object) bool { return object.ReleaseKind() == "" })
+}
+
 // releasesIn returns those of a stream that the walk renders.
 func (w *walk) releasesIn(input *source.Input, namespace string) []*manifest.Object {
-	candidates := input.Objects(namespace, manifest.ArgoGroup+"/", manifest.FluxHelmGroup+"/")
-	return slices.DeleteFunc(candidates, func(object *manifest.Object) bool {
+	return slices.DeleteFunc(releaseObjects(input, namespace), func(object *manifest.Object) bool {
 		kind := object.ReleaseKind()
 		return kind != manifest.HelmRelease && (kind != manifest.Application || w.Overlay != nil)
 	})

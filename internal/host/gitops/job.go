@@ -124,7 +124,9 @@ func (j *job) isEmpty() bool {
 }
 
 func (j *job) rendering() checks.Rendering {
-	rendering := checks.Rendering{Doubts: j.doubts, IsUnanswered: errors.Is(j.failure, helm.ErrNoAnswer)}
+	rendering := checks.Rendering{
+		Doubts: j.doubts, IsUnanswered: errors.Is(j.failure, helm.ErrNoAnswer), IsRepeat: j.isRepeat,
+	}
 	if j.failure != nil {
 		rendering.Fault = Cause(j.failure)
 	}

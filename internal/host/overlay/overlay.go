@@ -3,6 +3,7 @@
 package overlay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -51,6 +52,9 @@ func (f *File) Make(ctx context.Context, tools *release.Tools, run Run) (finding
 		byPart[one] = &parts[i]
 	}
 	parallel.Each(ctx, parts, func(p *part) { p.read(run.Edited) })
+	if err := cmp.Or(ctx.Err(), f.keepUnrendered(parts, byPart)); err != nil {
+		return nil, err
+	}
 	var secrets []secretValue
 	for i := range parts {
 		secrets = append(secrets, secretValuesIn(parts[i].before)...)

@@ -7,37 +7,49 @@ import (
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/host/flux"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // addRelease gives a HelmRelease of this part the patches for its chart, and ties them to the chart's version.
 func (p *part) addRelease(release *part) {
-	at := slices.IndexFunc(p.objects, func(one *patched) bool {
-		return one.before != nil && one.before.ReleaseKind() == release.Kind &&
-			checks.KeyOf(release.Key.File, one.before) == release.Key
-	})
-	if at < 0 {
+	one := p.releaseAt(release.Key)
+	if one == nil {
 		if release.own != nil {
 			p.refuseWhole(release, "is in a place that Flux never patches, so its chart cannot get the policy's edits")
 		}
 		return
 	}
-	one := p.objects[at]
-	p.testChart(one, release.Flux)
+	p.testChart(one, release.Flux.HelmRelease)
 	if release.own == nil {
 		return
 	}
-	for _, setting := range release.Flux.HookSettings(one.Object) {
-		one.test(setting)
-	}
-	one.postRenderer = release.own
-	one.append(one.Node.Get("spec", "postRenderers"), one.postRenderer)
+	one.addPostRenderer(release.Flux.HelmRelease, release.own)
 	p.noteHooks(one, release)
 	p.noteVariables(one, release)
 }
 
-func (p *part) testChart(one *patched, release *flux.Rendered) {
+// releaseAt returns nil for a HelmRelease that no patch reaches.
+func (p *part) releaseAt(key checks.ReleaseKey) *patched {
+	for _, one := range p.objects {
+		if one.before != nil && one.before.ReleaseKind() == manifest.HelmRelease &&
+			checks.KeyOf(key.File, one.before) == key {
+			return one
+		}
+	}
+	return nil
+}
+
+func (p *patched) addPostRenderer(release *flux.HelmRelease, patches postRenderer) {
+	for _, setting := range release.HookSettings(p.Object) {
+		p.test(setting)
+	}
+	p.postRenderer = patches
+	p.append(p.Node.Get("spec", "postRenderers"), patches)
+}
+
+func (p *part) testChart(one *patched, release *flux.HelmRelease) {
 	holders := []*patched{one}
 	for _, other := range p.objects {
 		if release.IsChartRef(one.Object, other.Object) {

@@ -22,7 +22,7 @@ const (
 const (
 	ArgoGroup          = "argoproj.io"
 	FluxHelmGroup      = "helm.toolkit.fluxcd.io"
-	fluxKustomizeGroup = "kustomize.toolkit.fluxcd.io"
+	FluxKustomizeGroup = "kustomize.toolkit.fluxcd.io"
 )
 
 // ReleaseKind is empty for an object that is no release.
@@ -30,7 +30,7 @@ func (o *Object) ReleaseKind() ReleaseKind {
 	switch kind := ReleaseKind(o.Kind); {
 	case o.Group == ArgoGroup && (kind == Application || kind == ApplicationSet),
 		o.Group == FluxHelmGroup && kind == HelmRelease,
-		o.Group == fluxKustomizeGroup && kind == Kustomization:
+		o.Group == FluxKustomizeGroup && kind == Kustomization:
 		return kind
 	}
 	return ""

@@ -49,7 +49,7 @@ func (n *Node) Set(scalar Value, after string, mark int) error {
 }
 
 // Replace records that the bytes from start to end of the string n become text.
-// Neither the old nor the new text may be empty or hold white space or quotes.
+// The old text must not be empty, and neither may hold white space or quotes.
 func (n *Node) Replace(start, end int, text string, mark int) error {
 	e, err := n.editAt()
 	if err != nil {

@@ -108,6 +108,13 @@ func (p Pattern) Matches(name, tag string) bool {
 	return slices.ContainsFunc(p.choices, func(c choice) bool { return c.repository.Match(name) && c.matchesTag(tag) })
 }
 
+// Singles reports whether the pattern matches a repository by more than wildcards, which every image would fit.
+func (p Pattern) Singles(name string) bool {
+	says := func(part *glob.Pattern) bool { return part != nil && strings.Trim(part.String(), "*/") != "" }
+	return slices.ContainsFunc(p.choices,
+		func(c choice) bool { return c.repository.Match(name) && (says(c.repository) || says(c.tag)) })
+}
+
 // MatchesName ignores the pattern's tag.
 func (p Pattern) MatchesName(name string) bool {
 	return slices.ContainsFunc(p.choices, func(c choice) bool { return c.repository.Match(name) })

@@ -33,8 +33,13 @@ func (t *Track) Former(start string) *Series {
 }
 
 // KeepingVariantOf narrows a former series to the tags that today's rule lets one of them move to. Its name stays.
-func (s Series) KeepingVariantOf(tag string) (Series, error) {
-	variant, err := s.track.From(tag)
+// With keepsRuntime, the tag's last number stays too.
+func (s Series) KeepingVariantOf(tag string, keepsRuntime bool) (Series, error) {
+	read := shapeOf
+	if keepsRuntime {
+		read = shapeOnRuntime
+	}
+	variant, err := s.track.seriesOf(tag, read)
 	if err == nil {
 		s.variant = &variant
 	}

@@ -43,8 +43,9 @@ func (s Series) mayFollow(next, from shape) bool {
 		return false
 	}
 	for i := range min(len(next.core()), len(from.core())) {
-		// A counter grows into such a number by one digit at most.
-		if next.isDateLike(next.start+i) && len(next.core()[i]) > len(from.core()[i])+1 {
+		// A counter grows into such a number by one digit at most. A year may start a project's calendar versions.
+		isCalendar := i == 0 && isYear(next.core()[0]) && len(next.core()) > 1
+		if next.isDateLike(next.start+i) && !isCalendar && len(next.core()[i]) > len(from.core()[i])+1 {
 			return false
 		}
 	}

@@ -11,7 +11,16 @@ func (s *search) sighted() []lock.Sighting {
 	if s.Rule.MinAge == 0 {
 		return nil
 	}
-	return s.refresh.Sightings[s.entry().Key()]
+	sighted := slices.Clone(s.refresh.Sightings[s.entry().Key()])
+	// A clock that runs under an earlier key goes on under the new one.
+	for _, other := range s.others {
+		for _, sighting := range s.refresh.Sightings[other.Key()] {
+			if !slices.ContainsFunc(sighted, func(known lock.Sighting) bool { return known.Tag == sighting.Tag }) {
+				sighted = append(sighted, sighting)
+			}
+		}
+	}
+	return sighted
 }
 
 // mustWait records that a tag holds a digest now, and reports whether it has not done so for minAge yet.
@@ -49,10 +58,11 @@ func (s *search) mustWait(tag, digest string) bool {
 // tag that the chart has moved to, and for a step back from a denied build.
 func (s *search) isUpdate(tag, digest string) bool {
 	switch {
-	case s.locked.Digest == "", tag == s.locked.Tag && digest == s.locked.Digest:
+	case s.locked.Digest == "" && s.others == nil, tag == s.locked.Tag && digest == s.locked.Digest:
 		return false
-	case !s.fits(s.locked.Tag):
-		return tag != s.Tag
+	case s.current().Digest == "":
+		// A tag below the chart's is a candidate only where the chart's is denied.
+		return tag != s.Tag && !s.Series.IsBelow(tag, s.Tag)
 	}
 	return s.Series == nil || !s.Series.IsAbove(s.locked.Tag, tag)
 }

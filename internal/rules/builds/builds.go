@@ -27,6 +27,8 @@ type Want struct {
 	Series *tags.Series
 	// Former is the series that a lock file may hold the entry under, from an earlier rule for variants. It may be nil.
 	Former *tags.Series
+	// OnRuntime takes the place of Series once the tag's last number is known to be a runtime. It may be nil.
+	OnRuntime *tags.Series
 	// Untrackable is set where only such an entry can serve, and cannot move.
 	Untrackable *report.Fault
 	Rule        *policy.ImageRule
@@ -39,6 +41,9 @@ type Want struct {
 
 	// locked is the lock file's entry, if it has one. It may not fit.
 	locked lock.Entry
+	// others holds the repository's entries, if the file lacks the want's key. With isNew, locked is one of those.
+	others []lock.Entry
+	isNew  bool
 	// formerKey is set where the file has that entry under Former's name.
 	formerKey string
 	// started is the want before a lock file narrowed it to the variant that its entry has moved to, or nil.
@@ -138,6 +143,9 @@ func (w Want) fits(tag string) bool {
 // in returns the want with its entry in a lock file. An entry under its series' former name serves
 // until lock carries it over. One that has left its variant keeps that name, and stays in its own variant.
 func (w Want) in(entries lock.Entries) Want {
+	if w.OnRuntime != nil && entries[lock.Entry{Repository: w.Repository, Series: w.OnRuntime.String()}.Key()].Digest != "" {
+		w.Series = w.OnRuntime
+	}
 	own := w.entry()
 	w.locked = entries[own.Key()]
 	if w.Former == nil || w.Series.Has(w.locked.Tag) {
@@ -153,7 +161,7 @@ func (w Want) in(entries lock.Entries) Want {
 		w.locked.Series = own.Series
 	case asFormer.fits(former.Tag):
 		w.started = new(w)
-		series, err := w.Former.KeepingVariantOf(former.Tag)
+		series, err := w.Former.KeepingVariantOf(former.Tag, w.Series == w.OnRuntime)
 		if err != nil {
 			w.Untrackable = Untrackable(former.Tag, err, w.Rule)
 		}

@@ -2,7 +2,6 @@ package builds
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/config/lock"
@@ -24,11 +23,29 @@ type LockFile struct {
 func NewLockFile(entries lock.Entries) LockFile {
 	file := LockFile{Entries: entries, byRepository: map[string][]lock.Entry{}}
 	for _, entry := range entries {
-		if entry.Series != "" {
-			file.byRepository[entry.Repository] = append(file.byRepository[entry.Repository], entry)
-		}
+		file.byRepository[entry.Repository] = append(file.byRepository[entry.Repository], entry)
+	}
+	for _, own := range file.byRepository {
+		slices.SortFunc(own, func(a, b lock.Entry) int { return cmp.Compare(a.Key(), b.Key()) })
 	}
 	return file
+}
+
+// withPredecessor lets a want whose key is new go on from the repository's other entries, as after a chart
+// bump or a wider track. The highest of them that fits counts as its locked build.
+func (f LockFile) withPredecessor(want Want) Want {
+	if want.locked.Digest != "" {
+		return want
+	}
+	want.others = f.byRepository[want.Repository]
+	for _, entry := range want.others {
+		isHigher := want.locked.Digest == "" || want.Series != nil && want.Series.IsAbove(entry.Tag, want.locked.Tag)
+		if want.fits(entry.Tag) && isHigher {
+			want.locked, want.isNew = entry, true
+			want.locked.Series = want.entry().Series
+		}
+	}
+	return want
 }
 
 // serves reports whether the entry that a want has in this file will do.
@@ -43,7 +60,7 @@ func (f LockFile) Has(want Want) bool { return want.in(f.Entries).locked.Digest 
 // Holds reports whether any entry gives a tag this digest.
 func (f LockFile) Holds(repository, tag, digest string) bool {
 	isSame := lock.Entry{Tag: tag, Digest: digest}.IsSameBuild
-	return f.Entries.Digest(repository, tag) == digest || slices.ContainsFunc(f.byRepository[repository], isSame)
+	return slices.ContainsFunc(f.byRepository[repository], isSame)
 }
 
 // otherLockFile is the source for lock --from.
@@ -53,12 +70,7 @@ type otherLockFile struct {
 }
 
 func newOtherLockFile(refresh lock.Refresh) otherLockFile {
-	other := otherLockFile{refresh, map[string][]lock.Entry{}}
-	for _, key := range slices.Sorted(maps.Keys(refresh.From.Entries)) {
-		entry := refresh.From.Entries[key]
-		other.byRepository[entry.Repository] = append(other.byRepository[entry.Repository], entry)
-	}
-	return other
+	return otherLockFile{refresh, NewLockFile(refresh.From.Entries).byRepository}
 }
 
 // Find takes the entry with the same key. Two environments may track differently, so

@@ -2,6 +2,7 @@ package builds
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/config/lock"
@@ -105,6 +106,10 @@ func (s *search) withoutCandidate() (Build, *report.Fault) {
 	switch {
 	case current.Digest != "" && (s.Waiting != nil || s.isCurrentTagDenied):
 		return Build{Entry: current, Search: &s.Search}, nil
+	case s.Waiting != nil && s.refused.Digest == "" && s.denied.Tag == "":
+		return Build{Search: &s.Search}, &report.Fault{Check: report.LockMissing, Message: fmt.Sprintf(
+			"has no locked build in %s, and %s waits for minAge; to take it at once, add --only %s --now",
+			s.entry().Series, s.Waiting[0].Tag, s.Repository)}
 	case s.refused.Digest != "":
 		return s.lastResort(s.refused), nil
 	case s.denied.Tag == "":

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/oci/tags"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -71,12 +72,20 @@ func (s Sources) LockedOnly() Sources {
 	return Sources{Locked: s.Locked, missing: unknown{}, isOffline: true}
 }
 
+// Current is Find for a build that a render would take now. It adds nothing to the lock file.
+func (s Sources) Current(want Want, batch *lookups.Lookups) (Build, *report.Fault) {
+	if !want.IsLive() {
+		s = s.LockedOnly()
+	}
+	return s.Find(want, batch)
+}
+
 // Find asks the source whose turn it is. Its build names the want's entry, even with a fault.
 func (s Sources) Find(want Want, batch *lookups.Lookups) (build Build, fault *report.Fault) {
 	if want.IsLive() && !s.isOffline {
 		return cmp.Or[Source](s.live, &registry{}).Find(want, batch)
 	}
-	want = want.in(s.Locked.Entries)
+	want = s.withEntry(want, batch)
 	build, fault = s.findUnlessLive(want, batch)
 	if build.Repository == "" {
 		build.Entry = want.current().WithDigest("")
@@ -98,9 +107,30 @@ func (s Sources) Find(want Want, batch *lookups.Lookups) (build Build, fault *re
 	return build, fault
 }
 
+// withEntry returns the want with its entry in the lock file. If the registry is to be asked, it also adds what
+// that search must know: whether the tag ends in a runtime, and what the file has under the repository's other keys.
+func (s Sources) withEntry(start Want, batch *lookups.Lookups) Want {
+	want := start.in(s.Locked.Entries)
+	if _, asksRegistry := s.missing.(*registry); !asksRegistry || s.isServed(want) {
+		return want
+	}
+	if start.OnRuntime != nil && want.Series != start.OnRuntime {
+		// The search asks for the same list, and reports any fault.
+		if listed, _ := batch.Tags(want.LookupName); tags.HasRuntimeAlias(listed, start.Tag) {
+			start.Series = start.OnRuntime
+			want = start.in(s.Locked.Entries)
+		}
+	}
+	return s.Locked.withPredecessor(want)
+}
+
+func (s Sources) isServed(want Want) bool {
+	return s.Locked.serves(want) && !want.isNew && !s.refresh.Covers(want.locked)
+}
+
 func (s Sources) findUnlessLive(want Want, batch *lookups.Lookups) (Build, *report.Fault) {
 	switch {
-	case s.Locked.serves(want) && !s.refresh.Covers(want.locked):
+	case s.isServed(want):
 		return Build{Entry: want.locked}, nil
 	case s.missing == nil:
 		return Build{}, want.missing("and no lock file is given")

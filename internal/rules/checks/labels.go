@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"strings"
+
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
@@ -12,6 +14,10 @@ import (
 func Labels(r *object.Context) {
 	for _, labels := range labelMaps(r.Object) {
 		for _, label := range labels.Result().Fields() {
+			// Flux's postBuild fills such a variable in after pinfloat has run.
+			if strings.Contains(label.Key()+label.Text(), "${") {
+				continue
+			}
 			if fault := labelFault(label); fault != "" {
 				r.Report(report.LabelValid, object.At{Node: label}, "the API server refuses the label %s: %s",
 					r.Path(label), fault)

@@ -24,6 +24,10 @@ type Rendering struct {
 	// Fault is why the release, or a part of it, is missing from the run. IsUnanswered says that a retry may help.
 	Fault        string
 	IsUnanswered bool
+	// IsRepeat is set where another object of the run is the same release.
+	IsRepeat bool
+	// isNeverRendered is set for a kind that pinfloat does not follow.
+	isNeverRendered bool
 	// Doubts are sentences that say why the host may deploy something else.
 	Doubts []string
 	// Unwatched lists the policy and lock files of a plugin app whose commits Argo CD would not render.
@@ -37,14 +41,14 @@ type Renderings map[ReleaseKey]Rendering
 func (all Renderings) Of(r *object.Context) Rendering {
 	switch r.ReleaseKind() {
 	case manifest.ApplicationSet:
-		return Rendering{Fault: "pinfloat expands no ApplicationSet; pipe its Applications in, from: " +
+		return Rendering{isNeverRendered: true, Fault: "pinfloat expands no ApplicationSet; pipe its Applications in, from: " +
 			"argocd appset generate FILE -o json | jq '[.] | flatten[]'"}
 	case manifest.Kustomization:
-		return Rendering{Fault: "pinfloat follows no Flux Kustomization; pipe its objects in, from: " +
+		return Rendering{isNeverRendered: true, Fault: "pinfloat follows no Flux Kustomization; pipe its objects in, from: " +
 			"flux build kustomization NAME --path FOLDER --kustomization-file FILE --dry-run"}
 	}
 	if all == nil {
-		return Rendering{Fault: "pass --render"}
+		return Rendering{Fault: "leave out --render=false"}
 	}
 	if rendering, isKnown := all[KeyOf(r.Log.File, r.Object)]; isKnown {
 		return rendering
@@ -55,7 +59,7 @@ func (all Renderings) Of(r *object.Context) Rendering {
 // BeyondOverlay notes a release that an overlay cannot patch.
 func BeyondOverlay(r *object.Context) {
 	r.Note(report.ReleaseNotRendered, object.At{Node: r.Node}, "deploys objects that this overlay does not reach; "+
-		"give them an overlay or pinfloat's plugin of their own, and judge them with pinfloat check --render")
+		"give them an overlay or pinfloat's plugin of their own, and judge them with pinfloat check")
 }
 
 // GeneratePaths reports an app that Argo CD would not render again after a commit to its policy or lock file.
@@ -66,6 +70,12 @@ func GeneratePaths(r *object.Context, rendering Rendering) {
 				"old images; add this to the annotation: ;%s",
 			strings.Join(rendering.Unwatched, " and "), strings.Join(rendering.Unwatched, ";"))
 	}
+}
+
+// HidesImages reports a release that may use lock entries which the run does not see. No severity or exemption
+// changes that for one that failed, since the next run may render it again.
+func HidesImages(r *object.Context, rendering Rendering) bool {
+	return rendering.Fault != "" && (!rendering.isNeverRendered || !r.IsObjectExempt(report.ReleaseNotRendered))
 }
 
 // Release reports a release whose objects the run lacks, or may have otherwise than its host.
@@ -79,8 +89,8 @@ func Release(r *object.Context, rendering Rendering, wasAsked bool) (fails bool)
 		return false
 	}
 	severity := r.Policy.Severity(report.ReleaseNotRendered)
-	if _, isStated := r.Policy.Checks[report.ReleaseNotRendered]; wasAsked && !isStated {
-		severity = report.Error
+	if !wasAsked {
+		severity = r.Policy.SeverityOr(report.ReleaseNotRendered, report.Note)
 	}
 	isReported := r.ReportAs(severity, report.ReleaseNotRendered, at,
 		"is not rendered, so what it deploys is not checked: %s", rendering.Fault)

@@ -150,10 +150,16 @@ func (s *blockScanner) takeWord(w word) {
 		isCode := strings.HasSuffix(s.text[:w.start], " = ") || strings.HasPrefix(s.text[w.end:], `"{`)
 		block.Settings[len(block.Settings)-1] = Setting{
 			Name: s.key, Value: strings.TrimRight(w.String(), "."), Start: w.start, isCode: isCode,
+			IsUnquoted: !isQuotedAt(s.text, w.start), isReused: mentionsVersion(s.key) && w.isJoinedLater(),
 		}
 	}
 	s.key = ""
 	s.awaitsValue = false
+}
+
+func mentionsVersion(key string) bool {
+	key = strings.ToLower(key)
+	return strings.HasSuffix(key, "tag") || strings.HasSuffix(key, "version")
 }
 
 func (w word) isKey() bool {

@@ -131,6 +131,15 @@ func (m meaning) has(words ...string) bool { return containsAny(m.words, words) 
 
 func (m meaning) saysImage() bool { return m.role == imageRole || m.has(imageWords...) }
 
+// isHostOfImages reports a setting such as JOB_IMAGE_HOST. Pictures have hosts too, so its value must tell.
+func (m meaning) isHostOfImages(value string) bool {
+	if m.role != noRole || !slices.Contains([]string{"host", "domain", "server"}, m.word) || !m.saysImage() {
+		return false
+	}
+	host := hostOf(value)
+	return host != "" && (hasRegistryInPath(value) || resemblesRegistry(host) && !servesPictures(host))
+}
+
 // isGeneral reports a name that is about no image in particular.
 func (m meaning) isGeneral() bool {
 	return m.stem == "" || m.stem == "global" || m.stem == "default" || m.stem == "system default"

@@ -25,8 +25,11 @@ type Found struct {
 	IsJoined bool
 	// IsPossible is set for what may as well be no image.
 	IsPossible bool
-	// Block is the one that it stands in.
+	// Block is the one that it stands in, and Name what it is called there.
 	Block *Block
+	Name  string
+	// Pieces is nil unless the names of the block's settings gave the image away.
+	Pieces *Image
 }
 
 // Range is some bytes of a string.
@@ -152,6 +155,7 @@ func (b *Block) Found(image Image) Found {
 	}
 	found := Found{
 		Range: rangeOf(image.Head), Rest: rangeOf(image.Rest), Form: image.Form, IsPossible: image.IsPossible, Block: b,
+		Name: b.Settings[image.Head].Name, Pieces: &image,
 	}
 	found.IsLoose = image.Form == Whole
 	if image.Form != Whole {

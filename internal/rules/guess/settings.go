@@ -18,6 +18,10 @@ type Setting struct {
 	unescaped string
 	// isCode is set for an unquoted value after " = ", which may be a program's variable, and for the f of f"{x}".
 	isCode bool
+	// IsUnquoted is set for a value inside a text that has no quotes there.
+	IsUnquoted bool
+	// isReused is set where an alias or a script takes the same bytes for something else too.
+	isReused bool
 }
 
 // Block is the settings that stand together, under the name Parent.
@@ -27,9 +31,13 @@ type Block struct {
 	Settings []Setting
 	// Outer is the block around this one, or nil.
 	Outer *Block
+	// HoldsVariables is set for variables and flags, which are not about one thing as a map's fields are.
+	HoldsVariables bool
 	// isEmbedded is set for a block that was read from a text.
 	isEmbedded bool
 	registry   Registry
+	// versionFields is filled when it is first needed.
+	versionFields map[string][]int
 }
 
 // Registry says what is known of a setting such as global.imageRegistry, which may complete a name that has no host.
@@ -85,6 +93,8 @@ type Image struct {
 	Tag, Digest, PullPolicy int
 	// IsPossible is set where the names leave doubt.
 	IsPossible bool
+	// HasOwnVersion is set where a rule can write the tag and the digest, and no other image shares them.
+	HasOwnVersion bool
 }
 
 // Images returns the block's images that a search of each text leaves out: those without a tag,
@@ -112,6 +122,7 @@ func (b *Block) Images() (images []Image) {
 			images = append(images, image)
 		}
 	}
+	r.markOwnVersions(images)
 	return images
 }
 
@@ -142,6 +153,9 @@ func (b *Block) Text(setting int) string {
 func (b *Block) Version(image Image) (tag, digest string) {
 	tag, digest, _ = strings.Cut(b.Text(image.Tag), "@")
 	digest = cmp.Or(b.Text(image.Digest), digest, tag)
+	if b.Text(image.Digest) != "" && b.HasBareDigest(image) {
+		digest = "sha256:" + digest
+	}
 	if !imageref.IsDigest(digest) {
 		digest = ""
 	}
@@ -203,6 +217,9 @@ func (b *Block) read() *reading {
 	r := &reading{Block: b, names: make([]meaning, len(b.Settings)), byPiece: map[piece]int{}}
 	for i, setting := range b.Settings {
 		name := readName(setting.Name, b.Parent)
+		if name.isHostOfImages(b.Text(i)) {
+			name.role = registryRole
+		}
 		r.names[i] = name
 		r.isAboutSource = r.isAboutSource ||
 			slices.Contains([]string{"chart", "branch", "commit", "revision", "targetRevision"}, setting.Name)
@@ -230,6 +247,11 @@ func (r *reading) readNameAsRest() {
 // beside returns the setting with this role that belongs to the same image as setting i.
 func (r *reading) beside(i int, wanted role) int {
 	if other, ok := r.byPiece[piece{r.names[i].stem, wanted}]; ok && other != i {
+		return other
+	}
+	// Seldon Core has defaultImageVersion beside image.
+	other, ok := r.byPiece[piece{"default", wanted}]
+	if ok && wanted == tagRole && r.names[i].stem == "" && r.names[other].saysImage() {
 		return other
 	}
 	return None

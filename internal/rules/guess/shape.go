@@ -108,6 +108,12 @@ func resemblesRegistry(host string) bool {
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(host, sign) })
 }
 
+// servesPictures reports a host such as cdn.example.com or images.example.com.
+func servesPictures(host string) bool {
+	first, _, _ := strings.Cut(host, ".")
+	return slices.Contains([]string{"cdn", "static", "assets", "media", "photos", "img", "image", "images"}, first)
+}
+
 // hasRegistryInPath reports a name that a mirror has moved, such as mirror.example/quay.io/acme.
 func hasRegistryInPath(text string) bool {
 	return slices.ContainsFunc(strings.Split(text, "/"), isRegistry)

@@ -20,7 +20,24 @@ func parseBlocks(text Setting, outer *Block) (blocks []*Block, ok bool) {
 		}
 		p.read(tree.Root(), "", outer)
 	}
+	if strings.Contains(text.Value, "*") {
+		markAliased(p.blocks)
+	}
 	return p.blocks, p.blocks != nil && !p.hasOddKey
+}
+
+// markAliased marks the values that stand once in the text, and that an alias or a merge key gives to several keys.
+func markAliased(blocks []*Block) {
+	first := map[int]*Setting{}
+	for _, block := range blocks {
+		for i := range block.Settings {
+			setting := &block.Settings[i]
+			if earlier := first[setting.Start]; earlier != nil {
+				earlier.isReused, setting.isReused = true, true
+			}
+			first[setting.Start] = setting
+		}
+	}
 }
 
 type blockParser struct {
@@ -56,6 +73,7 @@ func (p *blockParser) read(n *yamledit.Node, name string, outer *Block) {
 		// A list of variables is one block.
 		case value.IsScalar() && item.TextOf("name") != "" && len(item.Fields()) == 2:
 			block.Settings = append(block.Settings, p.setting(item.TextOf("name"), value))
+			block.HoldsVariables = true
 		default:
 			p.read(item, name, outer)
 		}
@@ -70,6 +88,7 @@ func (p *blockParser) read(n *yamledit.Node, name string, outer *Block) {
 func (p *blockParser) setting(name string, scalar *yamledit.Node) Setting {
 	at := scalar.Written()
 	setting := Setting{Name: name, Value: p.text.Value[at.Start:at.End], Start: p.text.Start + at.Start}
+	setting.IsUnquoted = !isQuotedAt(p.text.Value, at.Start)
 	if strings.ContainsAny(setting.Value, " \n") {
 		if p.seen[at.Start] {
 			return Setting{Name: name}

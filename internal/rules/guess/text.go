@@ -32,7 +32,7 @@ func inWords(text Setting, block *Block) (all []Found) {
 			w.name, w.isEmbedded = text.Name, block.isEmbedded
 			if found, ok := w.image(); ok && !followsRulingName(text.Value, found.Range) {
 				found.Range = Range{text.Start + found.Start, text.Start + found.End}
-				found.Block = block
+				found.Block, found.Name = block, w.fullName()
 				all = append(all, found)
 			}
 		}
@@ -75,12 +75,21 @@ type word struct {
 
 func (w word) String() string { return w.text[w.start:w.end] }
 
+// fullName is the name of the whole text, and then the key just before the word, as in 3.9.0=image.
+func (w word) fullName() string {
+	if key, separator := cutKey(w.text[:w.start]); strings.ContainsAny(separator, "=:>") {
+		return w.name + " " + key
+	}
+	return w.name
+}
+
 // dockerScheme starts a reference for skopeo, KubeVirt and others. A mirror may not suit the program that reads it.
 const dockerScheme = "docker://"
 
 func (w word) image() (found Found, ok bool) {
 	isOpen := w.isContinued()
-	if !isOpen && !strings.Contains(strings.TrimRight(w.String(), ":"), ":") {
+	hasEmptyTag := strings.HasSuffix(w.String(), ":") && strings.Contains(w.String(), "/")
+	if !isOpen && !hasEmptyTag && !strings.Contains(strings.TrimRight(w.String(), ":"), ":") {
 		return found, false
 	}
 	w.start += w.leadLength()
@@ -107,6 +116,10 @@ func (w word) image() (found Found, ok bool) {
 		found.IsLoose = true
 	case mayBeOnHub(reference):
 		found.IsPossible = true
+	// An unset value may have left the tag empty, unless the program adds it.
+	case isCalledImage && hasEmptyTag && !isFile(reference) && imageref.IsRepository(reference):
+		found.Form = Repository
+		return found, true
 	default:
 		return found, false
 	}

@@ -100,9 +100,21 @@ func (r *reading) withHost(image Image, host string) (Image, verdict) {
 	}
 	// Services, backups and packages have registries, repositories and versions too.
 	hasTag := image.Tag != None && r.names[image.Tag].word == "tag"
+	if !hasTag && !hasRegistryInPath(text) && name.mayBePicturesAt(host) {
+		return image, possible
+	}
 	isOfImages := name.saysImage() || name.has("docker", "container", "oci") || hasTag ||
 		name.role == registryRole && name.isGeneral()
 	return image, verdictOf(isOfImages || resemblesRegistry(host) || hasRegistryInPath(text), true)
+}
+
+// mayBePicturesAt reports a setting such as IMAGE_PATH=cdn.example.com/photos, where only the word image hints at one.
+func (m meaning) mayBePicturesAt(host string) bool {
+	if m.has("registry", "repository", "repo", "docker", "container", "oci") {
+		return false
+	}
+	isOfFiles := m.has("path", "prefix", "base") || m.has(pictureWords...)
+	return servesPictures(host) || isOfFiles && !resemblesRegistry(host)
 }
 
 // isImageHost reports whether a host alone is a prefix of images. It is as often there for a login.
@@ -114,7 +126,7 @@ func (r *reading) isImageHost(name meaning, host string) bool {
 	if isRegistry(host) {
 		return name.saysImage() || name.has("container") || name.word == "hub" || isOfWholeObject
 	}
-	return name.saysImage() && !name.has("url", "uri")
+	return name.saysImage() && !name.has("url", "uri") && !name.mayBePicturesAt(host)
 }
 
 // hasLoginFor reports a setting such as X_REGISTRY_PASSWORD beside X_REGISTRY.
@@ -126,11 +138,11 @@ func (r *reading) hasLoginFor(registry meaning) bool {
 }
 
 var (
+	pictureWords = []string{"logo", "icon", "background", "banner", "avatar", "static", "assets"}
 	// otherImageWords belong to pictures, to database rows, and to the images of disks and machines.
-	otherImageWords = []string{
-		"logo", "icon", "background", "banner", "avatar", "static", "assets", "img", "images", "row",
-		"os", "vm", "boot", "disk", "machine", "node", "source", "initialize", "cloud", "family",
-	}
+	otherImageWords = append([]string{
+		"img", "images", "row", "os", "vm", "boot", "disk", "machine", "node", "source", "initialize", "cloud", "family",
+	}, pictureWords...)
 	// settingWords are values that choose a behaviour, as under alwaysPullImage.
 	settingWords = []string{
 		"true", "false", "yes", "no", "on", "off", "null", "nil", "none", "auto", "default", "enabled", "disabled",

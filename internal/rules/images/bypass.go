@@ -84,7 +84,7 @@ func (rules *Rules) PlanBypassed(
 		d := &p.images[i]
 		d.Decision = rules.AsWritten(request)
 		p.reportFault(d)
-		if unmet := p.unmet(&wanted.Decision); unmet != "" {
+		if unmet := p.unmet(&wanted.Decision, bypass); unmet != "" {
 			p.reportWritten(bypass.check, d, bypass.cause+", so "+unmet+"; "+bypass.cure)
 		} else if d.Result != "" && wanted.Result != "" {
 			// The rule holds already, and still has a say in the checks.
@@ -97,8 +97,23 @@ func (rules *Rules) PlanBypassed(
 	return p
 }
 
+// WarnOfHelm3 reports what a hook would go without under Helm 3, for a check that is not told its host.
+func (p *Plan) WarnOfHelm3() {
+	severity := p.Policy.Severity(report.HookNotRewritten)
+	if severity == report.Error {
+		severity = report.Warn
+	}
+	for i := range p.images {
+		d := &p.images[i]
+		if unmet := p.unmet(&d.Decision, Helm3Hook); unmet != "" && d.Result != "" {
+			p.reportWrittenAs(severity, report.HookNotRewritten, d,
+				Helm3Hook.cause+", so there "+unmet+"; name your host, as with --host helm3 or --host helm4")
+		}
+	}
+}
+
 // unmet says what the decision would change, or is empty.
-func (p *Plan) unmet(d *Decision) string {
+func (p *Plan) unmet(d *Decision, bypass *Bypass) string {
 	switch {
 	case d.Rule != nil && d.Result == "":
 		return fmt.Sprintf("the rule at %s is not applied", d.Rule.Origin)
@@ -111,7 +126,7 @@ func (p *Plan) unmet(d *Decision) string {
 	case d.Result != d.Field.Reference:
 		return fmt.Sprintf("the policy at %s does not make it %s", d.describeCauses(), d.Result)
 	// A hook is created anew at each upgrade, so it needs nothing to roll it.
-	case p.bypass.ForHooks != "":
+	case bypass.ForHooks != "":
 	case d.LacksBuild && !d.Field.ChangesTag:
 		return fmt.Sprintf("the rule at %s, whose entry the lock file lacks, is not applied", d.Rule.Origin)
 	case d.lacksRollEntry():

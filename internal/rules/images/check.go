@@ -27,7 +27,7 @@ func (p *Plan) checkFinal(d *image) {
 	case d.LacksBuild:
 	case floats && !d.Rule.RollOnChange && field.IsOwn && runs == policy.RunsAlways:
 		say(report.FloatNoRollout, "floats, but a new push will not deploy; set rollOnChange: true at "+
-			d.Rule.Origin.String()+p.andItsOtherUses(d))
+			d.Rule.Origin.String()+p.andItsOtherUses(d)+p.andItsUseWithoutTag(d))
 	case floats && d.Rule.RollOnChange && !d.rolls() && runs != policy.RunsOnce:
 		say(report.FloatNoRollout, "has no pod template here for rollOnChange to annotate, "+
 			"so a new push will not deploy; "+p.pinAdvice(d))
@@ -59,9 +59,7 @@ func (p *Plan) checkOverrides(d *image) {
 		isReplaced := d.Written.Digest != "" && d.Build.Digest != "" && d.Ref.Digest == d.Build.Digest &&
 			d.Ref.Digest != d.Written.Digest
 		if isReplaced && rule.ChartDigest == "" {
-			p.reportWritten(report.ChartDigest, d, fmt.Sprintf("has its digest replaced with %s by the rule at %s; "+
-				"give the rule chartDigest: keep if the vendor meant that pin, "+
-				"or chartDigest: replace if it is a stale default", d.Ref.Digest, rule.Origin))
+			p.reportChartDigest(d)
 		}
 	case !tags.IsLower(d.Ref.Tag, d.Written.Tag):
 	case rule.Track != nil:
@@ -73,6 +71,20 @@ func (p *Plan) checkOverrides(d *image) {
 			"is taken back to %s by the rule at %s; if the chart has moved on, raise or remove the rule's tag",
 			rule.Tag, rule.OriginOf("tag")))
 	}
+}
+
+// reportChartDigest fails only a rule for every image, since that may have met a pin which a vendor meant.
+func (p *Plan) reportChartDigest(d *image) {
+	severity, verb := p.Policy.Severity(report.ChartDigest), "would have"
+	if d.isNamedByRule() {
+		severity = p.Policy.SeverityOr(report.ChartDigest, report.Note)
+	}
+	if severity != report.Error {
+		verb = "has"
+	}
+	p.reportWrittenAs(severity, report.ChartDigest, d, fmt.Sprintf("%s its digest replaced with %s by the rule at %s; "+
+		"give the rule chartDigest: keep if the vendor meant that pin, or chartDigest: replace if it is a stale default",
+		verb, d.Ref.Digest, d.Rule.Origin))
 }
 
 // checkPinned reports a final image without a digest. A prefix is no image, so it is left out.

@@ -39,7 +39,24 @@ func (dc *Decider) takeRule(d *Decision, index int, routes []mirror.Route) {
 	default:
 		d.Rule = &dc.policy.Images[index]
 		d.routes = routes
+		dc.keepOwnTag(d)
 	}
+}
+
+// isNamedByRule reports whether the decision's rule is for this image in particular, and not for every image.
+func (d *Decision) isNamedByRule() bool {
+	prefix, isPrefix := cutAnyName(d.readings[0].Source)
+	return slices.ContainsFunc(d.Rule.Match, func(pattern imageref.Pattern) bool {
+		// A host alone says nothing of which repositories its program pulls.
+		if isPrefix && strings.Contains(prefix, "/") && isUnderPrefix(pattern.Repositories(), prefix) {
+			return true
+		}
+		return slices.ContainsFunc(d.readings, func(route mirror.Route) bool { return pattern.Singles(route.Source) })
+	})
+}
+
+func isUnderPrefix(repositories []string, prefix string) bool {
+	return slices.ContainsFunc(repositories, func(name string) bool { return strings.HasPrefix(name, prefix+"/") })
 }
 
 // isSelectedBy takes the answer for an object whose name an earlier pass has
@@ -72,10 +89,9 @@ func (d *Decision) matchingRoutes(rule *policy.ImageRule) (matching []mirror.Rou
 			matching = append(matching, route)
 		}
 	}
-	if prefix, isPrefix := strings.CutSuffix(d.readings[0].Source, anyName); isPrefix && matching == nil {
+	if prefix, isPrefix := cutAnyName(d.readings[0].Source); isPrefix && matching == nil {
 		// A prefix stands for every repository under it.
-		if slices.ContainsFunc(rule.Match.Repositories(),
-			func(name string) bool { return strings.HasPrefix(name, prefix+"/") }) {
+		if isUnderPrefix(rule.Match.Repositories(), prefix) {
 			return d.readings
 		}
 	}

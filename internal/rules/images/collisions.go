@@ -65,24 +65,18 @@ func (r *renames) add(key renaming, next renamed) {
 	}
 }
 
-// Collisions reports each repository that ends up with the name that another one got. Those whose
-// copies would overwrite each other in a mirror are errors, unless the policy sets the check.
-func (rules *Rules) Collisions(pairs []report.Pair) (findings []report.Finding) {
+// Collisions reports each repository that ends up with the name that another one got.
+func (rules *Rules) Collisions() (findings []report.Finding) {
 	all := rules.renames.first
 	keys := slices.SortedFunc(maps.Keys(all),
 		func(a, b renaming) int { return comparePlaces(all[a].place, all[b].place) })
-	overwritten := overwrittenRepositories(pairs)
-	_, isStated := rules.policy.Checks[report.ImageCollision]
+	severity := rules.policy.Severity(report.ImageCollision)
 	firstSource := map[string]string{}
 	for _, key := range keys {
 		other, isTaken := firstSource[key.to]
 		if !isTaken {
 			firstSource[key.to] = key.from
 			continue
-		}
-		severity := rules.policy.Severity(report.ImageCollision)
-		if overwritten[key.to] && !isStated {
-			severity = report.Error
 		}
 		findings = append(findings, report.Finding{
 			Check: report.ImageCollision, Severity: severity, Message: key.collision(other, all[key]),

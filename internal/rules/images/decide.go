@@ -26,6 +26,8 @@ type Decider struct {
 	mirrors mirror.Table
 	// enforcedMirrors are those of the enforced layer alone, which its signatures and deny entries go by.
 	enforcedMirrors mirror.Table
+	// Guessed reads the whole input for the versions that its guesses hold. It may be nil.
+	Guessed func() locate.Versions
 }
 
 // NewDecider prepares a policy for one run.
@@ -71,7 +73,7 @@ func (dc *Decider) AsWritten(request Request) Decision {
 // It asks no registry, and takes an entry that may select the image for one that does.
 func (dc *Decider) IfReached(request Request) Decision {
 	reached := *request.Field
-	reached.Suspicion, reached.ManagedBy, reached.Form = nil, "", guess.Whole
+	reached.Suspicion, reached.Guess, reached.ManagedBy, reached.Form = nil, nil, "", guess.Whole
 	reached.Reference = wholeReference(request.Field).String()
 	reached.TagUnknown = reached.TagUnknown || request.Field.Form != guess.Whole
 	request.Field = &reached
@@ -160,7 +162,7 @@ func (d *Decision) applyMirror() *report.Fault {
 	if d.Field.Form != guess.Whole {
 		d.Result = d.Field.Reference
 		if route.Moves() {
-			d.Result = strings.TrimSuffix(final.String(), anyName)
+			d.Result, _ = cutAnyName(final.String())
 		}
 	}
 	return nil

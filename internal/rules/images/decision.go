@@ -45,6 +45,10 @@ type Decision struct {
 	// routes are those that are left after the rule, best first.
 	readings, routes []mirror.Route
 	isHypothetical   bool
+	// lacksTagForRule is set where the image has only a digest, which its rule can neither float nor pin.
+	lacksTagForRule bool
+	// isInTable is set for an entry of a table of versions, where that matters to its rule.
+	isInTable bool
 }
 
 // Route is the image's source and its mirror. Only a decision with a result or a fault has one.
@@ -62,11 +66,6 @@ func (d *Decision) isMirrored() bool { return d.routes != nil && d.Route().Moves
 
 // isTracked reports whether the decision's rule chooses the tag.
 func (d *Decision) isTracked() bool { return d.Rule.Track != nil && !d.Field.ChangesTag }
-
-// cannotFloat reports a float rule that has met an image with only a digest, and will give it no tag.
-func (d *Decision) cannotFloat() bool {
-	return d.hasMode(policy.Float) && d.Ref.IsDigestOnly() && !d.isTracked()
-}
 
 // rolls reports whether the decision has an entry in the pod template's annotation.
 func (d *Decision) rolls() bool {
@@ -131,10 +130,21 @@ func (d *Decision) causes() (causes []policy.Origin) {
 // anyName completes a prefix, so that mirrors and patterns can take it for a repository.
 const anyName = "/any---name"
 
+// cutAnyName returns the prefix that anyName has completed, or else name itself.
+func cutAnyName(name string) (prefix string, isPrefix bool) {
+	prefix, _, isPrefix = strings.Cut(name, anyName)
+	return prefix, isPrefix
+}
+
 // asRepository reads a field's text, or a result for it, as a reference.
 func asRepository(field *locate.ImageField, text string) imageref.Ref {
 	if field.Form == guess.Prefix {
-		return imageref.Ref{Repository: imageref.NormalizePrefix(text) + anyName}
+		prefix := imageref.NormalizePrefix(text)
+		// With one segment after it, Docker Hub's host would stand only for the official images under library.
+		if prefix == imageref.DockerHub {
+			prefix += anyName
+		}
+		return imageref.Ref{Repository: prefix + anyName}
 	}
 	// A block scalar's final line break is no part of what a rule matches.
 	return imageref.Parse(strings.TrimRight(text, "\n"))

@@ -11,7 +11,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/internal/rules/mirror"
-	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -136,8 +135,5 @@ func (p *Plan) checkDenied(d *image) {
 	case d.isLocked() && (search == nil || search.Sightings == nil):
 		predicate += "; to move the lock file off it, run pinfloat lock --update"
 	}
-	if p.HidesValue(d.Field.Node) {
-		reference = object.Withheld
-	}
-	p.record(d, denial.Finding(Sentence(reference, predicate), p.Place(d.Field.At)))
+	p.record(d, denial.Finding(p.sentence(d, reference, predicate), p.Place(d.Field.At)))
 }

@@ -120,8 +120,10 @@ func (p *Plan) TakeInventory(inventory *Inventory) {
 			continue
 		case d.hasKnownTag():
 			inventory.Final = append(inventory.Final, p.final(d, row))
-		case row.Result != object.Withheld && p.WouldNote(report.ImageUnreached, d.Field.At):
-			message := Sentence(d.Result, "is not verified: the tag that will be pulled is not the one written here")
+		case row.Result != object.Withheld && !d.Field.IsInRenderedRelease &&
+			p.WouldNote(report.ImageUnreached, d.Field.At):
+			message := Sentence(d.Result, "is not verified: the tag that will be pulled is not the one written here; "+
+				p.orExempt(d, "check it yourself"))
 			inventory.Unverifiable = append(inventory.Unverifiable,
 				report.Finding{Check: report.ImageUnreached, Severity: report.Note, Message: message, Place: row.Place})
 		}

@@ -3,7 +3,6 @@ package images
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
@@ -23,9 +22,9 @@ type Copy struct {
 // copy is the build that the output names, which for an image without a digest is whatever its tag has.
 func (d *Decision) copy() Copy {
 	r := d.Route()
-	c := Copy{
-		Source: strings.TrimSuffix(r.Source, anyName), Target: strings.TrimSuffix(r.Target(d.Ref.Repository), anyName),
-	}
+	var c Copy
+	c.Source, _ = cutAnyName(r.Source)
+	c.Target, _ = cutAnyName(r.Target(d.Ref.Repository))
 	switch {
 	case d.hasKnownTag() && d.Field.ChangesTag:
 		c.Digest = d.Ref.Digest
@@ -74,18 +73,4 @@ func (inventory *Inventory) Pairs() []report.Pair {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target, b.Target))
 	})
 	return slices.Compact(pairs)
-}
-
-// overwrittenRepositories returns those in which two different builds are copied to one tag.
-func overwrittenRepositories(pairs []report.Pair) map[string]bool {
-	overwritten := map[string]bool{}
-	builds := map[string]string{}
-	for _, pair := range pairs {
-		build := cmp.Or(imageref.Parse(pair.Source).Digest, pair.Source)
-		if earlier, isTaken := builds[pair.Target]; isTaken && earlier != build && !pair.LacksTag {
-			overwritten[imageref.Parse(pair.Target).Name()] = true
-		}
-		builds[pair.Target] = build
-	}
-	return overwritten
 }

@@ -29,6 +29,7 @@ type Rules struct {
 	// hookUsage is for the hooks that are left, where a rule has no effect.
 	usage, hookUsage usage
 	renames          renames
+	tables           tables
 }
 
 // NewRules prepares a policy for one run.
@@ -45,6 +46,9 @@ func (rules *Rules) Absorb(other *Rules) {
 	for key, how := range other.renames.first {
 		rules.renames.add(key, how)
 	}
+	for repository, kept := range other.tables.byRepository {
+		rules.tables.add(repository, kept)
+	}
 }
 
 // Plan is the decisions for the images of one object.
@@ -57,8 +61,9 @@ type Plan struct {
 	bypass *Bypass
 	// noted holds the messages about possible images.
 	noted map[string]bool
-	// discoveries is filled when advice first needs it.
+	// These two are by repository, and are filled when advice first needs them.
 	discoveries map[string][]string
+	withoutTag  map[string]*locate.ImageField
 }
 
 // image is a decision with what its object's plan adds to it.
@@ -72,6 +77,8 @@ type image struct {
 	// is the merged policy's decision, where that has reached what is only a suspect here.
 	intent    *policy.ImageRule
 	reachedAs *Decision
+	// isNamedInVain is set where a rule is for this image in particular, and cannot reach it.
+	isNamedInVain bool
 }
 
 // Plan decides each field, and records no edit.
@@ -86,6 +93,7 @@ func (rules *Rules) Plan(
 		p.recordChoice(&d.Decision, rules.usage)
 		p.reportFault(d)
 		p.reportSearch(d)
+		p.recordTable(d)
 	}
 	return p
 }
@@ -128,27 +136,34 @@ func (p *Plan) IsMirrored() bool {
 
 // reportWritten reports a sentence about the reference as it was written.
 func (p *Plan) reportWritten(check string, d *image, predicate string) {
+	p.reportWrittenAs(p.Policy.Severity(check), check, d, predicate)
+}
+
+// reportWrittenAs is reportWritten for a finding whose severity the check alone does not decide.
+func (p *Plan) reportWrittenAs(severity report.Severity, check string, d *image, predicate string) {
 	shown := d.Field.Shown()
+	message := p.sentence(d, shown, predicate)
 	if shown == object.Withheld && !p.HidesValue(d.Field.Node) {
-		p.Report(check, d.Field.At, "the image at %s %s", p.Path(d.Field.Node), predicate)
-		return
+		message = "the image at " + p.Path(d.Field.Node) + " " + predicate
 	}
-	p.reportImage(check, d, shown, predicate)
+	p.reportAbout(severity, check, d, message)
 }
 
 // reportImage reports a sentence about a reference that is safe to show outside a Secret.
 func (p *Plan) reportImage(check string, d *image, reference, predicate string) {
+	p.reportAbout(p.Policy.Severity(check), check, d, p.sentence(d, reference, predicate))
+}
+
+func (p *Plan) sentence(d *image, reference, predicate string) string {
 	if p.HidesValue(d.Field.Node) {
 		reference = object.Withheld
 	}
-	p.reportAbout(check, d, Sentence(reference, predicate))
+	return Sentence(reference, predicate)
 }
 
-func (p *Plan) reportAbout(check string, d *image, message string) {
-	before := len(p.Log.Findings)
-	p.Report(check, d.Field.At, "%s", message)
-	if len(p.Log.Findings) > before {
-		p.tellApart(d, p.Log.Findings[before])
+func (p *Plan) reportAbout(severity report.Severity, check string, d *image, message string) {
+	if p.ReportAs(severity, check, d.Field.At, "%s", message) {
+		p.tellApart(d, p.Log.Findings[len(p.Log.Findings)-1])
 	}
 }
 

@@ -43,7 +43,7 @@ func (p *Plan) reportOnce(d *image, message string) {
 	}
 	if !p.noted[message] {
 		p.noted[message] = true
-		p.reportAbout(report.ImagePossible, d, message)
+		p.reportAbout(p.Policy.Severity(report.ImagePossible), report.ImagePossible, d, message)
 	}
 }
 

@@ -25,6 +25,9 @@ func (p *Plan) checkReach(d *image) {
 	case field.Suspicion == nil && field.Form == guess.Whole && field.ManagedBy != locate.ManagedByRegistry &&
 		!field.ChangesTag:
 	case p.Policy.Severity(report.ImageUnreached) == checkid.Off:
+	// What a rendered release makes of its values is judged in the objects that it deploys.
+	case field.IsInRenderedRelease:
+		return
 	case field.Form == guess.Digest:
 		predicate = p.unreachedDigest(d)
 	// The part of such an image that is fixed is a field of its own.
@@ -38,18 +41,24 @@ func (p *Plan) checkReach(d *image) {
 	case field.ManagedBy == locate.ManagedByRegistry:
 		if entry := p.entryThatWouldChange(d); entry != "" {
 			predicate = fmt.Sprintf("has no host, and its operator does not take that for Docker Hub, "+
-				"so %s is not applied; give the name its host", entry)
+				"so %s is not applied; %s", entry, p.orExempt(d, "give the name its host"))
 		}
 	case d.LacksBuild:
-		predicate = fmt.Sprintf("has its tag changed by the operator, so no digest is looked up for the rule at %s; "+
-			"state the digest in a rule for this image, or exempt it from %s", d.Rule.Origin, report.ImageUnreached)
+		d.isNamedInVain = d.isNamedByRule()
+		predicate = fmt.Sprintf("has its tag changed by the operator, so no digest is looked up for the rule at %s; %s",
+			d.Rule.Origin, p.orExempt(d, "state the digest in a rule for this image"))
 	}
 	if predicate == "" && d.Signatures != nil {
 		predicate = p.unreachedBySignatures(d)
 	}
-	if predicate != "" {
-		p.reportWritten(report.ImageUnreached, d, predicate)
+	if predicate == "" {
+		return
 	}
+	severity := p.Policy.Severity(report.ImageUnreached)
+	if d.isNamedInVain {
+		severity = p.Policy.SeverityOr(report.ImageUnreached, report.Error)
+	}
+	p.reportWrittenAs(severity, report.ImageUnreached, d, predicate)
 }
 
 // ifReached decides an unreached image, and records that its rule has met one.
@@ -60,6 +69,7 @@ func (p *Plan) ifReached(d *image) *Decision {
 	}
 	if would.Rule != nil && !d.Field.IsPossible() {
 		p.usage.record(would.ruleIndex, unreached)
+		d.isNamedInVain = would.isChangedByRule() && would.isNamedByRule()
 	}
 	return &would
 }
@@ -68,26 +78,32 @@ func (p *Plan) ifReached(d *image) *Decision {
 // Without its repository, any rule or mirror may be meant for it.
 func (p *Plan) unreachedDigest(d *image) string {
 	field := d.Field
-	if field.Reference != field.Digest {
+	if !field.IsLoneDigest() {
 		if would := p.ifReached(d); would.isChangedByRule() {
 			return fmt.Sprintf("has its digest in a variable of its own, which the rule at %s does not reach; %s",
 				would.Rule.Origin, p.cure(d))
 		}
 		return ""
 	}
-	maySelect := func(rule policy.ImageRule) bool {
-		return rule.Select.Match(d.Target, field.Container) != manifest.NotSelected
+	var modes []policy.Mode
+	for _, rule := range p.Policy.Images {
+		if rule.Select.Match(d.Target, field.Container) != manifest.NotSelected {
+			modes = append(modes, rule.Mode())
+		}
 	}
-	if len(p.Policy.Mirrors) == 0 && (d.KeepsImages || !slices.ContainsFunc(p.Policy.Images, maySelect) ||
-		p.MayBeExempt(policy.FromImages, field.Container)) {
+	if modes != nil && (d.KeepsImages || p.MayBeExempt(policy.FromImages, field.Container)) {
+		modes = nil
+	}
+	if modes == nil && len(p.Policy.Mirrors) == 0 {
 		return ""
 	}
+	d.isNamedInVain = slices.Contains(modes, policy.Float) || slices.Contains(modes, policy.Pin)
 	return "is a digest without its repository, so no rule or mirror reaches it; " + p.cure(d)
 }
 
 func (p *Plan) unreachedBeyondMirror(d *image) string {
 	if would := p.ifReached(d); would.isChangedByRule() {
-		way := inValuesOrExemption
+		way := p.orExempt(d, "set its tag in the chart's values")
 		if d.Field.Parts != nil {
 			way = fmt.Sprintf("add locations: [%s]", d.Field.Parts)
 		}
@@ -95,8 +111,8 @@ func (p *Plan) unreachedBeyondMirror(d *image) string {
 			would.Rule.Origin, way)
 	}
 	if narrower := p.narrowerMirror(d.Field); narrower != nil {
-		return fmt.Sprintf("is a prefix that can only be moved as a whole, so the mirror at %s is not applied; "+
-			"shorten its from, or %s", narrower.Origin, inValuesOrExemption)
+		return fmt.Sprintf("is a prefix that can only be moved as a whole, so the mirror at %s is not applied; %s",
+			narrower.Origin, p.orExempt(d, "shorten its from, "+inValues))
 	}
 	return ""
 }

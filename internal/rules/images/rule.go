@@ -38,10 +38,13 @@ func (dc *Decider) applyRule(d *Decision, batch *lookups.Lookups) *report.Fault 
 			return fault
 		}
 	}
+	if d.Ref.IsDigestOnly() && !d.isTracked() {
+		if fault := dc.refuseDigestOnly(d, batch); fault != nil {
+			return fault
+		}
+	}
 	keepsTag := d.Ref.Tag == d.Written.Tag
 	switch mode := rule.Mode(); {
-	case d.cannotFloat():
-		return ruleFault("has a digest and no tag, so it cannot float; %s", d.floatAdvice())
 	case mode == policy.Float && d.Ref.IsDigestOnly():
 		// It is tracked, so its tag is yet to come.
 	case rule.Digest != "":
@@ -57,11 +60,39 @@ func (dc *Decider) applyRule(d *Decision, batch *lookups.Lookups) *report.Fault 
 	return nil
 }
 
+// refuseDigestOnly fails a rule that would ship the digest of an image without a tag, unless it says so.
+func (dc *Decider) refuseDigestOnly(d *Decision, batch *lookups.Lookups) *report.Fault {
+	rule, problem := d.Rule, "it cannot float"
+	switch mode := rule.Mode(); {
+	case mode == policy.Keep, rule.Digest != "", rule.ChartDigest == policy.KeepDigest:
+		return nil
+	case mode == policy.Pin:
+		if dc.isOwnPin(d, batch) {
+			return nil
+		}
+		problem = "the pin at " + rule.Origin.String() + " cannot tell whether that build is an old one"
+	}
+	d.lacksTagForRule = true
+	return ruleFault("has a digest and no tag, so %s; %s", problem, d.tagAdvice())
+}
+
+// isOwnPin reports the digest that an earlier pass gave an image without a tag, which is that of latest.
+func (dc *Decider) isOwnPin(d *Decision, batch *lookups.Lookups) bool {
+	return slices.ContainsFunc(d.routes, func(route mirror.Route) bool {
+		build, _ := dc.sources.Current(builds.Want{
+			Repository: route.Source, LookupName: route.LookupName(d.Ref.Repository), Tag: imageref.Latest,
+			Rule: d.Rule, Digest: d.Written.Digest,
+		}, batch)
+		return build.Digest == d.Written.Digest
+	})
+}
+
 // track gives the image the tag that its series is at.
 func (dc *Decider) track(d *Decision, batch *lookups.Lookups) *report.Fault {
 	series, err := d.Rule.Track.From(d.Ref.Tag)
 	want := builds.Want{
 		Tag: d.Ref.Tag, Series: &series, Former: d.Rule.Track.Former(d.Ref.Tag),
+		OnRuntime:  d.Rule.Track.OnRuntime(d.Ref.Tag),
 		Conditions: []builds.Condition{hasPlatforms(d), dc.isSigned(d)},
 	}
 	if err != nil {

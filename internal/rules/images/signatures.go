@@ -201,8 +201,8 @@ func (p *Plan) unreachedBySignatures(d *image) string {
 		return fmt.Sprintf("is in no location, so the signatures entry at %s does not reach it; %s", origin,
 			p.cure(d))
 	case d.reachedAs != nil, d.Result != "" && !d.hasKnownTag():
-		return fmt.Sprintf("does not show which build is pulled, so the signatures entry at %s does not reach it; "+
-			"give it a digest, or exempt it from %s", origin, report.ImageUnsigned)
+		return fmt.Sprintf("does not show which build is pulled, so the signatures entry at %s does not reach it; %s",
+			origin, p.orExempt(d, "give it a digest"))
 	}
 	return ""
 }

@@ -25,6 +25,7 @@ var counts = []struct {
 
 // CheckSpec reports what the API server would refuse.
 func (j *Job) CheckSpec() {
+	j.checkCompletionMode()
 	for _, count := range counts {
 		field := j.spec.Get(count.key)
 		at := object.At{Node: field}

@@ -12,20 +12,14 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// DefaultTTL is seven days, in seconds.
-const DefaultTTL = 7 * 24 * 60 * 60
-
-const ttlKey = "ttlSecondsAfterFinished"
-
-// shortestSafeTTL leaves Helm and Flux time to see that a Job has finished.
-const shortestSafeTTL = 60
-
 // Job is the Job spec of a Job or a CronJob.
 type Job struct {
 	*object.Context
 	spec *yamledit.Node
 	// IsPlain is set for a Job with a fixed name that is no hook.
 	IsPlain bool
+	// LacksTTL is set by Finish for a plain Job that could have one, and that no entry gives or denies one.
+	LacksTTL bool
 	// awaitedBy names a container that waits for the Job by name, if one does.
 	awaitedBy string
 	// isLeft is set by Leave, and unmet then lists the keys that the policy states in vain.
@@ -94,12 +88,16 @@ type Surroundings struct {
 
 // Finish runs after the image rules.
 func (j *Job) Finish(around Surroundings) {
-	j.CheckSpec()
 	j.awaitedBy = j.findWaiter(around.Waiters)
+	underGitOps := around.UnderGitOps || j.HasGitOpsMark()
+	var rule *policy.JobRule
 	if !j.IsObjectExempt(policy.FromJobs) {
 		j.addCounts()
-		j.addTTL(around.UnderGitOps || j.HasGitOpsMark())
+		rule = j.addTTL()
+		j.LacksTTL = j.IsPlain && rule == nil && j.spec.Get(ttlKey).IsNull() && !underGitOps && j.awaitedBy == "" &&
+			j.WouldNote(report.JobTTLRerun, object.At{Node: j.spec})
 	}
+	j.checkTTL(rule, underGitOps)
 	switch onChange, origin := j.onChange(); {
 	case onChange == policy.RenameOnChange:
 		j.rename(origin)
@@ -108,18 +106,25 @@ func (j *Job) Finish(around Surroundings) {
 		j.checkImmutable(onChange == policy.KeepOnChange, around.IsMirrored)
 	}
 	j.checkAwaited()
+	j.CheckSpec()
+}
+
+// CheckAsWritten checks a Job that gets none of the policy's edits.
+func (j *Job) CheckAsWritten(underGitOps bool) {
+	j.CheckSpec()
+	j.checkTTL(nil, underGitOps)
 }
 
 // Leave checks a hook that the filter will never get, and notes the settings that it goes without.
 // why gives the cause and the cure.
 func (j *Job) Leave(why string) {
-	j.CheckSpec()
+	j.CheckAsWritten(false)
 	if j.IsObjectExempt(policy.FromJobs) {
 		return
 	}
 	j.isLeft = true
 	j.addCounts()
-	j.addTTL(false)
+	j.addTTL()
 	if j.unmet != nil {
 		j.Note(report.HookNotRewritten, object.At{Node: j.spec},
 			"this hook does not get the policy's %s, %s", strings.Join(j.unmet, " and "), why)
@@ -171,30 +176,4 @@ func (j *Job) addCounts() {
 	}
 	j.fill("activeDeadlineSeconds", func(r *policy.JobRule) policy.Setting { return r.ActiveDeadline },
 		policy.Setting{})
-}
-
-func (j *Job) addTTL(underGitOps bool) {
-	isCron := j.Kind == "CronJob"
-	added, rule := j.fill(ttlKey, func(r *policy.JobRule) policy.Setting {
-		// A TTL overrides a CronJob's history limits, so it must be asked for by kind.
-		if isCron && !r.TTL.Off && !r.Select.Kind.Names(strings.ToLower(j.Kind)) {
-			return policy.Setting{}
-		}
-		return r.TTL
-	}, policy.Setting{Stated: !isCron && j.awaitedBy == "" && (!j.IsPlain || !underGitOps), Value: DefaultTTL})
-	at := object.At{Node: j.spec.Get(ttlKey)}
-	if added && rule != nil && rule.TTL.Value < shortestSafeTTL {
-		j.Report(report.JobTTLShort, at, "got a TTL of %d s from %s; Helm, "+
-			"Argo CD or Flux may wait for a Job that is gone already, and fail; set %s to %d or more",
-			rule.TTL.Value, rule.Origin, ttlKey, shortestSafeTTL)
-	}
-	switch {
-	case !added || !j.IsPlain:
-	case rule == nil:
-		j.Report(report.JobTTLRerun, at, "got the default TTL of 7 days; once that deletes the Job, "+
-			"the next upgrade runs it again; if it must run only once, set %s: off under jobs", ttlKey)
-	case underGitOps:
-		j.Report(report.JobTTLRerun, at, "got a TTL from %s; once that deletes the Job, "+
-			"Argo CD or Flux runs it again, for ever; set %s: off for it, or make it a hook", rule.Origin, ttlKey)
-	}
 }

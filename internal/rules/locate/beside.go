@@ -93,7 +93,7 @@ func (s *ImageField) lacks(part policy.Part) bool {
 	case policy.RepositoryPart:
 		return slots[policy.RepositoryPart] == nil && slots[policy.ImagePart] == nil
 	case policy.TagPart:
-		return slots[part] == nil && imageref.Parse(s.group.join(s.group.nameParts())).Tag == ""
+		return slots[part] == nil && imageref.Parse(joinName(s.group.values())).Tag == ""
 	}
 	return slots[part] == nil
 }

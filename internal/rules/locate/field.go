@@ -3,8 +3,10 @@
 package locate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
@@ -46,6 +48,8 @@ type ImageField struct {
 	Unnamed []UnnamedPart
 	// Suspicion is nil if a location or discover covers the image field.
 	Suspicion *Suspicion
+	// Guess is nil unless discover has reached a whole image that no location names.
+	Guess *Guess
 	// PullSecrets are the lists that the image is pulled with. They are found only for a policy that adds to them.
 	PullSecrets []SecretList
 	// IsInRenderedRelease says that the pods which pull the image are in the run too.
@@ -113,6 +117,9 @@ func (s *ImageField) Write(r *object.Context, ref imageref.Ref, causes []policy.
 // IsPossible reports a suspect that may as well be no image.
 func (s *ImageField) IsPossible() bool { return s.Suspicion != nil && s.Suspicion.IsPossible }
 
+// IsLoneDigest reports a variable that holds a digest, with no repository beside it.
+func (s *ImageField) IsLoneDigest() bool { return s.Form == guess.Digest && s.Reference == s.Digest }
+
 // Nodes returns those that hold the reference.
 func (s *ImageField) Nodes() []*yamledit.Node {
 	if s.group == nil {
@@ -145,7 +152,11 @@ func (s *ImageField) IsPrefixSetting() bool {
 
 // IsInText reports an image field that is only a part of its string.
 func (s *ImageField) IsInText() bool {
-	return s.whole.end > 0 && s.whole.end-s.whole.start < len(s.Node.Text())
+	slot := &s.whole
+	if s.group != nil {
+		slot = cmp.Or(s.group.slots[policy.RepositoryPart], slot)
+	}
+	return slot.end > 0 && slot.end-slot.start < len(slot.Node.Text())
 }
 
 // Shown is as much of Reference as is safe to show.
@@ -161,7 +172,13 @@ func (s *ImageField) WritePullPolicy(r *object.Context, wanted string, causes []
 	if wanted == s.PullPolicy.Value() {
 		return
 	}
-	from := func() string { return r.Shown(s.PullPolicy.Node) }
+	from := func() string {
+		// Only one of Kubernetes' own words is taken for a pull policy inside a text.
+		if s.PullPolicy.end > 0 {
+			return s.PullPolicy.Written()
+		}
+		return r.Shown(s.PullPolicy.Node)
+	}
 	s.PullPolicy.put(r, object.Change{At: s.At, From: from, To: wanted, Causes: causes})
 }
 
@@ -173,8 +190,9 @@ type Slot struct {
 	fallback string
 	// after is the key that a new field goes after.
 	after string
-	// A range has end > 0.
+	// A range has end > 0. isUnquoted says that a number would not be read as text there.
 	start, end int
+	isUnquoted bool
 	// variable is set where Node is a container's env that lacks it.
 	variable string
 	// isVariable is set where Node is the value of a variable, which may leave it out.
@@ -182,7 +200,9 @@ type Slot struct {
 }
 
 // ID is the same for slots that are one place.
-func (s *Slot) ID() string { return s.Node.PathFrom(nil) + " " + s.variable }
+func (s *Slot) ID() string {
+	return s.Node.PathFrom(nil) + " " + strconv.Itoa(s.start) + " " + s.variable
+}
 
 // Written is the slot's text in the manifest.
 func (s *Slot) Written() string {

@@ -50,7 +50,7 @@ func Find(r *object.Context, suspects bool) []ImageField {
 func (f *finder) findAll() {
 	r := f.Context
 	builtIn, own := BuiltIn(r.Group, r.Kind), ownLocations(r)
-	searches := f.wantsSuspects || r.Policy.Discover != nil
+	searches := f.wantsSuspects || !r.Policy.DiscoversNothing()
 	f.own = own
 	f.onlyPodSpec = len(builtIn) == 1 && r.IsBuiltIn() && own == nil && !searches
 	all := slices.Concat(builtIn, own)
@@ -127,7 +127,18 @@ func (f *finder) add(field ImageField) {
 		func(start string) bool { return strings.Contains(field.PullPolicy.Written(), start) }) {
 		field.PullPolicy = nil
 	}
+	if field.Suspicion != nil && field.PullPolicy != nil && field.hasForeignPullPolicy() {
+		field.PullPolicy = nil
+	}
 	f.fields = append(f.fields, field)
+}
+
+// hasForeignPullPolicy reports one beside a guess that is a parameter, or in another program's words.
+// In a container, any other word is a misspelling.
+func (s *ImageField) hasForeignPullPolicy() bool {
+	written := s.PullPolicy.Written()
+	isOwnWord := slices.Contains([]string{"", policy.Always, policy.IfNotPresent, policy.Never}, written)
+	return guess.HasPlaceholder(written) || !isOwnWord && !s.IsOwn
 }
 
 // addWhole adds an image field for the one reference that a field holds.
@@ -233,7 +244,8 @@ func (f *finder) addText(field ImageField, n *yamledit.Node, name string, holds 
 		written := text[found.Start:found.End]
 		isSure := (found.Form == guess.Whole || found.IsJoined) && !found.IsLoose && !found.IsPossible
 		isHeld := slices.Contains(holds, written) || slices.Contains(holds, imageref.Parse(written).Repository)
-		if (isSure || isHeld) && f.isFree(n, found.Range) && f.isFree(n, found.Rest) {
+		if !f.addInPieces(field, found, v.holder) && (isSure || isHeld) && f.isFree(n, found.Range) &&
+			f.isFree(n, found.Rest) {
 			f.add(f.takeHead(field, v, v, found))
 		}
 	}

@@ -30,7 +30,7 @@ func (f *finder) addGroup(field ImageField, slots policy.Parts[*Slot], l *policy
 	if l.Optional && !g.hasName() || !f.takeGroup(present, l) {
 		return
 	}
-	field.Node, field.Reference, field.Fault = present[0].Node, g.reference(), g.fault(present)
+	field.Node, field.Reference, field.Fault = present[0].Node, g.reference(g.values()), g.fault(present)
 	field.PullPolicy, field.NeedsVersion, field.group = slots[policy.PullPolicyPart], l.NeedsVersion, g
 	field.ChangesTag = l.ChangesTag
 	field.isOfPolicy = slices.Contains(f.own, l)
@@ -60,12 +60,12 @@ func isTurnedOff(n *yamledit.Node, key string) bool {
 // takeGroup lets a policy's groups share a part, such as one registry for
 // several repositories. Any other group gives way to what was found before it.
 func (f *finder) takeGroup(present []*Slot, l *policy.Location) bool {
-	free := slices.DeleteFunc(slices.Clone(present), func(slot *Slot) bool { return f.isTaken(slot.Node) })
+	free := slices.DeleteFunc(slices.Clone(present), f.isSlotTaken)
 	if len(free) == 0 || len(free) < len(present) && !slices.Contains(f.own, l) {
 		return false
 	}
 	for _, slot := range free {
-		f.take(slot.Node)
+		f.takeSlot(slot)
 	}
 	return true
 }
@@ -128,22 +128,26 @@ func (g *group) nameParts() []policy.Part {
 		func(part policy.Part) bool { return g.value(part) == "" })
 }
 
-func (g *group) join(parts []policy.Part) string {
-	pieces := make([]string, len(parts))
-	for i, part := range parts {
-		pieces[i] = g.value(part)
-	}
-	return strings.Join(pieces, "/")
+func joinName(values policy.Parts[string]) string {
+	return strings.Join(slices.DeleteFunc(values[:policy.TagPart], func(piece string) bool { return piece == "" }), "/")
 }
 
-// reference joins the parts. Where the name carries a tag or digest of its own, that one counts.
-func (g *group) reference() string {
-	ref := imageref.Parse(g.join(g.nameParts()))
-	tag, digest, _ := strings.Cut(g.value(policy.TagPart), "@")
+// values returns that of each part.
+func (g *group) values() (values policy.Parts[string]) {
+	for part := range policy.PullPolicyPart {
+		values[part] = g.value(part)
+	}
+	return values
+}
+
+// reference joins some values of the parts. Where the name carries a tag or digest of its own, that one counts.
+func (g *group) reference(values policy.Parts[string]) string {
+	tag, digest, _ := strings.Cut(values[policy.TagPart], "@")
 	if strings.HasPrefix(tag, sha256Prefix) {
 		tag, digest = "", tag
 	}
-	if own := g.value(policy.DigestPart); own != "" {
+	ref := imageref.Parse(joinName(values))
+	if own := values[policy.DigestPart]; own != "" {
 		if digest = own; g.location.BareDigest && !strings.Contains(own, ":") {
 			digest = sha256Prefix + own
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
+	"github.com/pinfloat/pinfloat/internal/rules/guess"
 	"github.com/pinfloat/pinfloat/internal/rules/object"
 )
 
@@ -24,7 +25,7 @@ func (g *group) write(r *object.Context, field *ImageField, ref imageref.Ref, ca
 		slot, changes := g.slots[part], differs && wanted[part] != g.value(part)
 		if slot == nil {
 			if changes {
-				return fmt.Errorf("its location at %s names no %s part to write it to", g.location.Origin, part)
+				return g.lackOf(part)
 			}
 			continue
 		}
@@ -32,6 +33,10 @@ func (g *group) write(r *object.Context, field *ImageField, ref imageref.Ref, ca
 		need := slot.Written()
 		if changes {
 			need = wanted[part]
+		}
+		if changes && slot.isUnquoted && guess.ReadsAsNumber(need) {
+			return fmt.Errorf("its %s stands in a text without quotes, where %s would be read as a number; "+
+				"set it in the chart's values", part, need)
 		}
 		id := slot.ID()
 		earlier, isShared := g.settled[id]
@@ -46,6 +51,13 @@ func (g *group) write(r *object.Context, field *ImageField, ref imageref.Ref, ca
 		}
 	}
 	return nil
+}
+
+func (g *group) lackOf(part policy.Part) error {
+	if g.location.Origin == (policy.Origin{}) {
+		return fmt.Errorf("it has no key for its %s; add a location that names each part", part)
+	}
+	return fmt.Errorf("its location at %s names no %s part to write it to", g.location.Origin, part)
 }
 
 // shownPart withholds a part unless it is a piece of a reference that can be shown.

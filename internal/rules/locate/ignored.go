@@ -57,7 +57,8 @@ func (f *finder) isUnpulledField(child *yamledit.Node) bool {
 	// Kyverno's anchors, such as (image), are conditions.
 	case strings.HasSuffix(key, ")"):
 		return true
-	case guess.IsReplacedName(child):
+	// An overlay's patch names the old image in order to test it, and no pod runs that.
+	case guess.IsReplacedName(child), f.IsOverlayPatch(child):
 		return true
 	// kpack pushes to these.
 	case f.Group == "kpack.io" && (key == "tag" || key == "additionalTags"):

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
 )
@@ -22,20 +23,24 @@ func (f *finder) addNamed(s scope, values []value, image guess.Image) {
 		return
 	}
 	parts, hasFields := partsOf(s, values, image)
-	hasVersion := s.block.Text(image.Tag)+s.block.Text(image.Digest) != ""
+	version := s.block.Text(image.Tag) + s.block.Text(image.Digest)
+	hasVersion := version != "" && !guess.HasPlaceholder(version)
 	var entry Entry
 	if hasFields && (hasVersion || found.IsPossible) {
 		entry = f.partsEntry(s, parts)
 	}
-	if s.isMap && hasFields && hasVersion && guess.IsImageName(s.block.Parent) && !found.IsPossible {
-		f.addImageMap(s, parts, entry)
+	field := s.field
+	field.Suspicion = f.suspicion(s, head, found, policy.Repositories, entry)
+	if image.HasOwnVersion && s.isMap && guess.IsImageName(s.block.Parent) {
+		field.Suspicion.Discovery = policy.InCustomResources
+	}
+	if f.addInPieces(field, found, func(setting int) *yamledit.Node { return values[setting].node }) {
 		return
 	}
-	field := f.takeHead(s.field, head, rest, found)
+	field = f.takeHead(field, head, rest, found)
 	if hasVersion {
 		field.Parts = entry
 	}
-	field.Suspicion = f.suspicion(s, head, found, policy.Repositories, entry)
 	f.add(field)
 }
 
@@ -54,14 +59,19 @@ func (f *finder) canTake(s scope, head, rest value, found guess.Found) bool {
 	return rest.node.IsString() && f.isFree(rest.node, found.Rest) && !isLeftWhole
 }
 
-// partsOf returns the values that a location would name. ok is false unless each piece is a value of its own.
-func partsOf(s scope, values []value, image guess.Image) (parts policy.Parts[*value], ok bool) {
+// settingsOf returns the index of the setting that holds each part of an image.
+func settingsOf(image guess.Image) policy.Parts[int] {
 	settings := policy.Parts[int]{guess.None, image.Head, guess.None, image.Tag, image.Digest, image.PullPolicy}
 	if image.Rest != guess.None {
 		settings[policy.RegistryPart] = image.Head
 		settings[policy.RepositoryPart] = image.Rest
 	}
-	for part, setting := range settings {
+	return settings
+}
+
+// partsOf returns the values that a location would name. ok is false unless each piece is a value of its own.
+func partsOf(s scope, values []value, image guess.Image) (parts policy.Parts[*value], ok bool) {
+	for part, setting := range settingsOf(image) {
 		if setting != guess.None {
 			parts[part] = &values[setting]
 		}
@@ -72,17 +82,37 @@ func partsOf(s scope, values []value, image guess.Image) (parts policy.Parts[*va
 	return parts, image.Form == guess.Repository && isSpeltPlainly && s.kind != policy.InArgs
 }
 
-// addImageMap adds a map such as image: {repository, tag}, which every rule can be applied to.
-func (f *finder) addImageMap(s scope, parts policy.Parts[*value], entry Entry) {
+// addInPieces adds an image whose name and version stand side by side, so that every rule applies to it.
+// nodeOf gives the string that holds one of the settings. It reports whether the image is such a one.
+func (f *finder) addInPieces(field ImageField, found guess.Found, nodeOf func(setting int) *yamledit.Node) bool {
+	image, block := found.Pieces, found.Block
+	if image == nil || !image.HasOwnVersion {
+		return false
+	}
 	var slots policy.Parts[*Slot]
-	for part, v := range parts {
-		if v != nil {
-			slots[part] = &Slot{Node: v.node}
+	for part, setting := range settingsOf(*image) {
+		if setting != guess.None {
+			slots[part] = slotOf(nodeOf(setting), block, setting)
 		}
 	}
-	field := s.field
-	field.Suspicion = &Suspicion{Discovery: policy.InCustomResources, Location: entry, block: s.block}
-	f.addGroup(field, slots, &policy.Location{Optional: true})
+	if image.Tag != guess.None && slots[policy.TagPart] == nil {
+		return false
+	}
+	before := len(f.fields)
+	f.addGroup(field, slots, &policy.Location{Optional: true, BareDigest: block.HasBareDigest(*image)})
+	return len(f.fields) > before
+}
+
+// slotOf is nil for an empty value inside a text, which has no bytes to replace.
+func slotOf(n *yamledit.Node, block *guess.Block, index int) *Slot {
+	setting, text := block.Settings[index], block.Text(index)
+	switch {
+	case setting.Start == 0 && text == n.Text():
+		return &Slot{Node: n}
+	case text == "":
+		return nil
+	}
+	return &Slot{Node: n, start: setting.Start, end: setting.Start + len(text), isUnquoted: setting.IsUnquoted}
 }
 
 // takeHead returns an image field that holds only the start of a name, for a mirror to replace.

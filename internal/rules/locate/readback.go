@@ -20,11 +20,17 @@ func (r *Rereader) Reference(s *ImageField) string {
 	case s.group != nil:
 		after := *s.group
 		for part, slot := range after.slots {
-			if slot != nil {
+			if slot != nil && slot.end == 0 {
 				after.slots[part] = r.partAfter(*slot)
 			}
 		}
-		return after.reference()
+		values := after.values()
+		for part, slot := range after.slots {
+			if slot != nil && slot.end > 0 {
+				values[part] = slot.Node.ResultRange(slot.start, slot.end)
+			}
+		}
+		return after.reference(values)
 	case s.whole.end > 0:
 		return strings.TrimPrefix(s.whole.Node.ResultRange(s.whole.start, s.whole.end), s.matchedName+"=") + s.rest
 	}

@@ -42,8 +42,14 @@ func (f *finder) search() {
 	f.fields = f.fields[:located+len(guesses)]
 	for i := located; i < len(f.fields); i++ {
 		if field := &f.fields[i]; field.Suspicion != nil && f.isDiscovered(field.Suspicion.Discovery) {
+			if field.Form == guess.Whole && field.ManagedBy == "" {
+				field.Guess = &Guess{suspicion: field.Suspicion}
+			}
 			field.Suspicion = nil
 		}
+	}
+	if len(guesses) > 0 && len(f.Policy.Images) > 0 {
+		f.markTables(guesses)
 	}
 }
 
@@ -56,7 +62,7 @@ func (s *ImageField) registry() guess.Registry {
 	if s.Form == guess.Prefix || imageref.HasHost(s.Reference) {
 		return guess.NoRegistry
 	}
-	return s.Suspicion.block.Registry()
+	return s.Suspicion.found.Block.Registry()
 }
 
 func (s *ImageField) isPartial() bool { return s.Form == guess.Repository || s.group != nil }
@@ -68,7 +74,7 @@ func (s *ImageField) weighDoubt() {
 	case suspicion == nil:
 	// An entry for the name alone would give it a second registry.
 	case s.registry() >= guess.UnsureRegistry:
-		*suspicion = Suspicion{IsPossible: true, block: suspicion.block}
+		*suspicion = Suspicion{IsPossible: true, found: suspicion.found}
 	case suspicion.IsPossible, s.registry() == guess.RegistryElsewhere && s.isPartial():
 		suspicion.IsPossible = true
 		suspicion.Discovery = ""
@@ -102,7 +108,10 @@ func (f *finder) searchVariables(c container) {
 	for _, variable := range variables {
 		if names, ok := f.variableGroup(c, variable.TextOf(variableNameKey)); ok {
 			field := c.field()
-			field.Suspicion = &Suspicion{Discovery: policy.InEnv, Location: f.variablesEntry(field, names)}
+			field.Suspicion = &Suspicion{
+				Discovery: policy.InEnv, Location: f.variablesEntry(field, names),
+				found: guess.Found{Name: names[policy.RepositoryPart]},
+			}
 			f.addVariableGroup(field, c, &policy.Location{Env: policy.Env{Parts: &names}})
 		}
 	}
@@ -126,7 +135,20 @@ func (f *finder) variableGroup(c container, name string) (names policy.Parts[str
 			names[part] = prefix + suffix
 		}
 	}
-	return names, f.variable(c, prefix+"TAG") != nil || f.variable(c, prefix+"DIGEST") != nil
+	// A chart leaves all of them empty for a feature that is off. Kubernetes itself fills in $(NAME).
+	isSet := false
+	for _, name := range names[:policy.PullPolicyPart] {
+		variable := f.variable(c, name)
+		if name == "" || variable == nil {
+			continue
+		}
+		text := variable.TextOf("value")
+		if guess.HasPlaceholder(text) && !strings.Contains(text, "$(") {
+			return names, false
+		}
+		isSet = isSet || text != "" || variable.Get("valueFrom").Exists()
+	}
+	return names, isSet && (f.variable(c, prefix+"TAG") != nil || f.variable(c, prefix+"DIGEST") != nil)
 }
 
 // searchAnnotations finds the sidecars that the annotations of a pod ask an injector for.

@@ -30,7 +30,7 @@ func (f *finder) searchSecret() {
 		if found.Rest.End > 0 {
 			field.Reference += "/" + rest[found.Rest.Start:found.Rest.End]
 		}
-		field.Suspicion = &Suspicion{IsPossible: true, block: found.Block}
+		field.Suspicion = &Suspicion{IsPossible: true, found: found}
 		f.fields = append(f.fields, field)
 	}
 	for _, image := range block.Images() {

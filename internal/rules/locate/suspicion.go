@@ -22,14 +22,14 @@ type Suspicion struct {
 	// IsPossible is set for what may as well be no image. No value of discover covers it.
 	IsPossible bool
 
-	// block is the settings that a guess stands among. It is nil where a container's shape gives it away.
-	block *guess.Block
+	// found has the settings that a guess stands among. It is empty where a container's shape gives it away.
+	found guess.Found
 	// ifPossible gives the entry that covers the image field if it turns out to be only possible. It may be nil.
 	ifPossible func() Entry
 }
 
 func (f *finder) suspicion(s scope, v value, found guess.Found, discovery policy.Discovery, entry Entry) *Suspicion {
-	suspicion := &Suspicion{Discovery: discovery, Location: entry, IsPossible: found.IsPossible, block: found.Block}
+	suspicion := &Suspicion{Discovery: discovery, Location: entry, IsPossible: found.IsPossible, found: found}
 	suspicion.ifPossible = func() Entry {
 		if entry != nil && v.isFilledBy(found) {
 			return entry
@@ -54,9 +54,6 @@ func (e Entry) String() string {
 	return "{" + strings.Join(e, ", ") + "}"
 }
 
-// UnknownRepository stands in an entry for what only the user can know.
-const UnknownRepository = "registry.example/the-repository"
-
 // Literal is a glob, as YAML, that matches only text.
 func Literal(text string) string { return yamledit.Quote(glob.QuoteMeta(text)) }
 
@@ -66,7 +63,20 @@ func (f *finder) entry(container string, keys ...string) Entry {
 	if container != "" {
 		chosen = "container: " + Literal(container)
 	}
-	return append(Entry{fmt.Sprintf("select: {kind: %s, %s}", Literal(f.Kind), chosen)}, keys...)
+	return append(Entry{selectEntry(f.Kind, chosen)}, keys...)
+}
+
+func selectEntry(kind, chosen string) string {
+	return fmt.Sprintf("select: {kind: %s, %s}", Literal(kind), chosen)
+}
+
+// Select is the select key for just one object, or for one of its containers.
+func Select(o *manifest.Object, container string) string {
+	chosen := "name: " + Literal(o.Name)
+	if container != "" {
+		chosen += ", container: " + Literal(container)
+	}
+	return selectEntry(o.Kind, chosen)
 }
 
 // valueEntry covers a whole reference in v. A loose one is not found by the text form.

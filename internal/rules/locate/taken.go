@@ -34,6 +34,22 @@ func (f *finder) takeRange(n *yamledit.Node, r guess.Range) {
 	}
 }
 
+// takeSlot takes a slot that is free.
+func (f *finder) takeSlot(slot *Slot) {
+	if slot.end > 0 {
+		f.takeRange(slot.Node, guess.Range{Start: slot.start, End: slot.end})
+	} else {
+		f.take(slot.Node)
+	}
+}
+
+func (f *finder) isSlotTaken(slot *Slot) bool {
+	if slot.end > 0 {
+		return !f.isFree(slot.Node, guess.Range{Start: slot.start, End: slot.end})
+	}
+	return f.isTaken(slot.Node)
+}
+
 // isTaken reports whether any of n is taken.
 func (f *finder) isTaken(n *yamledit.Node) bool {
 	_, isKnown := f.taken[n.PathFrom(nil)]

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
@@ -17,6 +18,9 @@ type value struct {
 }
 
 func (v value) text() string { return v.node.Text()[v.start:] }
+
+// holder is the string that holds every setting of a block inside v.
+func (v value) holder(int) *yamledit.Node { return v.node }
 
 func (v value) isFilledBy(found guess.Found) bool {
 	return found.Start == v.start && found.End == len(v.node.Text())
@@ -63,6 +67,7 @@ func blockOf(parent string, outer *guess.Block, values []value) *guess.Block {
 	block := &guess.Block{Parent: parent, Outer: outer, Settings: make([]guess.Setting, len(values))}
 	for i, v := range values {
 		block.Settings[i] = guess.Setting{Name: v.name, Value: v.text(), Start: v.start}
+		block.HoldsVariables = block.HoldsVariables || v.name != v.node.Key()
 	}
 	return block
 }
@@ -109,6 +114,13 @@ func (f *finder) searchValues(s scope, parent string, values []value) *guess.Blo
 func (f *finder) addFound(s scope, v value, found guess.Found) {
 	if !f.canTake(s, v, v, found) {
 		return
+	}
+	if found.Pieces != nil && found.Pieces.HasOwnVersion {
+		field := s.field
+		field.Suspicion = f.suspicion(s, v, found, policy.Repositories, f.textEntry(s, v))
+		if f.addInPieces(field, found, v.holder) {
+			return
+		}
 	}
 	field := f.takeHead(s.field, v, v, found)
 	isAllOfValue := v.isFilledBy(found)
@@ -173,7 +185,8 @@ func (f *finder) searchDigests(s scope, values []value) {
 		}
 		entry := f.variablesEntry(field, names)
 		if entry != nil && digest.Head == guess.None {
-			entry = append(entry, "defaults: {repository: "+UnknownRepository+", tag: its-tag}")
+			entry = append(entry, fmt.Sprintf("defaults: {repository: %s, tag: %s}", policy.UnknownRepository,
+				policy.UnknownTag))
 		}
 		field.Suspicion = &Suspicion{Location: entry}
 		f.add(field)

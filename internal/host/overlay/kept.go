@@ -1,0 +1,93 @@
+package overlay
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/pinfloat/pinfloat/internal/host/flux"
+	"github.com/pinfloat/pinfloat/internal/host/gitops"
+	"github.com/pinfloat/pinfloat/internal/host/kustomize"
+	"github.com/pinfloat/pinfloat/internal/rules/checks"
+	"github.com/pinfloat/pinfloat/pkg/report"
+)
+
+// keepUnrendered gives each HelmRelease that could not be rendered the patches that the overlay on the disk
+// has for it. Otherwise an outage of its chart's repository would take its pins away.
+func (f *File) keepUnrendered(parts []part, byPart map[*gitops.Part]*part) error {
+	text, err := f.current()
+	if err != nil {
+		return err
+	}
+	var onDisk kustomize.Transformation
+	// An overlay that was damaged, as by a merge conflict, is written anew unless something must be kept from it.
+	damage := yaml.Unmarshal(text, &onDisk)
+	former := map[*part][]kustomize.Patch{&parts[0]: onDisk.Patches}
+	for i := range parts {
+		p := &parts[i]
+		if parent := byPart[p.Parent]; parent != nil {
+			if one := parent.releaseAt(p.Key); one != nil {
+				former[p] = postRendererOf(one, former[parent])
+			}
+		}
+		for _, key := range p.unrendered() {
+			if damage != nil {
+				return fmt.Errorf("%s is damaged, and may hold the patches of the release %s, which is not rendered; "+
+					"restore it from Git, or delete it", f.Path, key.Name)
+			}
+			if one := p.releaseAt(key); one != nil {
+				p.keep(one, postRendererOf(one, former[p]))
+			}
+		}
+	}
+	return nil
+}
+
+func (p *part) unrendered() (keys []checks.ReleaseKey) {
+	for key, rendering := range p.Renderings {
+		if rendering.Fault != "" {
+			keys = append(keys, key)
+		}
+	}
+	slices.SortFunc(keys, func(a, b checks.ReleaseKey) int { return a.Line - b.Line })
+	return keys
+}
+
+func (p *part) keep(one *patched, patches postRenderer) {
+	if patches == nil {
+		return
+	}
+	// A release whose settings are wrong still has those that were read before the fault.
+	settings, _ := flux.ReadSettings(one.Object)
+	p.testChart(one, settings)
+	one.addPostRenderer(settings, patches)
+	p.report(report.ReleaseUncertain, one.Object, "is not rendered, so it keeps the patches that it has in the "+
+		"overlay; to drop them, delete the overlay and write it again")
+}
+
+// postRendererOf returns what some patches of an overlay add to a HelmRelease's postRenderers, or nil.
+func postRendererOf(release *patched, patches []kustomize.Patch) postRenderer {
+	wanted := (&patched{Object: release.Object, name: targetName{stem: release.Name}}).target()
+	at := slices.IndexFunc(patches, func(p kustomize.Patch) bool { return p.Target != nil && *p.Target == *wanted })
+	if at < 0 {
+		return nil
+	}
+	var operations []struct {
+		Path  string          `json:"path"`
+		Value json.RawMessage `json:"value"`
+	}
+	var entry struct {
+		Kustomize kustomize.Transformation `json:"kustomize"`
+	}
+	if yaml.Unmarshal([]byte(patches[at].Patch), &operations) != nil {
+		return nil
+	}
+	for _, operation := range operations {
+		if operation.Path == "/spec/postRenderers/-" && json.Unmarshal(operation.Value, &entry) == nil {
+			return entry.Kustomize.Patches
+		}
+	}
+	return nil
+}
