@@ -30,21 +30,30 @@ func (s *session) expectedHeap(manifests *render.Manifests) int64 {
 
 // tuneCollector lets the heap grow to the room plus what the run is expected to keep.
 func tuneCollector(expectedBytes int64) {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		isFirst := heapGoal.Swap(uint64(room+expectedBytes)) == 0
 		aimAtGoal(isFirst)
+		debug.SetGCPercent(-1)
 	}
 }
 
-// aimAtGoal sets how much garbage is allowed beside what the last collection kept.
-// A run that keeps more than the goal still gets a fifth of that, where a memory
-// limit would have it collect without end.
+// aimAtGoal sets the memory limit after each collection. A run that keeps more than the goal still
+// gets a fifth of that for garbage, where a fixed limit would have it collect without end.
 func aimAtGoal(repeats bool) {
-	const leastPercent = 20
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	kept := max(live[0].Value.Uint64(), room/2)
-	debug.SetGCPercent(max(int(100*heapGoal.Load()/kept)-100, leastPercent))
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	kept, overhead := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	// The limit counts stacks and the runtime's own memory too.
+	for _, heap := range samples[2:] {
+		overhead -= heap.Value.Uint64()
+	}
+	debug.SetMemoryLimit(int64(max(heapGoal.Load(), kept+kept/5) + overhead))
 	if repeats {
 		// The next collection frees this value, and so calls again.
 		runtime.AddCleanup(new([64]byte), aimAtGoal, true)

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 
-	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
@@ -25,22 +23,26 @@ func (s *session) policyFiles() []string {
 	return render.DefaultPolicyFiles()
 }
 
-// checkForPolicy says so if a run has no policy, and fails where a lock file shows that one was meant.
+// checkForPolicy fails a run without a policy where a lock file shows that one was meant.
 func (s *session) checkForPolicy(manifests *render.Manifests) error {
-	if s.needsNoPolicy || len(s.layers(s.policyFiles()...)) > 0 || manifests.BringPolicy() {
+	s.lacksPolicy = !s.needsNoPolicy && len(s.layers(s.policyFiles()...)) == 0 && !manifests.BringPolicy()
+	if !s.lacksPolicy {
 		return nil
 	}
-	if lockFile := cmp.Or(s.lockFile, files.FindUpwards(render.DefaultLockFile())); lockFile != "" {
+	if lockFile := render.FindLockFile(s.lockFile); lockFile != "" {
 		return fmt.Errorf("there is no policy for the lock file %s, so no image would be pinned; "+
 			"put pinfloat.yaml beside it, or name the policy with --policy", lockFile)
 	}
+	return nil
+}
+
+// noteMissingPolicy follows the findings. As with them, a closed stderr must not fail a deploy.
+func (s *session) noteMissingPolicy() {
 	const note = "note: found no pinfloat.yaml, so only the built-in checks and Job defaults apply"
-	// As with findings, a closed stderr must not fail a deploy.
-	if !s.quiet {
+	if s.lacksPolicy && !s.quiet {
 		fmt.Fprintln(s.stderr, note)
 	}
-	if s.log != nil {
+	if s.lacksPolicy && s.log != nil {
 		fmt.Fprintln(s.log, note)
 	}
-	return nil
 }

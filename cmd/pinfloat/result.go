@@ -48,6 +48,7 @@ func (s *session) reportResultWith(r report.Report, runErr error, show func() er
 	if s.verbose {
 		_ = output.Exemptions(s.stderr, r.Exemptions)
 	}
+	defer s.noteMissingPolicy()
 	if err := show(); err != nil || runErr == nil {
 		return err
 	}

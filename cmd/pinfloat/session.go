@@ -24,6 +24,8 @@ type session struct {
 	delivered bool
 	// needsNoPolicy is set by the commands that do their whole job without one.
 	needsNoPolicy bool
+	// lacksPolicy is set where another command has found none.
+	lacksPolicy bool
 	// releases is what the last report counted.
 	releases report.Releases
 }

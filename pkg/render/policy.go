@@ -120,5 +120,14 @@ func (m *Manifests) BringPolicy() bool {
 // DefaultLockFile is pinfloat.lock beside the first policy file, else in the working folder.
 func DefaultLockFile(policyFiles ...string) string { return lock.DefaultPath(policyFiles) }
 
+// FindLockFile returns the lock file that shows a run without a policy to be a mistake, or "". That is the
+// one named, if it exists, or else the nearest pinfloat.lock, which is looked for as the policy is.
+func FindLockFile(named string) string {
+	if named != "" {
+		return files.FirstIn("", named)
+	}
+	return files.FindUpwards(DefaultLockFile())
+}
+
 // PolicySchema returns the JSON Schema of a policy file.
 func PolicySchema() (json.RawMessage, error) { return json.Marshal(policy.JSONSchema()) }

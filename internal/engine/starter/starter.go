@@ -19,7 +19,6 @@ const header = `## A pinfloat policy. As it stands it changes no image: the buil
 ## and Jobs get their defaults. Remove the "# " from the lines that you want.
 apiVersion: ` + policy.APIVersion + `
 kind: Policy
-
 `
 
 const ttlAdvice = `These Jobs have no TTL, so they stay after they have finished. A TTL deletes a Job,

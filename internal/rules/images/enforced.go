@@ -25,10 +25,11 @@ func (rules *Rules) PlanOutput(r *object.Context, fields []locate.ImageField, me
 		}
 		d.Decision = rules.AsWritten(Request{Field: field, Target: &r.SelectorTarget})
 		if field.Suspicion != nil {
-			d.reachedAs = decisionShownBy(field, reached()[place{r.Path(field.Node), wholeReference(field).Name()}])
+			d.reachedAs = decisionShownBy(field, reached()[placeOf(r, field)])
 		} else if d.readings != nil && field.Form == guess.Whole {
 			d.intent = p.ruleBehind(d.Decision)
 		}
+		d.isLeftOut = field.Guess != nil && reached()[placeOf(r, field)] == nil
 		p.reportFault(d)
 	}
 	return p
@@ -51,6 +52,10 @@ func (p *Plan) ruleBehind(d Decision) *policy.ImageRule {
 
 // place is a field's path with the final repository of an image in it.
 type place struct{ path, repository string }
+
+func placeOf(r *object.Context, field *locate.ImageField) place {
+	return place{r.Path(field.Node), wholeReference(field).Name()}
+}
 
 func (p *Plan) byPlace() map[place][]*Decision {
 	decided := map[place][]*Decision{}

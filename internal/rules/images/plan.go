@@ -77,6 +77,8 @@ type image struct {
 	// is the merged policy's decision, where that has reached what is only a suspect here.
 	intent    *policy.ImageRule
 	reachedAs *Decision
+	// isLeftOut is set for what the enforced layer discovers, and the merged policy has passed by.
+	isLeftOut bool
 	// isNamedInVain is set where a rule is for this image in particular, and cannot reach it.
 	isNamedInVain bool
 }

@@ -22,9 +22,11 @@ func (p *Plan) checkReach(d *image) {
 	// The merged policy has applied its rules to this image, and checks its signatures.
 	case other != nil && other.hasKnownTag() && !other.LacksBuild:
 		return
+	case p.Policy.Severity(report.ImageUnreached) == checkid.Off:
+	case d.isLeftOut:
+		predicate = p.leftOut(d)
 	case field.Suspicion == nil && field.Form == guess.Whole && field.ManagedBy != locate.ManagedByRegistry &&
 		!field.ChangesTag:
-	case p.Policy.Severity(report.ImageUnreached) == checkid.Off:
 	// What a rendered release makes of its values is judged in the objects that it deploys.
 	case field.IsInRenderedRelease:
 		return
@@ -59,6 +61,13 @@ func (p *Plan) checkReach(d *image) {
 		severity = p.Policy.SeverityOr(report.ImageUnreached, report.Error)
 	}
 	p.reportWrittenAs(severity, report.ImageUnreached, d, predicate)
+}
+
+func (p *Plan) leftOut(d *image) string {
+	if entry := p.entryThatWouldChange(d); entry != "" {
+		return "is exempt in another layer, so " + entry + " does not reach it; remove that exemption"
+	}
+	return ""
 }
 
 // ifReached decides an unreached image, and records that its rule has met one.
