@@ -72,7 +72,7 @@ func (s scene) manifest() string {
 }
 
 func (s scene) options(discover bool) render.Options {
-	text := s.policy + map[bool]string{true: "discover: env"}[discover]
+	text := s.policy + map[bool]string{false: "discover: []\nchecks: {image-unreached: note}"}[discover]
 	return render.Options{Layers: []render.Layer{{Name: "policy", Text: []byte(text)}}, LockFile: s.lockFile}
 }
 

@@ -44,7 +44,7 @@ func drawRule(t *rapid.T, onlyPins bool) string {
 func drawLayers(t *rapid.T) (layers []string) {
 	sharesMirror := rapid.Bool().Draw(t, "shared mirror")
 	if sharesMirror {
-		layers = append(layers, `images: [{match: "**", mode: pin}]`)
+		layers = append(layers, `{images: [{match: "**", mode: pin}], checks: {image-collision: off}}`)
 	}
 	for range rapid.IntRange(1, 3).Draw(t, "layers") {
 		rules := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) string { return drawRule(t, sharesMirror) }), 0, 3).Draw(t, "rules")

@@ -34,6 +34,7 @@ images:
 locations:
   - env: {repository: REPO, tag: TAG, digest: DIGEST}
   - text: spec.template.spec.containers[].args[]
+jobs: [{ttlSecondsAfterFinished: 7d}]
 `
 
 // applyToData is propertyPolicy and the Job defaults, written over parsed data.

@@ -170,7 +170,9 @@ func (w word) isHintedAt() bool {
 
 // head is the fixed start of a reference that a parameter completes.
 func (w word) head() (found Found, ok bool) {
-	if !strings.ContainsAny(w.String(), "/:") || strings.IndexByte("${%", w.text[w.end]) < 0 {
+	// Anywhere but in a tag's place, an angle bracket is more often markup.
+	isParameter := strings.IndexByte("${%", w.text[w.end]) >= 0 || strings.HasPrefix(w.text[w.end-1:], ":<")
+	if !strings.ContainsAny(w.String(), "/:") || !isParameter {
 		return found, false
 	}
 	// $1 is a replacement's group.
