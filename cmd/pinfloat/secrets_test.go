@@ -100,6 +100,7 @@ func TestNoCommandShowsAValueThatIsNotKnownToBeSafe(t *testing.T) {
 images: [{match: "*", tag: "2", rollOnChange: true, resolve: live}]
 mirrors: [{from: r.example, to: "`+registry.Host+`"}, {from: docker.io, to: "`+registry.Host+`"}]
 discover: [env, args, configMaps]
+checks: {label-valid: note, image-unreached: note}
 locations:
   - env: "*_IMAGE"
   - env: {repository: REPO, tag: TAG, pullPolicy: PULL}

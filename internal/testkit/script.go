@@ -105,7 +105,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	printsFindings := len(args) > 1 && slices.Contains([]string{"check", "verify", "diff", "status"}, args[1]) ||
 		slices.Contains(args, "--check") || slices.Contains(args, "--keep-going")
-	if code != 0 && !printsFindings && ts.ReadFile("stdout") != "" {
+	printsOtherReleases := len(args) > 1 && args[1] == "images" && strings.Contains(ts.ReadFile("stderr"), "releases rendered")
+	if code != 0 && !printsFindings && !printsOtherReleases && ts.ReadFile("stdout") != "" {
 		ts.Fatalf("it failed, and stdout is not empty")
 	}
 }

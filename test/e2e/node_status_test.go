@@ -108,8 +108,8 @@ func statusKnowsOtherNames(n node) {
 
 	n.run("kubectl delete pod/first pod/repository && crane delete $IMAGES/a@" + first)
 	n.wantStatus(statusCase{
-		"first-name-deleted", "The manifest that the node reports has been deleted, so nothing tells what it was.", "pods", 0,
-		[]string{"manifest +unknown .*no longer has it", "index +unknown .*no longer has it"},
+		"first-name-deleted", "The manifest that the node reports has been deleted, and only its own repository tells of that.", "pods", 1,
+		[]string{"manifest +stale .*gone from its repository", "index +unknown .*no longer has it"},
 	})
 }
 
