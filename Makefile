@@ -8,12 +8,12 @@ build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/pinfloat ./cmd/pinfloat
 
 demo: build
-	@echo '== Before: the chart renders an old pinned digest'
-	@cat examples/stale-digest/rendered.yaml
+	@echo '== Before: the chart renders an old pinned digest, and a Job that would stay for ever'
+	@cat examples/first-policy/rendered.yaml
 	@echo; echo '== The policy'
-	@cat examples/stale-digest/pinfloat.yaml
+	@cat examples/first-policy/pinfloat.yaml
 	@echo; echo '== After'
-	@bin/pinfloat --policy examples/stale-digest/pinfloat.yaml < examples/stale-digest/rendered.yaml
+	@bin/pinfloat --policy examples/first-policy/pinfloat.yaml < examples/first-policy/rendered.yaml
 
 test:
 	go test $(TESTFLAGS) ./...

@@ -24,37 +24,18 @@ func filtered(t *testing.T, page, manifests string) (string, report.Report, erro
 	return string(output), found, err
 }
 
-func TestTheReadmesPolicyDoesWhatItSays(t *testing.T) {
-	readme := testkit.ReadFile(t, "../../README.md")
-	inContainer := testkit.ReadFile(t, "../../examples/stale-digest/rendered.yaml")
-	inVariables := testkit.ReadFile(t, "../../examples/spawner/controller.yaml")
-	for manifests, want := range map[string]string{
-		inContainer: "ingestor:0.3\"\n          imagePullPolicy: Always",
-		strings.Replace(inContainer, ":0.3", ":0.9", 1): `ingestor:0.9"`,
-		inVariables: "value: \"0.2\"\n            - name: INGESTOR_IMAGE_DIGEST\n              value: \"\"",
-	} {
-		if got, _, err := filtered(t, readme, manifests); err != nil || !strings.Contains(got, want) || strings.Contains(got, "sha256") {
-			t.Errorf("want %q and no digest, got %v and\n%s", want, err, got)
-		}
+func TestTheReadmeShowsWhatTheDemoDoes(t *testing.T) {
+	const demo = "../../examples/first-policy/"
+	readme, before := testkit.ReadFile(t, "../../README.md"), testkit.ReadFile(t, demo+"rendered.yaml")
+	if policy := testkit.Blocks(t, readme, "yaml")[0]; policy != testkit.ReadFile(t, demo+"pinfloat.yaml") {
+		t.Errorf("the demo has another policy than\n%s", policy)
 	}
-	for manifests, check := range map[string]string{
-		strings.ReplaceAll(inContainer, "acme", "renamed"):                     report.MustMatch,
-		strings.Replace(inVariables, "INGESTOR_IMAGE_DIGEST", "JOB_DIGEST", 1): report.ImageUnreached,
-	} {
-		if _, found, err := filtered(t, readme, manifests); err == nil || !found.Has(check) {
-			t.Errorf("want %s, got %v", check, found.Findings)
-		}
-	}
-}
-
-func TestTheReadmesBeforeAndAfter(t *testing.T) {
-	readme := testkit.ReadFile(t, "../../README.md")
-	before := testkit.ReadFile(t, "../../examples/stale-digest/rendered.yaml")
-	after, _, err := filtered(t, readme, before)
+	options := render.Options{Layers: render.FileLayers(demo + "pinfloat.yaml"), Strict: true}
+	after, _, err := render.Filter(t.Context(), strings.NewReader(before), options)
 	testkit.Must(t, err)
 	for line := range strings.Lines(testkit.Blocks(t, readme, "diff")[0]) {
-		text, isRemoved := strings.TrimSpace(line[1:]), line[0] == '-'
-		if strings.Contains(before, text) != isRemoved || strings.Contains(after, text) == isRemoved {
+		mark, text := line[0], line[1:]
+		if strings.Contains(before, text) == (mark == '+') || strings.Contains(string(after), text) == (mark == '-') {
 			t.Errorf("%q is not so in\n%s", line, after)
 		}
 	}
@@ -99,7 +80,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
 	heading := regexp.MustCompile(`(?m)^#+ (.*)$`)
 	asAnchor := strings.NewReplacer(" ", "-", "'", "", "`", "")
-	for _, page := range append(pages, "../../README.md", "../../examples/README.md") {
+	for _, page := range append(pages, "../../README.md", "../../CHANGELOG.md", "../../examples/README.md") {
 		for _, parts := range link.FindAllStringSubmatch(testkit.ReadFile(t, page), -1) {
 			target := page
 			if parts[1] != "" {

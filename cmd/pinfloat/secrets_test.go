@@ -93,6 +93,7 @@ func TestNoCommandShowsAValueThatIsNotKnownToBeSafe(t *testing.T) {
 	registry := testkit.NewRegistry(t, false, nil)
 	folder := t.TempDir()
 	t.Setenv("HOME", folder)
+	registry.Push(t, "app:1")
 	registry.Push(t, "app:2")
 	registry.Push(t, "x:2")
 	reportFile := filepath.Join(folder, "report.json")

@@ -1,2 +1,2 @@
 images:
-  - {match: ghcr.io/acme/**, mode: pin, mustMatch: true}
+  - {match: ghcr.io/acme/**, mode: pin}

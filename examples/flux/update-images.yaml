@@ -47,7 +47,7 @@ jobs:
           builds=(--update --describe --keep-going)
           # A chart's bump takes no new build of any other image.
           if [ "$GITHUB_EVENT_NAME" = push ]; then builds=(--describe); fi
-          kustomize build apps/prod | pinfloat lock --render --prune "${builds[@]}" -o markdown > "$RUNNER_TEMP/body.md"
+          kustomize build apps/prod | pinfloat lock --prune "${builds[@]}" -o markdown > "$RUNNER_TEMP/body.md"
       - name: Keep the sightings, also after a failure
         if: ${{ !cancelled() && hashFiles('pinfloat.lock.seen') != '' }}
         uses: actions/cache/save@v4
@@ -58,7 +58,7 @@ jobs:
         if: ${{ !cancelled() }}
         run: |
           pinfloat overlay apps/prod --out deploy/prod
-          kustomize build deploy/prod | pinfloat check --render --host flux -o github
+          kustomize build deploy/prod | pinfloat check --host flux -o github
           git add --all -- . ':!*.seen'
           if git diff --cached --quiet; then exit 0; fi
           title="Update the images of prod"

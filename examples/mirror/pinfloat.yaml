@@ -1,5 +1,3 @@
-discover: [env, args, configMaps]
-
 mirrors:
   - {from: docker.io, to: mirror.acme.example/hub}
   - {from: quay.io, to: mirror.acme.example/quay}
