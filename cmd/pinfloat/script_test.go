@@ -27,7 +27,7 @@ func TestWhatANodeReported(t *testing.T) { testscript.Run(t, testkit.Scripts(t, 
 
 // TestCorrections holds the right result for each wrong one of the last release.
 func TestCorrections(t *testing.T) {
-	for _, release := range testkit.Releases {
+	for _, release := range testkit.CorrectedReleases {
 		t.Run(release, func(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "corrections/"+release)) })
 	}
 }

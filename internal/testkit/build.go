@@ -11,12 +11,17 @@ import (
 
 // The released commits, whose behaviour later ones must keep.
 const (
-	FirstRelease = "0132aa6"
-	LastRelease  = "234d291"
+	FirstRelease  = "0132aa6"
+	SecondRelease = "234d291"
+	LastRelease   = "a5e2ec0"
 )
 
-// Releases lists them, oldest first.
-var Releases = []string{FirstRelease, LastRelease}
+var (
+	// Releases lists them, oldest first.
+	Releases = []string{FirstRelease, SecondRelease, LastRelease}
+	// CorrectedReleases are those with a folder in testdata/corrections.
+	CorrectedReleases = Releases[:2]
+)
 
 // Build compiles the source tree at root into folder, and returns the binary's path.
 func Build(ctx context.Context, root, folder string) (string, error) {

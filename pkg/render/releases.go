@@ -76,7 +76,9 @@ func (o ReleaseOptions) cacheFolder() (string, error) {
 	if o.Cache != "" {
 		return filepath.Abs(o.Cache)
 	}
-	return helm.DefaultCacheFolder()
+	// A user without a home, as in many containers, keeps no chart past the run.
+	folder, _ := helm.DefaultCacheFolder()
+	return folder, nil
 }
 
 // withoutPlugins returns the manifests as if no app had a policy of its own.

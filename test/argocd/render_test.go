@@ -166,14 +166,14 @@ func applicationsIn(t *testing.T, checkout string) []v1alpha1.Application {
 	return append(list.Items, child)
 }
 
-// withPolicyApplied gives a plugin app's objects the images that pinfloat images --render predicts.
+// withPolicyApplied gives a plugin app's objects the images that pinfloat images predicts.
 func withPolicyApplied(t *testing.T, checkout string, app v1alpha1.Application, objects string) string {
 	t.Helper()
 	text, err := json.Marshal(app)
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(checkout, "app.json"), text, 0o644))
 	var images []struct{ Image, Result string }
-	must(t, json.Unmarshal(pipe(t, checkout, "app.json", "pinfloat", "images", "--render", "-o", "json"), &images))
+	must(t, json.Unmarshal(pipe(t, checkout, "app.json", "pinfloat", "images", "-o", "json"), &images))
 	if len(images) != 1 || images[0].Image == images[0].Result {
 		t.Fatalf("got %v, want one image that the app's policy changes", images)
 	}

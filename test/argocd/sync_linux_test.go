@@ -126,12 +126,12 @@ func TestAWholeArgoCD(t *testing.T) {
 	for name, r := range map[string]route{
 		"a chart in Git": {
 			file: "apps/git.yaml", app: "git", namespace: "git", tag: "git",
-			lock: "pinfloat lock --render --update apps/git.yaml", changes: "teams/policies/pinfloat.lock",
+			lock: "pinfloat lock --update apps/git.yaml", changes: "teams/policies/pinfloat.lock",
 			spoil: "echo 'image: :cpu-latest' > teams/web/values.yaml", failure: "[image-valid]",
 		},
 		"a remote chart": {
 			file: remoteChart, app: "shop", namespace: "shop", tag: "1.4.3",
-			lock: "pinfloat lock --render --update " + remoteChart, changes: "examples/argocd/remote-chart/pinfloat.lock",
+			lock: "pinfloat lock --update " + remoteChart, changes: "examples/argocd/remote-chart/pinfloat.lock",
 			spoil: "sed -i s/web:1.4.3/web:1.4.4/ examples/argocd/remote-chart/values.yaml", failure: "[lock-missing]",
 		},
 		"an overlay": {
@@ -153,19 +153,19 @@ func TestAWholeArgoCD(t *testing.T) {
 func unwatchedLockFileIsReported(m team) {
 	const file = "apps/unwatched.yaml"
 	first := m.servers.pushImage("unwatched")
-	m.run("pinfloat lock --render " + file)
+	m.run("pinfloat lock " + file)
 	m.commit()
 	m.create(file, "unwatched", "unwatched")
 	m.sync("unwatched")
 	m.servers.pushImage("unwatched")
-	m.run("pinfloat lock --render --update " + file)
+	m.run("pinfloat lock --update " + file)
 	m.commit()
 	m.sync("unwatched")
 	m.wantRollouts("unwatched", first)
-	if out, err := m.try("pinfloat check --render " + file); err == nil || !strings.Contains(out, "annotation: ;/teams/policies/pinfloat.lock [generate-paths]") {
+	if out, err := m.try("pinfloat check " + file); err == nil || !strings.Contains(out, "annotation: ;/teams/policies/pinfloat.lock [generate-paths]") {
 		m.t.Fatalf("Argo CD keeps the old digest, and check gives %v: %s", err, out)
 	}
-	m.run("pinfloat check --render apps/git.yaml")
+	m.run("pinfloat check apps/git.yaml")
 
 	m.run(`kubectl -n argocd annotate --overwrite application/unwatched argocd.argoproj.io/manifest-generate-paths=. && touch teams/web/new`)
 	m.commit()
@@ -173,7 +173,7 @@ func unwatchedLockFileIsReported(m team) {
 }
 
 func changedJobFailsAfterTheRollout(m team) {
-	const lock = "pinfloat lock --render --update apps/job.yaml"
+	const lock = "pinfloat lock --update apps/job.yaml"
 	first := m.servers.pushImage("job")
 	m.run(lock)
 	m.commit()

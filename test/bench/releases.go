@@ -46,14 +46,14 @@ func shell(folder, script string) {
 	}
 }
 
-// releases times check --render of HelmReleases of that chart.
+// releases times check of HelmReleases of that chart.
 func (b *bench) releases() {
 	fmt.Println("\n| Helm | 60 releases | A serial loop | Times as long | 600 releases | Times as long as 60 |\n|---|--:|--:|--:|--:|--:|")
 	for _, name := range []string{"helm3", "helm4"} {
 		folder := filepath.Join(b.folder, name)
 		server := serveChart(name, folder)
 		check := func(count int) job {
-			return job{b.repeat("releases", fmt.Sprintf(helmRepository, server.URL), helmRelease, count), []string{b.binary, "check", "--render"}}
+			return job{b.repeat("releases", fmt.Sprintf(helmRepository, server.URL), helmRelease, count), []string{b.binary, "check"}}
 		}
 		// The first run fills the cache.
 		check(1).once()
@@ -64,12 +64,12 @@ func (b *bench) releases() {
 	}
 }
 
-// overlay times it for 60 such releases, each of which needs patches, beside check --render of its built result.
+// overlay times it for 60 such releases, each of which needs patches, beside check of its built result.
 func (b *bench) overlay() {
 	if err := os.Setenv("PATH", filepath.Dir(tool("kustomize"))+":"+os.Getenv("PATH")); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("\n| Helm | `overlay` | `check --render` of its result | Times as long |\n|---|--:|--:|--:|")
+	fmt.Println("\n| Helm | `overlay` | `check` of its result | Times as long |\n|---|--:|--:|--:|")
 	for _, name := range []string{"helm3", "helm4"} {
 		folder := filepath.Join(b.folder, "overlay-"+name)
 		server := serveChart(name, folder)
@@ -80,7 +80,7 @@ func (b *bench) overlay() {
 		policy := "--policy=" + folder + "/policy.yaml"
 		m := measure(2*slowRounds-1,
 			job{os.DevNull, []string{b.binary, "overlay", folder + "/apps", "--out", folder + "/deploy", policy}},
-			job{folder + "/built.yaml", []string{b.binary, "check", "--render", policy}})
+			job{folder + "/built.yaml", []string{b.binary, "check", policy}})
 		server.Close()
 		fmt.Printf("| %s | %.1f s | %.1f s | %.2f |\n", name, m[0].milliseconds/1000, m[1].milliseconds/1000, m[0].milliseconds/m[1].milliseconds)
 	}

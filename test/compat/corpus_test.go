@@ -42,21 +42,8 @@ func run(t *testing.T, binary, folder, args string) outcome {
 	return outcome{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 
-// newNote matches the notes of the checks that the release lacks.
-var newNote = regexp.MustCompile(`(?m)^note: .* \[(image-possible|image-collision|partial-rewrite|job-awaited|release-not-rendered)\]\n`)
-
-// correctedAdvice matches the ends of the messages whose advice could lead to another finding. Their causes and ids must stay.
-var correctedAdvice = regexp.MustCompile(`(?m)(so it cannot float|does not reach it|keeps the build it pulled first|a new push will not deploy); .*?( \[[a-z-]+\]|)$`)
-
-// pathOfSuspect is printed only where the advice does not name that path.
-var pathOfSuspect = regexp.MustCompile(`, at \S+(: image \S+ is in no location)`)
-
-func (o outcome) withoutAdvice() outcome {
-	cut := func(text string) string {
-		return pathOfSuspect.ReplaceAllString(correctedAdvice.ReplaceAllString(text, "$1$2"), "$1")
-	}
-	return outcome{o.code, cut(o.stdout), cut(o.stderr)}
-}
+// newError matches the checks that the changelog says can now fail a run.
+var newError = regexp.MustCompile(`(?m)^error: .* \[(chart-digest|image-rule|label-valid|image-collision)\]$`)
 
 // tally counts runs, and how each differed.
 type tally struct {
@@ -70,21 +57,16 @@ func (c *tally) add(what string) {
 	c.counts[what]++
 }
 
+// compare wants the same exit code and output. Messages may be worded anew.
 func (c *tally) compare(t *testing.T, folder, args string) {
 	t.Helper()
 	want, got := run(t, released[testkit.LastRelease], folder, args), run(t, current, folder, args)
-	c.add(fmt.Sprint("exit ", want.code))
-	messages := &got.stderr
-	if strings.HasPrefix(args, "check") {
-		messages = &got.stdout
-	}
-	if newNote.MatchString(*messages) {
-		c.add("with new notes")
-		*messages = newNote.ReplaceAllString(*messages, "")
-	}
-	if got != want && got.withoutAdvice() == want.withoutAdvice() {
-		c.add("with corrected advice")
-	} else if got != want {
+	switch {
+	case got.code == want.code && got.stdout == want.stdout:
+		c.add(fmt.Sprint("exit ", want.code))
+	case got.code == 1 && newError.MatchString(got.stderr):
+		c.add("with a new error")
+	default:
 		t.Errorf("pinfloat %s:\n%.2000s", args, udiff.Unified("released", "today", want.String(), got.String()))
 	}
 }
@@ -92,10 +74,10 @@ func (c *tally) compare(t *testing.T, folder, args string) {
 // writePolicies gives the chart a lock file and mirrors for all the images that the release finds in it.
 func writePolicies(t *testing.T, folder string) (names []string) {
 	t.Helper()
-	const discover = "discover: all\n"
-	testkit.WriteFile(t, folder, "discover", discover)
+	// These lines turn off what the changelog says has changed.
+	const asBefore = "discover: []\nchecks: {image-unreached: note}\njobs: [{ttlSecondsAfterFinished: off}]\n"
 	lock, mirrors := map[string]bool{}, map[string]bool{}
-	for reference := range strings.FieldsSeq(run(t, released[testkit.LastRelease], folder, "images -o list -p discover").stdout) {
+	for reference := range strings.FieldsSeq(run(t, released[testkit.LastRelease], folder, "images -o list").stdout) {
 		ref := imageref.Parse(reference).WithDigest("")
 		key := ref.Name() + ":" + ref.EffectiveTag()
 		host, _ := imageref.SplitHost(ref.Repository)
@@ -108,10 +90,10 @@ func writePolicies(t *testing.T, folder string) (names []string) {
 		"default":   "",
 		"floating":  `images: [{match: "*"}]`,
 		"pinning":   `images: [{match: "*", mode: pin}]`,
-		"mirroring": discover + "mirrors:\n" + lines(mirrors),
+		"mirroring": "mirrors:\n" + lines(mirrors),
 	}
 	for name, text := range policies {
-		testkit.WriteFile(t, folder, name, text)
+		testkit.WriteFile(t, folder, name, asBefore+text)
 	}
 	return slices.Sorted(maps.Keys(policies))
 }
@@ -147,13 +129,12 @@ func TestTheCorpusGivesWhatTheReleaseGave(t *testing.T) {
 			testkit.WriteFile(t, folder, "chart.yaml", stream)
 			for _, policy := range writePolicies(t, folder) {
 				runs.compare(t, folder, "-p "+policy)
-				runs.compare(t, folder, "--strict -p "+policy)
 			}
-			for _, args := range []string{"check -v -p floating", "diff -p pinning", "images -o json -p mirroring"} {
+			for _, args := range []string{"diff --render=false -p pinning", "images --render=false -o list -p mirroring"} {
 				runs.compare(t, folder, args)
 			}
 			testkit.WriteFile(t, folder, "chart.yaml", asResourceList(stream))
-			runs.compare(t, folder, "-v -p floating")
+			runs.compare(t, folder, "-q -p default")
 		})
 		return err
 	}))

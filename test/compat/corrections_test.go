@@ -60,20 +60,20 @@ func scriptsFor(t *testing.T, release, binary string) testscript.Params {
 }
 
 func TestEachCorrectionPassesToday(t *testing.T) {
-	for _, release := range testkit.Releases {
+	for _, release := range testkit.CorrectedReleases {
 		t.Run(release, func(t *testing.T) { testscript.Run(t, scriptsFor(t, release, current)) })
 	}
 }
 
 func TestEachCorrectionFailsOnItsRelease(t *testing.T) {
-	for release, binary := range released {
-		t.Run(release, func(t *testing.T) { testscript.RunT(mustFail{T: t}, scriptsFor(t, release, binary)) })
+	for _, release := range testkit.CorrectedReleases {
+		t.Run(release, func(t *testing.T) { testscript.RunT(mustFail{T: t}, scriptsFor(t, release, released[release])) })
 	}
 }
 
 func TestEachRowOfTheUpgradingPageHasItsScript(t *testing.T) {
 	row := regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|.*\\| (.*) \\|$")
-	for _, release := range testkit.Releases {
+	for _, release := range testkit.CorrectedReleases {
 		rows := row.FindAllStringSubmatch(testkit.Section(t, root+"/docs/upgrading.md", "From commit `"+release+"`"), -1)
 		if rows == nil {
 			t.Errorf("%s has no rows", release)

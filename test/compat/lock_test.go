@@ -58,8 +58,8 @@ func TestTheReleasesTrackedEntriesKeepRendering(t *testing.T) {
 		folder := t.TempDir()
 		testkit.WriteFile(t, folder, "pinfloat.yaml", "images: [{match: '*', track: "+track+"}]")
 		testkit.WriteFile(t, folder, "chart.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: ["+strings.Join(containers, ", ")+"]}}")
-		lockWith(t, released[testkit.LastRelease], folder)
-		want := run(t, released[testkit.LastRelease], folder, "--strict")
+		lockWith(t, released[testkit.SecondRelease], folder)
+		want := run(t, released[testkit.SecondRelease], folder, "--strict")
 		if got := run(t, current, folder, "--strict"); got != want || want.code != 0 {
 			t.Errorf("%s: the release gave %s, and today gives %s", track, want, got)
 		}
@@ -70,5 +70,22 @@ func TestTheReleasesTrackedEntriesKeepRendering(t *testing.T) {
 		if got := run(t, current, folder, "--strict"); got != want {
 			t.Errorf("%s: the release gave %s, and the carried entries give %s", track, want, got)
 		}
+	}
+}
+
+func TestAnEntryThatLeftItsRuntimeKeepsRendering(t *testing.T) {
+	registry, folder := testkit.NewRegistry(t, false, nil), t.TempDir()
+	for _, tag := range []string{"1.0.2-18", "1.0.2-20", "1-18", "1-20"} {
+		registry.Push(t, "app:"+tag)
+	}
+	testkit.WriteFile(t, folder, "pinfloat.yaml", "images: [{match: '*', track: patch}]")
+	testkit.WriteFile(t, folder, "chart.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{image: '"+registry.Host+"/app:1.0.2-18'}]}}")
+	lockWith(t, released[testkit.LastRelease], folder)
+	want := run(t, released[testkit.LastRelease], folder, "--strict")
+	if got := run(t, current, folder, "--strict"); got != want || !strings.Contains(want.stdout, "1.0.2-20@") {
+		t.Errorf("the release gave %s, and today gives %s", want, got)
+	}
+	if said := lockWith(t, current, folder, "--update"); !strings.Contains(said, "has left its variant") {
+		t.Errorf("lock says %s", said)
 	}
 }

@@ -142,7 +142,7 @@ func rollsWhenTheLockMoves(c cluster) {
 
 func adoptionChangesNoTemplate(c cluster) {
 	c.writeChart(webFile, jobFile)
-	c.write("policy.yaml", "")
+	c.write("policy.yaml", "jobs: [{ttlSecondsAfterFinished: 7d}]")
 	c.run("helm install app chart")
 	web, job := c.get("deployment/web", ".spec.template"), c.get("job/warm-cache", ".spec.template")
 	c.run(upgrade)

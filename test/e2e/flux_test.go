@@ -34,7 +34,7 @@ helm repo index $charts`)
 	return fluxRepository{s, registry}
 }
 
-const deployedImages = "kustomize build deploy/prod | pinfloat images --render -o list -p /dev/null"
+const deployedImages = "kustomize build deploy/prod | pinfloat images -o list -p /dev/null"
 
 func TestTheFluxPage(t *testing.T) {
 	withEachHelm(t, func(s *shell, _ string) {

@@ -18,7 +18,7 @@ func TestHelmPostRenderer(t *testing.T) {
 
 		const ml = "helm template ml examples/batch-ml/chart --post-renderer pinfloat"
 		s.fails(ml, `Job/train (ml/templates/job-cpu.yaml), container "train": image ":cpu-latest" has no repository; a chart value such as image.repository is probably unset [image-valid]`)
-		s.run(ml+" --set image.repository=ghcr.io/acme/train", "ttlSecondsAfterFinished: 604800", "completions: 1")
+		s.run(ml+" --set image.repository=ghcr.io/acme/train", "!ttlSecondsAfterFinished", "completions: 1")
 		s.fails(stale+postRenderer("gone.yaml"), "gone.yaml: no such file")
 		s.fails(stale+" --post-renderer pinfloat --post-renderer-args --nope", "unknown flag")
 
@@ -109,6 +109,7 @@ func TestArgoCDFetchesLockedDependencies(t *testing.T) {
 		repository := httptest.NewServer(http.FileServer(http.Dir(s.dir + "/repository")))
 		defer repository.Close()
 		s.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 0.1.0, dependencies: [{name: ingest, version: 0.1.0, repository: '"+repository.URL+"'}]}")
+		s.write("app/pinfloat.yaml", "")
 		s.run("helm package -d repository examples/stale-digest/chart && helm repo index repository && helm dependency update app && rm -r app/charts")
 		s.run("cd app && pinfloat argocd generate", "kind: Deployment")
 	})

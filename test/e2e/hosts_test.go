@@ -160,6 +160,8 @@ func TestArgoCDLimitsDependencyBuild(t *testing.T) {
 		}))
 		defer silent.Close()
 		s.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 0.1.0, dependencies: [{name: db, version: 0.1.0, repository: '"+silent.URL+"'}]}")
+		s.write("app/pinfloat.yaml", "")
+		s.write("local/pinfloat.yaml", "")
 		s.fails("cd app && pinfloat argocd generate --offline", "--offline forbids")
 
 		// Helm refreshes every repository that it knows, even for a local dependency.

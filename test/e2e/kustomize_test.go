@@ -12,7 +12,7 @@ const pinnedWeb = "ghcr.io/acme/web:1.4@sha256:"
 
 func TestKustomizePipe(t *testing.T) {
 	s := newShell(t, "kustomize")
-	s.run("kustomize build examples/kustomize/prod | pinfloat -p examples/kustomize/prod/pinfloat.yaml", pinnedWeb, "ttlSecondsAfterFinished: 604800")
+	s.run("kustomize build examples/kustomize/prod | pinfloat -p examples/kustomize/prod/pinfloat.yaml", pinnedWeb, "completions: 1")
 	s.run("cd examples/kustomize/prod && ARGOCD_APP_SOURCE_PATH=examples/kustomize/prod pinfloat argocd generate", pinnedWeb, "!ttlSeconds")
 }
 
@@ -26,7 +26,7 @@ func TestTheExampleOverlayIsCurrent(t *testing.T) {
 func TestKustomizeFunction(t *testing.T) {
 	s := newShell(t, "kustomize", "kubectl")
 	const folder = " examples/kustomize/function"
-	s.run("kustomize build --enable-alpha-plugins --enable-exec"+folder, pinnedWeb, "ttlSecondsAfterFinished: 604800", "!config.kubernetes.io", "!kind: Policy")
+	s.run("kustomize build --enable-alpha-plugins --enable-exec"+folder, pinnedWeb, "completions: 1", "!config.kubernetes.io", "!kind: Policy")
 	// The docs warn of these two.
 	s.run("kustomize build --enable-alpha-plugins"+folder, "!"+pinnedWeb)
 	s.run("kubectl kustomize --enable-alpha-plugins"+folder, "!"+pinnedWeb)

@@ -38,8 +38,10 @@ func commandFor(t *testing.T, host string) string {
 
 func followTheReadme(c cluster) {
 	c.write("pinfloat.yaml", firstBlock(c.t, testkit.ReadFile(c.t, root+"/README.md"), "yaml"))
-	c.run("cp -r examples/stale-digest/chart . && " + commandFor(c.t, "Helm"))
-	c.wantField("deployment/web", firstImage, floatingImage)
+	c.run("cp -r examples/stale-digest/chart examples/first-policy/pinfloat.lock . && cp examples/first-policy/rendered.yaml chart/templates")
+	c.run(commandFor(c.t, "Helm"))
+	c.wantWebToHave("ghcr.io/acme/ingestor:0.3@sha256:6754af9632a2745e85c293e5aac0863370d9bd3330b9938c00cadfd215227d77")
+	c.wantField("job/report-weekly", ".spec.ttlSecondsAfterFinished", "604800")
 }
 
 // hostPage is a reader of one host's page, whose images are in the test's registry.

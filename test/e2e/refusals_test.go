@@ -25,7 +25,19 @@ func checksAgreeWithTheServer(s *shell) {
 	for _, count := range []string{"backoffLimit: 2147483647", "backoffLimit: 2147483648", "ttlSecondsAfterFinished: 3e+09", "activeDeadlineSeconds: 3000000000"} {
 		manifests = append(manifests, jobWith("j", count))
 	}
-	s.write("policy.yaml", "checks: {label-valid: error}\njobs: [{onChange: rename}]")
+	for _, spec := range []string{
+		"", ", parallelism: 2", ", completions: 2, parallelism: 100001", ", completions: 2, maxFailedIndexes: 1",
+		", completions: 2, backoffLimitPerIndex: 1, maxFailedIndexes: 2", ", completions: 2, backoffLimitPerIndex: 1, maxFailedIndexes: 3",
+		", completions: 100001, backoffLimitPerIndex: 1", ", completions: 100001, backoffLimitPerIndex: 1, maxFailedIndexes: 10000",
+		", completions: 100001, backoffLimitPerIndex: 1, maxFailedIndexes: 1, parallelism: 10001",
+	} {
+		manifests = append(manifests, jobWith("j", "completionMode: Indexed"+spec))
+	}
+	for _, name := range []string{"a.b", strings.Repeat("j", 60), strings.Repeat("j", 61)} {
+		manifests = append(manifests, jobWith(name, "completionMode: Indexed, completions: 11"))
+	}
+	manifests = append(manifests, jobWith("j", "completionMode: indexed"), jobWith("j", "backoffLimitPerIndex: 1"))
+	s.write("policy.yaml", "")
 	for _, manifest := range manifests {
 		s.write("object.yaml", manifest)
 		_, refusal, refused := s.try(dryRun + "object.yaml")
@@ -34,6 +46,7 @@ func checksAgreeWithTheServer(s *shell) {
 			s.t.Errorf("%s: the server says %q, and pinfloat %q", manifest, refusal, findings)
 		}
 	}
+	s.write("policy.yaml", "jobs: [{onChange: rename}]")
 	for _, length := range []int{50, 52, 54} {
 		for _, completions := range []int{1, 10, 11, 1000} {
 			s.write("object.yaml", jobWith(strings.Repeat("j", length), fmt.Sprint("completionMode: Indexed, completions: ", completions)))

@@ -128,7 +128,7 @@ func TestTargetPathActsAsSet(t *testing.T) {
   valuesFrom: [{kind: ConfigMap, name: one, valuesKey: key, targetPath: %q, literal: %t}]}}`, c.text, c.path, c.flag == "--set-literal"))
 		s.env = append(s.env, "ASSIGNMENT="+c.path+"="+c.value)
 		want := s.run("helm template web web " + c.flag + ` "$ASSIGNMENT" | pinfloat images -o list`)
-		if got := s.run("pinfloat images --render -o list release.yaml"); got != want || got == "" {
+		if got := s.run("pinfloat images -o list release.yaml"); got != want || got == "" {
 			t.Errorf("%s=%q: the values differ from those of %s", c.path, c.text, c.flag)
 		}
 	}

@@ -2,6 +2,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -18,7 +19,7 @@ import (
 
 // Settings hold for all releases of a run.
 type Settings struct {
-	// Checkout is a folder in the Git working tree, and Cache the one for charts.
+	// Checkout is a folder in the Git working tree, and Cache the one for charts, or "" for a temporary one.
 	Checkout, Cache string
 	Offline         bool
 	Timeout         time.Duration
@@ -49,7 +50,8 @@ func NewTools(ctx context.Context, settings Settings) (*Tools, error) {
 		Settings: settings,
 		scratch:  scratch,
 		charts: &helm.Cache{
-			Folder: settings.Cache, Scratch: scratch, Offline: settings.Offline, Timeout: settings.Timeout,
+			Folder:  cmp.Or(settings.Cache, filepath.Join(scratch, "charts")),
+			Scratch: scratch, Offline: settings.Offline, Timeout: settings.Timeout,
 			Hosts: settings.Hosts, Registry: &lookups.Resolver{Connect: settings.Connect, Hosts: settings.Hosts},
 		},
 		repository: sync.OnceValues(func() (*checkout.Repository, error) {
