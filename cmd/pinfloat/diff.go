@@ -39,7 +39,8 @@ func diffCommand(s *session) *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().BoolVar(&exitOnChange, "exit-code", false, "exit 1 if anything would change, or if there are no objects")
+	command.Flags().BoolVar(&exitOnChange, "exit-code", false,
+		"exit 1 if anything would change, or if there are no objects")
 	command.Flags().Var(&baseLock, "base-lock", "show only what the lock file changes since this older one")
 	return takesRender(s.needsObjects(s.register(command, renderTimeout)))
 }

@@ -34,7 +34,7 @@ func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra
 	f.takesHost(command)
 	f.takesEnforce(command)
 	set.StringArrayVarP(&f.policies, "policy", "p", nil,
-		"policy `FILE`; repeat it for layers (default $PINFLOAT_POLICY, else the nearest pinfloat.yaml in the checkout)")
+		"policy `FILE`; repeat it for layers (default $PINFLOAT_POLICY, else the nearest pinfloat.yaml)")
 	set.StringVar(&f.lockFile, "lock", "",
 		"lock `FILE` (default the policy's lockFile, else pinfloat.lock beside the first policy file)")
 	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of objects that state none, for selectors")

@@ -115,7 +115,9 @@ func (o Output) Write(w io.Writer) error {
 
 // Check runs the policy for its findings. Unlike Apply, it also parses every CustomResourceDefinition.
 func Check(ctx context.Context, manifests *Manifests, options Options) (report.Report, error) {
-	check := call{Options: pipeline.Options{NeedObjects: true, ParseAll: true, WarnsOfHooks: true}, judgesWhatRuns: true}
+	check := call{
+		Options: pipeline.Options{NeedObjects: true, ParseAll: true, WarnsOfHooks: true}, judgesWhatRuns: true,
+	}
 	r, err := startTrusted(ctx, manifests, options, check.reviewing(options))
 	if err != nil {
 		return report.Report{}, err

@@ -277,7 +277,8 @@ func minAgeFormat() codec[time.Duration] {
 		}
 		return 0, fmt.Errorf("%q is not off, or a duration of up to ten years such as 3d or 12h", text)
 	})
-	c.schema = Schema{AnyOf: append(offSchema(), Schema{Type: []string{"string"}, Pattern: `^(\d+[dhmsDHS]|(\d+[dhmsDHMS]){2,})$`})}
+	const pattern = `^(\d+[dhmsDHS]|(\d+[dhmsDHMS]){2,})$`
+	c.schema = Schema{AnyOf: append(offSchema(), Schema{Type: []string{"string"}, Pattern: pattern})}
 	return c
 }
 

@@ -161,7 +161,8 @@ func policyFormat(isUsed func(key string) bool) codec[Entries] {
 		section(isUsed, "locations", "More places that hold images.", listFormat(locationFormat),
 			func(p *Entries) *[]Location { return &p.Locations }),
 		section(isUsed, "discover", "The kinds of guessed image that count as locations. "+
-			"The default is all, and [] turns guessing off.", discoverFormat, func(p *Entries) *[]Discovery { return &p.Discover }),
+			"The default is all, and [] turns guessing off.",
+			discoverFormat, func(p *Entries) *[]Discovery { return &p.Discover }),
 		section(isUsed, "jobs", "Defaults for Jobs. For each key, the first matching entry that sets it decides.",
 			listFormat(jobRuleFormat), func(p *Entries) *[]JobRule { return &p.Jobs }),
 		section(isUsed, "require", "Checks on the objects, after the rewrites.", listFormat(requirementFormat),

@@ -59,7 +59,8 @@ func (r *run) guessedVersions() locate.Versions {
 	r.readAhead(func(*task) bool { return true }, func(o *manifest.Object) {
 		if !o.IsHelmHook() {
 			target := manifest.SelectorTarget{Object: o}
-			versions.Add(locate.Find(&object.Context{SelectorTarget: target, Policy: r.Policy, Log: &object.Log{}}, false))
+			unlogged := &object.Context{SelectorTarget: target, Policy: r.Policy, Log: &object.Log{}}
+			versions.Add(locate.Find(unlogged, false))
 		}
 	})
 	return versions

@@ -144,7 +144,8 @@ func (p *Plugin) folderRecipe() (folderRecipe, error) {
 	if err != nil || p.parameters.statesRecurse && !p.hasRemoteChart() {
 		return found, err
 	}
-	name, err := found.firstManifest(func(name string) bool { return p.hasRemoteChart() || strings.Contains(name, "/") })
+	isLeftOut := func(name string) bool { return p.hasRemoteChart() || strings.Contains(name, "/") }
+	name, err := found.firstManifest(isLeftOut)
 	switch {
 	case name == "":
 		return found, err
@@ -166,7 +167,7 @@ func (p *Plugin) recipe(
 		return nil, errors.New("the parameter repoURL names a chart, and this folder has a chart or a kustomization " +
 			"of its own, which would be left out; give the app a folder with only its values, policy and lock file")
 	case kind != folderKind && p.parameters.forFolder != nil:
-		return nil, fmt.Errorf("the parameter %s applies only to a plain folder, and this is a chart or a kustomization",
+		return nil, fmt.Errorf("the parameter %s applies only to a plain folder, not to a chart or a kustomization",
 			p.parameters.forFolder[0])
 	case p.hasRemoteChart():
 		if _, err := p.folderRecipe(); err != nil {

@@ -143,8 +143,11 @@ func (w Want) fits(tag string) bool {
 // in returns the want with its entry in a lock file. An entry under its series' former name serves
 // until lock carries it over. One that has left its variant keeps that name, and stays in its own variant.
 func (w Want) in(entries lock.Entries) Want {
-	if w.OnRuntime != nil && entries[lock.Entry{Repository: w.Repository, Series: w.OnRuntime.String()}.Key()].Digest != "" {
-		w.Series = w.OnRuntime
+	if w.OnRuntime != nil {
+		onRuntime := lock.Entry{Repository: w.Repository, Series: w.OnRuntime.String()}
+		if entries[onRuntime.Key()].Digest != "" {
+			w.Series = w.OnRuntime
+		}
 	}
 	own := w.entry()
 	w.locked = entries[own.Key()]

@@ -41,11 +41,11 @@ type Renderings map[ReleaseKey]Rendering
 func (all Renderings) Of(r *object.Context) Rendering {
 	switch r.ReleaseKind() {
 	case manifest.ApplicationSet:
-		return Rendering{isNeverRendered: true, Fault: "pinfloat expands no ApplicationSet; pipe its Applications in, from: " +
-			"argocd appset generate FILE -o json | jq '[.] | flatten[]'"}
+		return Rendering{isNeverRendered: true, Fault: "pinfloat expands no ApplicationSet; " +
+			"pipe its Applications in, from: argocd appset generate FILE -o json | jq '[.] | flatten[]'"}
 	case manifest.Kustomization:
-		return Rendering{isNeverRendered: true, Fault: "pinfloat follows no Flux Kustomization; pipe its objects in, from: " +
-			"flux build kustomization NAME --path FOLDER --kustomization-file FILE --dry-run"}
+		return Rendering{isNeverRendered: true, Fault: "pinfloat follows no Flux Kustomization; " +
+			"pipe its objects in, from: flux build kustomization NAME --path FOLDER --kustomization-file FILE --dry-run"}
 	}
 	if all == nil {
 		return Rendering{Fault: "leave out --render=false"}

@@ -141,7 +141,8 @@ var (
 	pictureWords = []string{"logo", "icon", "background", "banner", "avatar", "static", "assets"}
 	// otherImageWords belong to pictures, to database rows, and to the images of disks and machines.
 	otherImageWords = append([]string{
-		"img", "images", "row", "os", "vm", "boot", "disk", "machine", "node", "source", "initialize", "cloud", "family",
+		"img", "images", "row", "os", "vm", "boot", "disk", "machine", "node", "source", "initialize", "cloud",
+		"family",
 	}, pictureWords...)
 	// settingWords are values that choose a behaviour, as under alwaysPullImage.
 	settingWords = []string{

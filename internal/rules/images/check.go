@@ -83,7 +83,8 @@ func (p *Plan) reportChartDigest(d *image) {
 		verb = "has"
 	}
 	p.reportWrittenAs(severity, report.ChartDigest, d, fmt.Sprintf("%s its digest replaced with %s by the rule at %s; "+
-		"give the rule chartDigest: keep if the vendor meant that pin, or chartDigest: replace if it is a stale default",
+		"give the rule chartDigest: keep if the vendor meant that pin, "+
+		"or chartDigest: replace if it is a stale default",
 		verb, d.Ref.Digest, d.Rule.Origin))
 }
 

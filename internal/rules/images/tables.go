@@ -95,8 +95,8 @@ func (rules *Rules) TablesOfVersions() (findings []report.Finding) {
 }
 
 func (t table) describe(repository string) string {
-	message := fmt.Sprintf("the images of %s here are a table of versions, so each keeps its own tag under the rule at %s",
-		repository, t.rule)
+	message := fmt.Sprintf("the images of %s here are a table of versions, "+
+		"so each keeps its own tag under the rule at %s", repository, t.rule)
 	if t.takesNoDigest {
 		message += ", and gets no digest, which would hide its version from the operator"
 	}

@@ -83,7 +83,8 @@ func (f *finder) markTables(guesses []ImageField) {
 func (f *finder) statesVersion(tag string) bool {
 	// A lower number in a name more often counts shards or replicas.
 	const lowestInName = 10
-	return guess.StatesVersion(f.Name, tag, lowestInName) || guess.IsVersionOf(f.Node.Get("spec").TextOf("version"), tag)
+	return guess.StatesVersion(f.Name, tag, lowestInName) ||
+		guess.IsVersionOf(f.Node.Get("spec").TextOf("version"), tag)
 }
 
 // TableEntry returns the entry of locations that names a guess, along with those of other
