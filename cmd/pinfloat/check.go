@@ -12,7 +12,7 @@ func checkCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [FILE...]",
 		Short: "Run the policy and print only the findings",
-		Example: `  helm template web ./chart | pinfloat check -p pinfloat.yaml --strict
+		Example: `  helm template web ./chart | pinfloat check --strict
   kustomize build apps/prod | pinfloat check
   pinfloat check --host helm3 -o sarif --source-root chart rendered.yaml > pinfloat.sarif`,
 	}

@@ -16,9 +16,9 @@ func diffCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff [FILE...]",
 		Short: "Show what the policy would change, and which line of it does",
-		Example: `  helm template web ./chart | pinfloat diff -p pinfloat.yaml
-  helm get manifest web | pinfloat diff -p pinfloat.yaml --exit-code
-  helm template web ./chart | pinfloat diff -p pinfloat.yaml --base-lock <(git show main:pinfloat.lock)`,
+		Example: `  helm template web ./chart | pinfloat diff
+  helm get manifest web | pinfloat diff --exit-code
+  helm template web ./chart | pinfloat diff --base-lock <(git show main:pinfloat.lock)`,
 		RunE: s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 			options := s.options()
 			// Without objects nothing changes, which must not read as "nothing has drifted".

@@ -18,7 +18,7 @@ It changes nothing else, and on any failure it writes nothing.
 
 Exit codes: 0 done, 1 the manifests fail, 2 wrong usage, policy or lock file,
 3 a registry gave no answer.`,
-		Example: `  helm install web ./chart --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml
+		Example: `  helm install web ./chart --post-renderer pinfloat
   kustomize build overlays/prod | pinfloat -p base.yaml -p prod.yaml`,
 		Args: cobra.ArbitraryArgs,
 	}

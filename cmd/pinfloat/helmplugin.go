@@ -21,7 +21,7 @@ func helmPluginCommand(s *session) *cobra.Command {
 				return err
 			}
 			_, err = fmt.Fprintf(s.stdout, "Installed the plugin in %s. Use it with:\n"+
-				"  helm install RELEASE CHART --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml\n",
+				"  helm install RELEASE CHART --post-renderer pinfloat\n",
 				folder)
 			return written(err)
 		},

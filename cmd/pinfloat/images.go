@@ -13,7 +13,7 @@ func imagesCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "images [FILE...]",
 		Short: "List every image, the rule that decides it and what it becomes",
-		Example: `  helm template web ./chart | pinfloat images -p pinfloat.yaml
+		Example: `  helm template web ./chart | pinfloat images
   kustomize build apps/prod | pinfloat images
   helm template web ./chart | pinfloat images -o pairs | xargs -n 2 crane copy`,
 	}

@@ -21,8 +21,8 @@ func lockCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "lock [FILE...]",
 		Short: "Write the tags and digests that the policy needs into the lock file",
-		Example: `  helm template web ./chart | pinfloat lock -p pinfloat.yaml
-  helm template web ./chart | pinfloat lock -p pinfloat.yaml --update --only 'ghcr.io/acme/**'
+		Example: `  helm template web ./chart | pinfloat lock
+  helm template web ./chart | pinfloat lock --update --only 'ghcr.io/acme/**'
   helm template web ./chart | pinfloat lock -p base.yaml -p prod.yaml --from staging.lock -o markdown
   helm template ./app-of-apps | pinfloat lock --update`,
 	}

@@ -14,7 +14,7 @@ func verifyCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify [FILE...]",
 		Short: "Ask the registries whether a node could pull every final image, and if it is signed",
-		Example: `  helm template web ./chart | pinfloat verify -p pinfloat.yaml
+		Example: `  helm template web ./chart | pinfloat verify
   kustomize build overlays/prod | pinfloat verify -o github`,
 	}
 	format := s.printsFindings(command)

@@ -129,7 +129,9 @@ func followEachSuggestion(t *testing.T, c chart, start setup, followed map[strin
 				isAlike := func(f report.Finding) bool {
 					return f.Check == later.Check && f.Path == later.Path && isAboutTheSame(f, later)
 				}
-				if isAlike(finding) || isAboutTheSame(finding, later) && !slices.ContainsFunc(before, isAlike) {
+				// An image that failed its rule had no result, so it now gets the warnings and notes of any image.
+				isFirstResult := finding.Check == report.ImageRule && later.Severity != report.Error
+				if isAlike(finding) || isAboutTheSame(finding, later) && !slices.ContainsFunc(before, isAlike) && !isFirstResult {
 					t.Errorf("%s: %s\nunder %s\nleads to [%s] %s", c.name, finding.Message, strings.TrimSpace(edited.policy+"\n"+edited.added+"\n"+edited.further), later.Check, later.Message)
 				}
 			}

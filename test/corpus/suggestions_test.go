@@ -60,6 +60,7 @@ var ruleKeys = []suggestion{
 var furtherSteps = []suggestion{
 	suggests(`with (discover: \[.*\]) for its other uses`, "$1"),
 	suggests(`(?:only a prefix moves|that pull it), and exempt it from ([a-z-]+(?: and [a-z-]+)*)`, exemption),
+	suggests(`; with either, .*add (discover: \[\w+\])`, "$1"),
 	suggests(`for its use without a tag, (exempt: \[.*\])`, "$1"),
 }
 
@@ -82,6 +83,7 @@ func written(f report.Finding, suggestions []suggestion) (texts []string) {
 // suggestedBy returns the setup after each way out that a finding offers.
 func suggestedBy(f report.Finding, start setup) (edits []setup) {
 	further := strings.Join(written(f, furtherSteps), "\n")
+	f.Message, _, _ = strings.Cut(f.Message, "; with either, ")
 	for _, text := range written(f, newEntries) {
 		edits = append(edits, setup{start.policy, text, further, start.host})
 	}

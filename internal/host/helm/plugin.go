@@ -68,7 +68,7 @@ func Install(ctx context.Context, version string) (string, error) {
 	// Helm 3 cannot read this plugin.yaml, and would then disable all its plugins.
 	if strings.HasPrefix(helmVersion, "v3.") || strings.Contains(helmVersion, "v2.") {
 		return "", fmt.Errorf("%s is Helm %s, and only Helm 4 has post-renderer plugins. Helm 3 needs none; run:\n"+
-			"  helm install RELEASE CHART --post-renderer pinfloat --post-renderer-args --policy=pinfloat.yaml",
+			"  helm install RELEASE CHART --post-renderer pinfloat",
 			Binary(), helmVersion)
 	}
 	folder, _, err := pluginFolder(ctx)
