@@ -109,7 +109,11 @@ func TestPlugin(t *testing.T) {
 			p := start(t, helm)
 			p.write("envs/prod/image.yaml", "image: {repository: from-prod, digest: ''}")
 			p.write("plain/app.jsonnet", "{}")
-			if got := strings.Join(p.announced(), " "); got != "policy:array valueFiles:array values:string set:map setString:map releaseName:string skipCrds:string repoURL:string chart:string version:string" {
+			p.write("nested/sub/namespace.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: nested}}")
+			for _, folder := range []string{"plain", "nested", "examples/stale-digest/chart", "examples/batch-ml/chart"} {
+				p.write(folder+"/pinfloat.yaml", "")
+			}
+			if got := strings.Join(p.announced(), " "); got != "policy:array valueFiles:array values:string set:map setString:map releaseName:string skipCrds:string repoURL:string chart:string version:string recurse:string include:string exclude:string" {
 				t.Errorf("announced %s", got)
 			}
 			for _, c := range []struct {
@@ -122,6 +126,9 @@ func TestPlugin(t *testing.T) {
 				{path: "examples/spawner", parameters: policies("base.yaml"), want: `{"name":"INGESTOR_IMAGE_DIGEST","value":""}`},
 				{path: "examples/stale-digest/chart", parameters: withVariables, want: `"image":"from-prod:prod"`},
 				{path: "plain", wantError: "app.jsonnet is Jsonnet"},
+				{path: "nested", wantError: "is in a subfolder"},
+				{path: "nested", parameters: v1alpha1.ApplicationSourcePluginParameters{{Name: "recurse", String_: new("true")}}, want: `"name":"nested"`},
+				{path: "examples/mirror/chart", wantError: "neither the app nor the sidecar has a policy"},
 				{path: "examples/batch-ml/chart", wantError: "has no repository"},
 				{path: "examples/latest", wantError: "lock-missing"},
 				{path: "examples/mirror", wantError: "no-objects"},

@@ -157,9 +157,9 @@ func compare(count int, one, other job) {
 	fmt.Printf("| %s | %.1f ms | %.1f ms | %.2f |\n", filepath.Base(one.input), m[0].milliseconds, m[1].milliseconds, m[0].milliseconds/m[1].milliseconds)
 }
 
-// search times the search for suspects, which a policy without its note does not need.
+// search times discovery, against a policy that needs no search at all.
 func (b *bench) search(inputs []string) {
-	unsearched := b.policy("unsearched", "images: [{match: '*'}]\nchecks: {image-unreached: off, image-possible: off}")
+	unsearched := b.policy("unsearched", "images: [{match: '*'}]\ndiscover: []\nchecks: {image-unreached: off, image-possible: off}")
 	fmt.Println("\n| Input | With the search | Without | Times as long |\n|---|--:|--:|--:|")
 	for _, input := range inputs {
 		compare(closeRounds, b.pinfloat(input, b.floatAll), b.pinfloat(input, unsearched))

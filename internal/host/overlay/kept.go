@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -29,7 +30,7 @@ func (f *File) keepUnrendered(parts []part, byPart map[*gitops.Part]*part) error
 		p := &parts[i]
 		if parent := byPart[p.Parent]; parent != nil {
 			if one := parent.releaseAt(p.Key); one != nil {
-				former[p] = postRendererOf(one, former[parent])
+				former[p] = postRendererIn(operationsOn(one, former[parent]))
 			}
 		}
 		for _, key := range p.unrendered() {
@@ -38,7 +39,7 @@ func (f *File) keepUnrendered(parts []part, byPart map[*gitops.Part]*part) error
 					"restore it from Git, or delete it", f.Path, key.Name)
 			}
 			if one := p.releaseAt(key); one != nil {
-				p.keep(one, postRendererOf(one, former[p]))
+				p.keep(one, operationsOn(one, former[p]))
 			}
 		}
 	}
@@ -55,34 +56,43 @@ func (p *part) unrendered() (keys []checks.ReleaseKey) {
 	return keys
 }
 
-func (p *part) keep(one *patched, patches postRenderer) {
-	if patches == nil {
+// keep leaves a release alone that the overlay has never tied to its chart, as one that was always exempt.
+func (p *part) keep(one *patched, former []formerOperation) {
+	testsChart := func(o formerOperation) bool { return o.Op == "test" && strings.Contains(o.Path, "/spec/chart") }
+	if !slices.ContainsFunc(former, testsChart) {
 		return
 	}
 	// A release whose settings are wrong still has those that were read before the fault.
 	settings, _ := flux.ReadSettings(one.Object)
 	p.testChart(one, settings)
-	one.addPostRenderer(settings, patches)
-	p.report(report.ReleaseUncertain, one.Object, "is not rendered, so it keeps the patches that it has in the "+
-		"overlay; to drop them, delete the overlay and write it again")
+	if patches := postRendererIn(former); patches != nil {
+		one.addPostRenderer(settings, patches)
+		p.report(report.ReleaseUncertain, one.Object, "is not rendered, so it keeps the patches that it has in the "+
+			"overlay; to drop them, delete the overlay and write it again")
+	}
 }
 
-// postRendererOf returns what some patches of an overlay add to a HelmRelease's postRenderers, or nil.
-func postRendererOf(release *patched, patches []kustomize.Patch) postRenderer {
+// formerOperation is a step of a JSON patch in the overlay on the disk.
+type formerOperation struct {
+	Op    string          `json:"op"`
+	Path  string          `json:"path"`
+	Value json.RawMessage `json:"value"`
+}
+
+// operationsOn returns what some patches of an overlay do to a HelmRelease.
+func operationsOn(release *patched, patches []kustomize.Patch) (operations []formerOperation) {
 	wanted := (&patched{Object: release.Object, name: targetName{stem: release.Name}}).target()
 	at := slices.IndexFunc(patches, func(p kustomize.Patch) bool { return p.Target != nil && *p.Target == *wanted })
-	if at < 0 {
+	if at < 0 || yaml.Unmarshal([]byte(patches[at].Patch), &operations) != nil {
 		return nil
 	}
-	var operations []struct {
-		Path  string          `json:"path"`
-		Value json.RawMessage `json:"value"`
-	}
+	return operations
+}
+
+// postRendererIn returns what the operations add to a HelmRelease's postRenderers, or nil.
+func postRendererIn(operations []formerOperation) postRenderer {
 	var entry struct {
 		Kustomize kustomize.Transformation `json:"kustomize"`
-	}
-	if yaml.Unmarshal([]byte(patches[at].Patch), &operations) != nil {
-		return nil
 	}
 	for _, operation := range operations {
 		if operation.Path == "/spec/postRenderers/-" && json.Unmarshal(operation.Value, &entry) == nil {
