@@ -45,7 +45,8 @@ func (all Renderings) Of(r *object.Context) Rendering {
 			"pipe its Applications in, from: argocd appset generate FILE -o json | jq '[.] | flatten[]'"}
 	case manifest.Kustomization:
 		return Rendering{isNeverRendered: true, Fault: "pinfloat follows no Flux Kustomization; " +
-			"pipe its objects in, from: flux build kustomization NAME --path FOLDER --kustomization-file FILE --dry-run"}
+			"pipe its objects in, from: " +
+			"flux build kustomization NAME --path FOLDER --kustomization-file FILE --dry-run"}
 	}
 	if all == nil {
 		return Rendering{Fault: "leave out --render=false"}
