@@ -20,7 +20,10 @@ func (s *session) policyFiles() []string {
 	if named := s.namedPolicies(); named != nil {
 		return named
 	}
-	return render.DefaultPolicyFiles()
+	if s.defaultPolicies == nil {
+		s.defaultPolicies = append([]string{}, render.DefaultPolicyFiles()...)
+	}
+	return s.defaultPolicies
 }
 
 // checkForPolicy fails a run without a policy where a lock file shows that one was meant.

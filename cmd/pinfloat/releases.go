@@ -50,11 +50,9 @@ func (s *session) failsOnlyInReleases(r report.Report, failure error) bool {
 	return errors.Is(failure, errReported) && !slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
 		// Two repositories with one name must not be copied, wherever they are.
 		isOfRelease := f.Check == report.ReleaseNotRendered || f.Release != "" && f.Check != report.ImageCollision
-		return !isOfRelease && s.fails(f)
+		return !isOfRelease && f.Fails(s.strict)
 	})
 }
-
-func (s *session) fails(f report.Finding) bool { return s.strict || f.Severity == report.Error }
 
 func (s *session) releaseOptions() render.ReleaseOptions {
 	cluster := argocd.ClusterFromEnvironment()

@@ -22,6 +22,8 @@ type session struct {
 	log *os.File
 	// delivered is set once the filter has started to write manifests.
 	delivered bool
+	// defaultPolicies is nil until the folders have been searched, which a run does once.
+	defaultPolicies []string
 	// needsNoPolicy is set by the commands that do their whole job without one.
 	needsNoPolicy bool
 	// lacksPolicy is set where another command has found none.

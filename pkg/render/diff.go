@@ -36,7 +36,7 @@ func Diff(ctx context.Context, manifests *Manifests, options Options) (Differenc
 func (r *run) difference(edited []source.Edited) (Difference, error) {
 	fails := map[string]bool{}
 	for _, f := range r.Findings {
-		if (r.isStrict || f.Severity == report.Error) && f.Check != report.ReleaseNotRendered {
+		if f.Fails(r.isStrict) && f.Check != report.ReleaseNotRendered {
 			fails[f.Release] = true
 		}
 	}

@@ -43,6 +43,9 @@ type Finding struct {
 	EnforcedBy string `json:"enforcedBy,omitempty"`
 }
 
+// Fails reports an error, or with strict a warning.
+func (f Finding) Fails(strict bool) bool { return f.Severity == Error || strict && f.Severity != Note }
+
 // Change is one value that the policy rewrote or added.
 type Change struct {
 	Place
@@ -97,5 +100,5 @@ func (r Report) Has(checks ...string) bool {
 
 // Failed reports whether there is an error, or with strict a warning.
 func (r Report) Failed(strict bool) bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return strict || f.Severity == Error })
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fails(strict) })
 }

@@ -68,9 +68,10 @@ func (p *Policy) holdDiscovery(enforced *Policy) {
 	if enforced.DiscoversNothing() {
 		return
 	}
-	p.Discover = append(p.Discover, enforced.Discover...)
 	if enforced.Discover == nil {
 		p.Discover = nil
+	} else {
+		p.Discover = addDiscoveries(p.Discover, enforced.Discover)
 	}
 	later := withoutLast(p.Exempt, len(enforced.Exempt))
 	for i := range later {

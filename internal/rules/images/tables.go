@@ -23,7 +23,7 @@ func (dc *Decider) keepOwnTag(d *Decision) {
 	if d.Field.Guess == nil {
 		return
 	}
-	retags := rule.Track != nil || rule.Tag != tag && rule.Tag+rule.Digest != "" || rule.Tag == "" && rule.Digest != ""
+	retags := rule.Track != nil || rule.Tag != "" && rule.Tag != tag || rule.Tag == "" && rule.Digest != ""
 	// Only such a rule, or the advice for an image without a tag, is worth a look at the whole input.
 	d.isInTable = (retags || d.Written.IsDigestOnly()) && dc.isInTable(d.Field)
 	if d.isInTable && retags {

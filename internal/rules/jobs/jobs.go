@@ -16,8 +16,8 @@ import (
 type Job struct {
 	*object.Context
 	spec *yamledit.Node
-	// IsPlain is set for a Job with a fixed name that is no hook.
-	IsPlain bool
+	// isPlain is set for a Job with a fixed name that is no hook.
+	isPlain bool
 	// LacksTTL is set by Finish for a plain Job that could have one, and that no entry gives or denies one.
 	LacksTTL bool
 	// awaitedBy names a container that waits for the Job by name, if one does.
@@ -32,7 +32,7 @@ func Of(r *object.Context) *Job {
 	var job *Job
 	switch {
 	case r.Is("batch", "Job"):
-		job = &Job{Context: r, spec: r.Node.Get("spec"), IsPlain: r.HasFixedName()}
+		job = &Job{Context: r, spec: r.Node.Get("spec"), isPlain: r.HasFixedName()}
 	case r.Is("batch", "CronJob"):
 		job = &Job{Context: r, spec: r.Node.Get("spec", "jobTemplate", "spec")}
 	}
@@ -56,7 +56,7 @@ func (j *Job) entry(sets, showsEffect func(*policy.JobRule) bool) *policy.JobRul
 }
 
 func (j *Job) onChange() (policy.OnChange, policy.Origin) {
-	if !j.IsPlain {
+	if !j.isPlain {
 		return policy.WarnOnChange, policy.Origin{}
 	}
 	rule := j.entry(func(rule *policy.JobRule) bool { return rule.OnChange != "" }, renames)
@@ -94,7 +94,7 @@ func (j *Job) Finish(around Surroundings) {
 	if !j.IsObjectExempt(policy.FromJobs) {
 		j.addCounts()
 		rule = j.addTTL()
-		j.LacksTTL = j.IsPlain && rule == nil && j.spec.Get(ttlKey).IsNull() && !underGitOps && j.awaitedBy == "" &&
+		j.LacksTTL = j.isPlain && rule == nil && j.spec.Get(ttlKey).IsNull() && !underGitOps && j.awaitedBy == "" &&
 			j.WouldNote(report.JobTTLRerun, object.At{Node: j.spec})
 	}
 	j.checkTTL(rule, underGitOps)
@@ -102,7 +102,7 @@ func (j *Job) Finish(around Surroundings) {
 	case onChange == policy.RenameOnChange:
 		j.rename(origin)
 		j.checkGenerated(around.Generated)
-	case j.IsPlain && !around.IsReplaced:
+	case j.isPlain && !around.IsReplaced:
 		j.checkImmutable(onChange == policy.KeepOnChange, around.IsMirrored)
 	}
 	j.checkAwaited()

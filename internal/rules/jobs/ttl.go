@@ -28,7 +28,7 @@ func (j *Job) addTTL() *policy.JobRule {
 			return policy.Setting{}
 		}
 		return r.TTL
-	}, policy.Setting{Stated: !isCron && !j.IsPlain && j.awaitedBy == "", Value: DefaultTTL})
+	}, policy.Setting{Stated: !isCron && !j.isPlain && j.awaitedBy == "", Value: DefaultTTL})
 	return rule
 }
 
@@ -49,7 +49,7 @@ func (j *Job) checkTTL(rule *policy.JobRule, underGitOps bool) {
 		j.Report(report.JobTTLShort, at, "has a TTL of %d s from %s; Helm, Argo CD or Flux may wait for a Job that "+
 			"is gone already, and fail; set %s to %d or more %s", seconds, source, ttlKey, shortestSafeTTL, where)
 	}
-	if j.IsPlain && underGitOps {
+	if j.isPlain && underGitOps {
 		j.Report(report.JobTTLRerun, at, "has a TTL from %s; once that deletes the Job, "+
 			"Argo CD or Flux runs it again, for ever; %s %s, or make the Job a hook", source, lift, where)
 	}

@@ -119,18 +119,18 @@ func ownLocations(r *object.Context) (own []*policy.Location) {
 }
 
 func (f *finder) add(field ImageField) {
-	if slices.ContainsFunc(f.placeholders,
-		func(start string) bool { return strings.Contains(field.Reference, start) }) {
+	if f.holdsParameter(field.Reference) {
 		field.ManagedBy = ManagedByParameter
 	}
-	if field.PullPolicy != nil && slices.ContainsFunc(f.placeholders,
-		func(start string) bool { return strings.Contains(field.PullPolicy.Written(), start) }) {
-		field.PullPolicy = nil
-	}
-	if field.Suspicion != nil && field.PullPolicy != nil && field.hasForeignPullPolicy() {
+	if field.PullPolicy != nil &&
+		(f.holdsParameter(field.PullPolicy.Written()) || field.Suspicion != nil && field.hasForeignPullPolicy()) {
 		field.PullPolicy = nil
 	}
 	f.fields = append(f.fields, field)
+}
+
+func (f *finder) holdsParameter(text string) bool {
+	return slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(text, start) })
 }
 
 // hasForeignPullPolicy reports one beside a guess that is a parameter, or in another program's words.
