@@ -5,7 +5,7 @@ before:
   hooks:
     - mkdir -p bin
     - >-
-      sh -c "sed 's/^version: .*/version: {{ .Version }}/' internal/host/helm/plugin.yaml > bin/plugin.yaml"
+      sh -c "sed 's/^version: .*/version: {{ .Version }}/' internal/helmplugin/plugin.yaml > bin/plugin.yaml"
 
 builds:
   - main: ./cmd/pinfloat

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/host/argocd"
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
@@ -57,54 +54,18 @@ A file from --enforce or $PINFLOAT_ENFORCE goes under both, and no app can weake
 }
 
 func (s *session) generate(ctx context.Context, kustomizeOptions []string) error {
-	if host := render.Host(s.host.value); host != "" && host != render.ArgoCD {
-		return fmt.Errorf("--host is %s, and this command runs under %s", host, render.ArgoCD)
-	}
-	sidecar := argocd.Sidecar{
-		HasPolicy: s.namedPolicies() != nil, KustomizeOptions: kustomizeOptions, Offline: s.offline, Timeout: s.timeout,
-	}
-	app, err := sidecar.Open()
+	options, how := s.options(), s.releaseOptions()
+	// The app's folder may have a default policy, and no parent's counts.
+	options.Layers = s.layers(s.namedPolicies()...)
+	how.KustomizeOptions = kustomizeOptions
+	var manifests *render.Manifests
+	err := building(ctx, func(ctx context.Context) (err error) {
+		manifests, options, err = render.Generate(ctx, options, how)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	if len(s.layers(slices.Concat(s.namedPolicies(), app.PolicyFiles)...)) == 0 {
-		return argocd.ErrNoPolicy
-	}
-	app.Namespace = cmp.Or(s.namespace, app.Namespace)
-	options, err := s.optionsFor(app)
-	if err != nil {
-		return err
-	}
-	sidecar.Hosts = options.Policy.Hosts()
-	sidecar.Connect = options.Connect
-	var manifests render.Manifests
-	err = interruptibly(ctx, func(ctx context.Context) error { return sidecar.Render(ctx, app, &manifests) })
-	if err != nil {
-		return err
-	}
-	tuneCollector(s.expectedHeap(&manifests))
-	// Zero would be no deadline.
-	options.Timeout = max(options.Timeout-sidecar.FetchTime, time.Nanosecond)
-	return s.deliver(render.Apply(ctx, &manifests, options))
-}
-
-// optionsFor trusts the paths in flags, which are the sidecar's, and confines the app's.
-func (s *session) optionsFor(app *argocd.Plugin) (options render.Options, err error) {
-	options = s.options()
-	options.Namespace = app.Namespace
-	options.Host = render.ArgoCD
-	options.PlainLists = true
-	options.Empty = cmp.Or(options.Empty, render.RefuseEmpty)
-	options.Layers = nil
-	options.Policy, err = render.LoadLayers(s.layers(slices.Concat(s.namedPolicies(), app.PolicyFiles)...)...)
-	if err != nil {
-		return options, err
-	}
-	if err := app.ConfineNamed(options.Policy.NamedFiles()); err != nil {
-		return options, err
-	}
-	if options.LockFile == "" {
-		options.LockFile, err = app.LockFile(options.Policy.LockFile())
-	}
-	return options, err
+	tuneCollector(s.expectedHeap(manifests))
+	return s.deliver(render.Apply(ctx, manifests, options))
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -39,16 +38,15 @@ func TestEveryCommandHasExamplesAndHelp(t *testing.T) {
 
 func TestEveryCheckIsDocumented(t *testing.T) {
 	reference := testkit.ReadFile(t, "../../docs/checks.md")
-	for _, check := range slices.Concat(checkid.Configurable, checkid.Fixed) {
-		_, isSettable := checkid.Find(checkid.Configurable, check.ID)
+	for _, check := range checkid.All {
 		want := "`" + check.ID + "`"
-		if isSettable {
+		if checkid.IsConfigurable(check.ID) {
 			want = fmt.Sprintf("| %s | %s |", want, check.Default)
 		}
 		if !strings.Contains(reference, want) {
 			t.Errorf("the page lacks %s", want)
 		}
-		if checkid.Fix(check.ID) == "" {
+		if check.Fix == "" {
 			t.Errorf("%s has no help for SARIF", check.ID)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/host/helm"
+	"github.com/pinfloat/pinfloat/internal/helmplugin"
 )
 
 func helmPluginCommand(s *session) *cobra.Command {
@@ -16,7 +16,7 @@ func helmPluginCommand(s *session) *cobra.Command {
   HELM_BIN=helm4 pinfloat helm-plugin install`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			folder, err := helm.Install(command.Context(), version())
+			folder, err := helmplugin.Install(command.Context(), version())
 			if err != nil {
 				return err
 			}
@@ -32,7 +32,7 @@ func helmPluginCommand(s *session) *cobra.Command {
 		Example: `  pinfloat helm-plugin uninstall`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			folder, err := helm.Uninstall(command.Context())
+			folder, err := helmplugin.Uninstall(command.Context())
 			if err != nil {
 				return err
 			}

@@ -11,8 +11,8 @@ import (
 
 func TestUnwantedImports(t *testing.T) {
 	for target, banned := range map[string][]string{
-		".":                {"k8s.io/client-go", "k8s.io/apimachinery", "github.com/aws/", "cloud.google.com/", "github.com/Azure/", "testing", "sigs.k8s.io/kustomize"},
-		"../../pkg/render": {"net/http", "github.com/google/go-containerregistry", "github.com/spf13/cobra"},
+		".":                {"k8s.io/client-go", "k8s.io/apimachinery", "github.com/aws/", "cloud.google.com/", "github.com/Azure/", "testing", "sigs.k8s.io/controller-runtime"},
+		"../../pkg/render": {"github.com/google/go-containerregistry", "github.com/spf13/cobra"},
 	} {
 		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", target).Output()
 		testkit.Must(t, err)
@@ -30,15 +30,17 @@ const module = "github.com/pinfloat/pinfloat/"
 var levels = []string{
 	"cmd/pinfloat pkg/kiofilter",
 	"pkg/render pkg/registry",
-	"host/output host/overlay",
-	"host/gitops",
-	"host/argocd host/flux",
-	"host/release",
-	"host/helm host/kustomize",
-	"host/checkout",
-	"host/program",
+	"output helmplugin gitops/overlay",
+	"gitops",
+	"gitops/argocd gitops/flux",
+	"gitops/release",
+	"build",
+	"build/kustomize",
+	"build/helm build/git",
+	"build/source build/program",
+	"engine/run",
 	"engine/pipeline engine/audit engine/status engine/starter engine/diff engine/krm",
-	"engine/source",
+	"engine/streams",
 	"rules/images rules/jobs rules/checks rules/guard",
 	"rules/locate rules/mirror rules/builds",
 	"rules/object rules/guess",
@@ -60,9 +62,11 @@ func levelOf(name string) int {
 	})
 }
 
-// isForCommands reports what a command may call: the library, printers and hosts.
+// isForCommands reports what a command may call: the library, the printers, and what it needs to know of its hosts.
 func isForCommands(name string) bool {
-	return strings.HasPrefix(name, "pkg/") || strings.HasPrefix(name, "internal/host/") || name == "internal/base/textmatch"
+	return strings.HasPrefix(name, "pkg/") || slices.Contains([]string{
+		"output", "helmplugin", "gitops/argocd", "build/helm", "build/program", "base/textmatch",
+	}, strings.TrimPrefix(name, "internal/"))
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/host/helm"
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/helmplugin"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -22,7 +22,7 @@ func main() {
 	// A closed pipe then fails the write with a message, instead of killing the process.
 	// Catching the signal would do too, but starts a thread that a small run feels.
 	signal.Ignore(syscall.SIGPIPE)
-	if args := os.Args[1:]; len(args) > 0 && args[0] == helm.PluginFlag {
+	if args := os.Args[1:]; len(args) > 0 && args[0] == helmplugin.PluginFlag {
 		os.Exit(runAsHelmPlugin(args[1:]))
 	}
 	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}

@@ -7,12 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
-
-// overlayHeap is a guess, since the size of the manifests is known only once they are rendered.
-const overlayHeap = 128 << 20
 
 func overlayCommand(s *session) *cobra.Command {
 	var out string
@@ -64,8 +61,7 @@ func (s *session) overlay(
 	if err := s.checkForPolicy(&render.Manifests{}); err != nil {
 		return update, err
 	}
-	tuneCollector(overlayHeap)
-	err = interruptibly(ctx, func(ctx context.Context) error {
+	err = building(ctx, func(ctx context.Context) error {
 		update, err = render.Overlay(ctx, s.options(), how)
 		return err
 	})

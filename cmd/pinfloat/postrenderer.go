@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/host/helm"
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/helmplugin"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
@@ -34,10 +34,10 @@ func runAsHelmPlugin(args []string) int {
 	if s.execute(filter, args) == exitOK && s.delivered {
 		s.showOnTerminal(&messages)
 		if !stdout.hasText {
-			answer = helm.NoManifests
+			answer = helmplugin.NoManifests
 		}
 	} else {
-		answer = helm.Failure(messages.String())
+		answer = helmplugin.Failure(messages.String())
 	}
 	if answer == "" {
 		return exitOK

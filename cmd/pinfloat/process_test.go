@@ -16,7 +16,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/internal/testkit/signing"
 )
@@ -77,7 +77,7 @@ func TestStartedProgramsStillDieOfAClosedPipe(t *testing.T) {
 
 func TestInputPastTheLimitIsRefused(t *testing.T) {
 	command, stderr := process(t, "", "a", "pod.yaml")
-	testkit.Must(t, os.Truncate(filepath.Join(command.Dir, "pod.yaml"), source.MaxInputBytes+1))
+	testkit.Must(t, os.Truncate(filepath.Join(command.Dir, "pod.yaml"), streams.MaxInputBytes+1))
 	_ = command.Run()
 	wantExit(t, command, stderr, exitManifests, "limit of 512 MiB")
 }

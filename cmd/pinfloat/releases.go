@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinfloat/pinfloat/internal/host/argocd"
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/render"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -31,11 +31,19 @@ func (s *session) withReleases(
 	if renders, _ := command.Flags().GetBool(renderFlag); !renders {
 		return manifests, nil
 	}
-	err = interruptibly(command.Context(), func(ctx context.Context) error {
+	err = building(command.Context(), func(ctx context.Context) error {
 		whole, err = render.WithReleases(ctx, manifests, s.options(), s.releaseOptions())
 		return err
 	})
 	return whole, err
+}
+
+// building runs work that renders charts and kustomizations.
+func building(ctx context.Context, work func(context.Context) error) error {
+	// This is a guess, since the size of the manifests is known only once they are rendered.
+	const heap = 128 << 20
+	tuneCollector(heap)
+	return interruptibly(ctx, work)
 }
 
 // countReleases ends a command that takes --render, if its input has releases.

@@ -6,8 +6,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/host/helm"
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 

@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/pinfloat/pinfloat/internal/host/argocd"
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 	"github.com/pinfloat/pinfloat/pkg/registry"
 	"github.com/pinfloat/pinfloat/pkg/render"

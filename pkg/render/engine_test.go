@@ -100,12 +100,3 @@ results: [{message: earlier}]
 		}
 	}
 }
-
-func TestTheDeprecatedStarterKeepsWorking(t *testing.T) {
-	var manifests render.Manifests
-	testkit.Must(t, manifests.Read("pod", strings.NewReader(`{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: "web:1"}]}}`)))
-	policy, _, err := render.Starter(t.Context(), &manifests) //nolint:staticcheck // It was released, so it must go on working.
-	if err != nil || !strings.Contains(policy, "web") {
-		t.Errorf("got %v and %s", err, policy)
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pinfloat/pinfloat/internal/base/textmatch"
+	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/rules/guard"
 )
 
@@ -25,8 +26,8 @@ func GuardActions() []string { return []string{string(Deny), string(Warn), strin
 func Guard(action GuardAction) (string, error) {
 	inKubernetes, isKnown := map[GuardAction]string{Deny: "Deny", Warn: "Warn", Audit: "Audit"}[action]
 	if !isKnown {
-		return "", mark(fmt.Errorf("unknown action %q; %s", action, textmatch.Nearest(string(action), GuardActions())),
-			ErrPolicy)
+		advice := textmatch.Nearest(string(action), GuardActions())
+		return "", run.OfPolicy(fmt.Errorf("unknown action %q; %s", action, advice))
 	}
 	return guard.Admission(inKubernetes), nil
 }

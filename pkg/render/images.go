@@ -2,8 +2,10 @@ package render
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/starter"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -19,36 +21,35 @@ type Listing struct {
 	Pairs []report.Pair
 }
 
-func (r *run) listing() (Listing, error) {
-	return Listing{r.Report, r.Images.Listed, r.Images.References(), r.Images.Pairs()}, r.verdict()
+func listingOf(r *run.Run) (Listing, error) {
+	return Listing{r.Report, r.Images.Listed, r.Images.References(), r.Images.Pairs()}, r.Verdict()
 }
 
 // Images lists every image, the rule that decides it and what it becomes.
 func Images(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	list := call{Options: pipeline.Options{KeepImages: true}}
-	r, err := startTrusted(ctx, manifests, options, list.reviewing(options))
+	r, err := options.applyTrusted(ctx, manifests, pipeline.ToPreview, pipeline.Images)
 	if err != nil {
 		return Listing{}, err
 	}
-	return r.listing()
+	return listingOf(r)
 }
 
 // Pairs lists the images for filling a mirror.
 // It asks no registry, and an image that the lock file lacks goes by its tag.
 func Pairs(ctx context.Context, manifests *Manifests, options Options) (Listing, error) {
-	list := call{Options: pipeline.Options{KeepImages: true}, isListing: true}
-	r, err := start(ctx, manifests, options, list.reviewing(options))
+	r, err := options.list(ctx, manifests)
 	if err != nil {
 		return Listing{}, err
 	}
-	return r.listing()
+	return listingOf(r)
 }
 
-// Starter returns a policy for manifests whose host is unknown.
-//
-// Deprecated: Use StarterFor with an empty host.
-func Starter(ctx context.Context, manifests *Manifests) (string, report.Report, error) {
-	return StarterFor(ctx, manifests, "")
+func (o Options) list(ctx context.Context, manifests *Manifests) (*run.Run, error) {
+	r, err := o.start(manifests, pipeline.ToPreview, pipeline.Images)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.List(ctx)
 }
 
 // StarterFor returns a commented policy that fits the manifests and their host, and their report under the layers.
@@ -56,8 +57,13 @@ func Starter(ctx context.Context, manifests *Manifests) (string, report.Report, 
 // fails it, since the policy may be what mends a failed check, or exempts a release that is not rendered.
 func StarterFor(ctx context.Context, manifests *Manifests, host Host, under ...Layer) (string, report.Report, error) {
 	options := Options{Layers: under, Host: host, PlainLists: true, SkipChanges: true}
-	list := call{Options: pipeline.Options{KeepImages: true}, isListing: true}
-	r, err := start(ctx, manifests.withoutPlugins(), options, list.reviewing(options))
+	// The starter is for every app, as if none had a policy of its own.
+	plain := *manifests
+	plain.rendered = slices.Clone(plain.rendered)
+	for i := range plain.rendered {
+		plain.rendered[i].Plugin = nil
+	}
+	r, err := options.list(ctx, &plain)
 	if err != nil {
 		return "", report.Report{}, err
 	}

@@ -2,14 +2,14 @@ package render
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/krm"
-	"github.com/pinfloat/pinfloat/internal/host/gitops"
-	"github.com/pinfloat/pinfloat/pkg/lookup"
+	"github.com/pinfloat/pinfloat/internal/engine/run"
 )
 
 // Policy is a loaded policy. Its zero value is the default one. It is safe for concurrent use.
@@ -43,7 +43,7 @@ func LoadLayers(layers ...Layer) (Policy, error) {
 	}
 	merged, err := policy.Build(read...)
 	if err != nil {
-		return Policy{}, mark(err, ErrPolicy)
+		return Policy{}, run.OfPolicy(err)
 	}
 	return Policy{*merged}, nil
 }
@@ -71,29 +71,11 @@ func readLayers(layers []Layer, known []policy.Layer) ([]policy.Layer, error) {
 			read[i], err = policy.ReadLayer(layer.Name)
 		}
 		if err != nil {
-			return nil, mark(err, ErrPolicy)
+			return nil, run.OfPolicy(err)
 		}
 		read[i].IsEnforced = layer.Enforced
 	}
 	return read, nil
-}
-
-// NamedFile is a file that a policy names as a CA, a key or a trusted root.
-// Key is caFile or signatures, Path is the file's, and PolicyFile and PolicyLine place the entry.
-type NamedFile = policy.NamedFile
-
-// NamedFiles lists them, for a host that must keep a layer within some folder.
-func (p Policy) NamedFiles() []NamedFile { return p.loaded.NamedFiles() }
-
-// Hosts returns the entries of registries, for a host that fetches charts itself.
-func (p Policy) Hosts() []lookup.Host { return p.loaded.Hosts() }
-
-// LockFile returns the path that the policy states as lockFile, and the layer that does. Both are empty if none does.
-func (p Policy) LockFile() (path, layer string) {
-	if stated := p.loaded.LockFile; stated != nil {
-		return stated.Path, stated.Origin.File
-	}
-	return "", ""
 }
 
 // DefaultPolicyFiles returns the nearest pinfloat.yaml or pinfloat.yml, if there is one. It looks in the
@@ -113,8 +95,13 @@ func (m *Manifests) BringPolicy() bool {
 		read, err := krm.ReadConfig("", config)
 		return read.Layer != nil || err != nil
 	}
-	return slices.ContainsFunc(m.rendered,
-		func(part *gitops.Part) bool { return part.Plugin != nil && part.Plugin.PolicyFiles != nil })
+	return slices.ContainsFunc(m.rendered, func(part run.Part) bool {
+		if part.Plugin == nil {
+			return false
+		}
+		_, _, err := part.Plugin.Load(nil)
+		return !errors.Is(err, run.ErrNoPolicy)
+	})
 }
 
 // DefaultLockFile is pinfloat.lock beside the first policy file, else in the working folder.

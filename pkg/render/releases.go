@@ -6,10 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/pinfloat/pinfloat/internal/build"
+	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
-	"github.com/pinfloat/pinfloat/internal/host/gitops"
-	"github.com/pinfloat/pinfloat/internal/host/helm"
-	"github.com/pinfloat/pinfloat/internal/host/release"
+	"github.com/pinfloat/pinfloat/internal/gitops"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 )
 
 // ReleaseOptions says how to render releases. Its zero value suits a program that runs in a checkout.
@@ -23,71 +24,51 @@ type ReleaseOptions struct {
 	// KubeVersion and APIVersions describe the cluster, for the releases that do not. The defaults are Helm's.
 	KubeVersion string
 	APIVersions []string
-	// KustomizeOptions are those that Argo CD gives kustomize build.
+	// KustomizeOptions are flags of kustomize build, such as those that Argo CD gives it.
 	KustomizeOptions []string
 	// Progress is called as releases are found and rendered, by one goroutine at a time. It may be nil.
 	Progress func(done, total int)
 }
 
 // WithReleases returns the manifests together with what their Argo CD Applications and Flux HelmReleases
-// deploy. It runs helm, kustomize and git. Check, Verify, Diff, DiffLocks, Images, Pairs, StarterFor and Lock
+// deploy. It runs helm and git. Check, Verify, Diff, DiffLocks, Images, Pairs, StarterFor and Lock
 // then cover each release, or report why it is not rendered. The other calls still see only the manifests.
 //
 // Of options it reads the namespace, the policy's registries, the timeout, which bounds each fetch,
 // and Connect, to list the tags of OCI charts. Calls on the result do not read those policy files again.
 func WithReleases(ctx context.Context, manifests *Manifests, options Options, how ReleaseOptions) (*Manifests, error) {
-	r, err := newRun(manifests, options)
+	settings, err := options.settings(manifests)
 	if err != nil {
 		return nil, err
 	}
-	whole := &Manifests{reader: manifests.reader, layers: r.policy.Layers}
+	builder, err := how.builder(settings.Policy, options)
+	if err != nil {
+		return nil, err
+	}
+	defer builder.Helm.Close()
+	whole := &Manifests{reader: manifests.reader, layers: settings.Policy.Layers}
 	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
-	input := gitops.Part{Inputs: whole.reader.Inputs, Namespace: options.Namespace}
-	// Most input has no release, and then needs no cache and no temporary folder.
-	if !input.HasReleases() {
-		return whole, nil
-	}
-	tools, err := how.tools(ctx, r.policy, options)
+	walk := gitops.Walk{Builder: builder, Kinds: gitops.Kinds, Cluster: how.cluster(), Progress: how.Progress}
+	results, err := walk.Render(ctx, whole.reader.Inputs, options.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	defer tools.Close()
-	if whole.rendered, err = gitops.Render(ctx, input, tools, gitops.Options{Progress: how.Progress}); err != nil {
-		return nil, err
-	}
+	whole.rendered = gitops.Parts(results)
 	return whole, nil
 }
 
-func (o ReleaseOptions) tools(ctx context.Context, p *policy.Policy, options Options) (*release.Tools, error) {
-	cache, err := o.cacheFolder()
-	if err != nil {
-		return nil, err
-	}
-	return release.NewTools(ctx, release.Settings{
-		Checkout: cmp.Or(o.Checkout, "."), Cache: cache, Offline: o.Offline, Timeout: options.Timeout,
-		Hosts:            p.Hosts(),
-		Connect:          options.connect(),
-		Cluster:          helm.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions},
-		KustomizeOptions: o.KustomizeOptions,
-	})
+func (o ReleaseOptions) cluster() helm.Cluster {
+	return helm.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions}
 }
 
-func (o ReleaseOptions) cacheFolder() (string, error) {
+// builder returns one whose Helm must be closed.
+func (o ReleaseOptions) builder(p *policy.Policy, options Options) (_ *build.Local, err error) {
 	if o.Cache != "" {
-		return filepath.Abs(o.Cache)
+		o.Cache, err = filepath.Abs(o.Cache)
 	}
-	// A user without a home, as in many containers, keeps no chart past the run.
-	folder, _ := helm.DefaultCacheFolder()
-	return folder, nil
-}
-
-// withoutPlugins returns the manifests as if no app had a policy of its own.
-func (m *Manifests) withoutPlugins() *Manifests {
-	plain := &Manifests{reader: m.reader, layers: m.layers}
-	for _, part := range m.rendered {
-		copied := *part
-		copied.Plugin = nil
-		plain.rendered = append(plain.rendered, &copied)
+	charts := &helm.Client{
+		Cache: o.Cache, Offline: o.Offline, Timeout: options.Timeout,
+		Registry: &lookups.Resolver{Connect: options.Connect, Hosts: p.Hosts()},
 	}
-	return plain
+	return &build.Local{WorkingTree: cmp.Or(o.Checkout, "."), Helm: charts, KustomizeOptions: o.KustomizeOptions}, err
 }

@@ -1,6 +1,6 @@
-// Package render is pinfloat's engine. Each command is one call here: Apply,
-// Relock, Check, Diff, DiffLocks, Images, Starter, Lock, Verify, Status or Guard.
-// Filter is Apply for one stream, and WithReleases is --render.
+// Package render is the front of pinfloat's engine. Each command is one call here: Apply, Relock,
+// Check, Diff, DiffLocks, Images, StarterFor, Lock, Verify, Overlay, Status or Guard.
+// Filter is Apply for one stream. WithReleases and Generate render what the other calls take.
 //
 // A call's error matches ErrPolicy, ErrFindings or ErrRegistry under errors.Is,
 // or is one of the context or of I/O. With findings, it returns its report too.
@@ -14,8 +14,8 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/krm"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
-	"github.com/pinfloat/pinfloat/internal/host/gitops"
+	"github.com/pinfloat/pinfloat/internal/engine/run"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -23,9 +23,9 @@ import (
 // Manifests is the input of a call: streams of YAML or JSON. Its zero value is
 // empty. Once read, it may be given to any number of calls, also at once.
 type Manifests struct {
-	reader source.Reader
+	reader streams.Reader
 	// rendered is set by WithReleases. Its first part is the reader's streams.
-	rendered []*gitops.Part
+	rendered []run.Part
 	// layers are those that WithReleases has read. One may be a pipe, which would be empty a second time.
 	layers []policy.Layer
 }
@@ -76,33 +76,54 @@ func Filter(ctx context.Context, manifests io.Reader, options Options) ([]byte, 
 // Output is manifests with the policy applied, ready to write.
 type Output struct {
 	report.Report
-	// run is nil if the call failed.
-	run *run
+	inputs []streams.Input
+	// result is nil if the call failed.
+	result *pipeline.Result
+	// takesResults is set for a ResourceList that has findings to add.
+	takesResults bool
+}
+
+func outputOf(r *run.Run, manifests *Manifests, options Options) Output {
+	output := Output{Report: r.Report, inputs: manifests.reader.Inputs, result: r.Result}
+	if r.Findings != nil && !options.PlainLists {
+		output.takesResults, _ = krm.Detect(output.inputs)
+	}
+	return output
+}
+
+func (o Options) applyTrusted(
+	ctx context.Context, manifests *Manifests, purpose pipeline.Purpose, keep pipeline.Details,
+) (*run.Run, error) {
+	r, err := o.start(manifests, purpose, keep)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.ApplyTrusted(ctx)
 }
 
 // Apply applies the policy. A KRM ResourceList comes back with its warnings in its results.
 func Apply(ctx context.Context, manifests *Manifests, options Options) (Output, error) {
-	r, err := startTrusted(ctx, manifests, options, call{})
+	r, err := options.applyTrusted(ctx, manifests, pipeline.ToFilter, 0)
 	if err != nil {
 		return Output{}, err
 	}
-	if err := r.verdict(); err != nil {
+	if err := r.Verdict(); err != nil {
 		return Output{Report: r.Report}, err
 	}
-	return Output{r.Report, r}, nil
+	return outputOf(r, manifests, options), nil
 }
 
 // Write writes the manifests. If Apply failed, it writes nothing and returns ErrFindings.
 func (o Output) Write(w io.Writer) error {
-	r := o.run
+	r := o.result
 	if r == nil {
 		return ErrFindings
 	}
-	if !r.isResourceList || r.Findings == nil {
-		return source.Write(w, r.inputs, r.Edited)
+	if !o.takesResults {
+		return streams.Write(w, o.inputs, r.Edited)
 	}
 	var list bytes.Buffer
-	if err := source.Write(&list, r.inputs, r.Edited); err != nil {
+	if err := streams.Write(&list, o.inputs, r.Edited); err != nil {
 		return err
 	}
 	answer, err := krm.AddResults(list.Bytes(), r.Findings, r.SplitLists > 0)
@@ -115,12 +136,9 @@ func (o Output) Write(w io.Writer) error {
 
 // Check runs the policy for its findings. Unlike Apply, it also parses every CustomResourceDefinition.
 func Check(ctx context.Context, manifests *Manifests, options Options) (report.Report, error) {
-	check := call{
-		Options: pipeline.Options{NeedObjects: true, ParseAll: true, WarnsOfHooks: true}, judgesWhatRuns: true,
-	}
-	r, err := startTrusted(ctx, manifests, options, check.reviewing(options))
+	r, err := options.applyTrusted(ctx, manifests, pipeline.ToCheck, 0)
 	if err != nil {
 		return report.Report{}, err
 	}
-	return r.Report, r.verdict()
+	return r.Report, r.Verdict()
 }

@@ -3,6 +3,8 @@ package render
 import (
 	"context"
 
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/status"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -29,12 +31,12 @@ func (r Running) Count(state report.State) (count int) {
 // error, but one that runs a denied image is. Nodes among the pods tell each pod's platform.
 func Status(ctx context.Context, pods *Manifests, options Options) (Running, error) {
 	options.PlainLists = true
-	r, err := prepare(pods, options, loading{})
+	r, err := options.start(pods, pipeline.ToFilter, 0)
 	if err != nil {
 		return Running{}, err
 	}
-	result, err := status.Of(ctx, r.inputs, status.Options{
-		Policy: r.policy, Locked: r.locks.entries[r.lockFile], Namespace: options.Namespace, Resolver: r.resolver,
+	result, err := status.Of(ctx, pods.reader.Inputs, status.Options{
+		Policy: r.Policy, Locked: r.Entries(), Namespace: options.Namespace, Resolver: r.Resolver,
 		AllowEmpty: options.Empty == AllowEmpty,
 	})
 	if err != nil {
@@ -42,5 +44,5 @@ func Status(ctx context.Context, pods *Manifests, options Options) (Running, err
 	}
 	running := Running{Containers: result.Containers}
 	running.Add(result.Findings...)
-	return running, verdictOn(running.Report, options.Strict)
+	return running, run.VerdictOn(running.Report, options.Strict)
 }

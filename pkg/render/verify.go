@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 )
@@ -21,26 +22,28 @@ func Verify(ctx context.Context, manifests *Manifests, options Options) (Listing
 func VerifyOnly(ctx context.Context, manifests *Manifests, options Options, only []string) (Listing, error) {
 	patterns, err := parseOnly(only)
 	if err != nil {
-		return Listing{}, mark(err, ErrPolicy)
+		return Listing{}, run.OfPolicy(err)
 	}
-	verify := call{Options: pipeline.Options{NeedObjects: true, KeepImages: true}, judgesWhatRuns: true}
-	r, err := start(ctx, manifests, options, verify.reviewing(options))
+	r, err := options.start(manifests, pipeline.ToVerify, pipeline.Images)
+	if err == nil {
+		err = r.Apply(ctx)
+	}
 	if err != nil {
 		return Listing{}, err
 	}
 	// A finding may be why an image is missing from the list, and says more than that would.
 	if err := whyUnmatched(patterns, r.Images.Final); err != nil && !r.Failed(false) {
-		return Listing{}, mark(err, ErrPolicy)
+		return Listing{}, run.OfPolicy(err)
 	}
 	if patterns != nil {
 		r.Images.Final = slices.DeleteFunc(r.Images.Final,
 			func(image images.Final) bool { return !slices.ContainsFunc(patterns, image.Matches) })
 	}
-	if err := r.audit(ctx, r.Images.Final); err != nil {
+	if err := r.Audit(ctx, r.Images.Final); err != nil {
 		return Listing{}, err
 	}
 	r.Add(r.Images.Unverifiable...)
-	return r.listing()
+	return listingOf(r)
 }
 
 // whyUnmatched refuses a pattern that is for no image, since a mistyped one would pass with nothing verified.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/engine/diff"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
@@ -19,9 +19,9 @@ func TestTheEditsBetweenTwoRunsLeadFromOneOutputToTheOther(t *testing.T) {
 	const floating = "images: [{match: '**:*'}]\nguard: true"
 	total := 0
 	for _, c := range charts(t) {
-		inputs := []source.Input{source.NewInput(c.name, c.text)}
-		before, base := runOn(t, pinning, inputs, pipeline.Options{KeepChanges: true})
-		after, next := runOn(t, floating, inputs, pipeline.Options{KeepChanges: true})
+		inputs := []streams.Input{streams.NewInput(c.name, c.text)}
+		before, base := runOn(t, pinning, inputs, pipeline.Options{Keep: pipeline.Changes})
+		after, next := runOn(t, floating, inputs, pipeline.Options{Keep: pipeline.Changes})
 		edited := diff.Between(inputs, base.Edited, next.Edited)
 		var splices []yamledit.Splice
 		for _, document := range edited {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 )
 
@@ -49,10 +49,10 @@ func charts(t *testing.T) []chart {
 
 func (c chart) run(t *testing.T, policyText string, text []byte, options pipeline.Options) ([]byte, *pipeline.Result) {
 	t.Helper()
-	return runOn(t, policyText, []source.Input{source.NewInput(c.name, text)}, options)
+	return runOn(t, policyText, []streams.Input{streams.NewInput(c.name, text)}, options)
 }
 
-func runOn(t *testing.T, policyText string, inputs []source.Input, options pipeline.Options) ([]byte, *pipeline.Result) {
+func runOn(t *testing.T, policyText string, inputs []streams.Input, options pipeline.Options) ([]byte, *pipeline.Result) {
 	t.Helper()
 	layer, err := policy.ParseLayer("policy", []byte(policyText))
 	testkit.Must(t, err)
@@ -64,7 +64,7 @@ func runOn(t *testing.T, policyText string, inputs []source.Input, options pipel
 		t.Fatalf("%s: %v", inputs[0].Name, result.Findings)
 	}
 	var out bytes.Buffer
-	testkit.Must(t, source.Write(&out, inputs, result.Edited))
+	testkit.Must(t, streams.Write(&out, inputs, result.Edited))
 	return out.Bytes(), result
 }
 
@@ -109,7 +109,7 @@ func TestDefaultPolicyPassesParsedOrNot(t *testing.T) {
 	all := charts(t)
 	for _, c := range all {
 		fast, fastResult := c.run(t, "", c.text, pipeline.Options{})
-		full, fullResult := c.run(t, "", c.text, pipeline.Options{ParseAll: true})
+		full, fullResult := c.run(t, "", c.text, pipeline.Options{Purpose: pipeline.ToCheck, Host: pipeline.Helm4, Empty: pipeline.AllowEmpty})
 		if !bytes.Equal(fast, full) || !reflect.DeepEqual(fastResult.Report, fullResult.Report) {
 			t.Errorf("%s: leaving CRDs unparsed changes the result", c.name)
 		}

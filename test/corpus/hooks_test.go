@@ -27,11 +27,11 @@ func TestUnderHelm3JustTheHooksThatWouldChangeAreReported(t *testing.T) {
 mirrors: [{from: "*", to: "mirror.test/{registry}", pullSecret: regcred}]
 checks: {hook-not-rewritten: warn}
 `
-	underHelm3 := pipeline.Options{KeepChanges: true, LeavesHooks: true}
+	underHelm3 := pipeline.Options{Keep: pipeline.Changes, Purpose: pipeline.ToPreview, Host: pipeline.Helm3}
 	images, affected := 0, 0
 	for _, c := range charts(t) {
 		hooks := c.hooks()
-		rewritten, everything := c.run(t, mirror, c.text, pipeline.Options{KeepChanges: true})
+		rewritten, everything := c.run(t, mirror, c.text, pipeline.Options{Keep: pipeline.Changes})
 		want, got := map[string]bool{}, map[string]bool{}
 		for _, change := range everything.Changes {
 			if object := change.Kind + "/" + change.Name; hooks[object] {

@@ -17,9 +17,9 @@ import (
 func organisation(t *testing.T, c chart) (most string) {
 	t.Helper()
 	// The guesses are left out, since they are more often a helper of another organisation.
-	_, result := c.run(t, "discover: []", c.text, pipeline.Options{KeepImages: true})
+	_, result := c.run(t, "discover: []", c.text, pipeline.Options{Keep: pipeline.Images})
 	if result.Images.Final == nil {
-		_, result = c.run(t, "", c.text, pipeline.Options{KeepImages: true})
+		_, result = c.run(t, "", c.text, pipeline.Options{Keep: pipeline.Images})
 	}
 	counts := map[string]int{}
 	for _, image := range result.Images.Final {

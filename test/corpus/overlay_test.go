@@ -134,11 +134,11 @@ func (c chart) compareOverlay(t *testing.T) (isRefused, isPatched bool) {
 	built, err := kustomizeBuild(t, filepath.Join(root, "deploy"))
 	testkit.Must(t, err)
 	got, postRenderer := sortedObjects(t, built)
-	filtered, _ := c.run(t, everyEdit, folder, pipeline.Options{UnderGitOps: true})
+	filtered, _ := c.run(t, everyEdit, folder, pipeline.Options{Within: pipeline.GitOps})
 	if want, _ := sortedObjects(t, filtered); !slices.Equal(got, want) {
 		t.Error("the overlay's objects differ from the filter's")
 	}
-	filtered, _ = c.run(t, everyEdit, text, pipeline.Options{UnderGitOps: true, Namespace: "default"})
+	filtered, _ = c.run(t, everyEdit, text, pipeline.Options{Within: pipeline.GitOps, Namespace: "default"})
 	if postRenderer == nil {
 		if !bytes.Equal(filtered, text) {
 			t.Error("the release has no patches, and the filter changes it")

@@ -12,7 +12,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/starter"
-	"github.com/pinfloat/pinfloat/internal/host/output"
+	"github.com/pinfloat/pinfloat/internal/output"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -57,7 +57,7 @@ func TestEachImageThatAMirrorMissesHasAWarningWhoseCureWorks(t *testing.T) {
 	const mirror = noJobDefaults + "mirrors: [{from: '*', to: 'mirror.test/{registry}'}]\n"
 	suspects := 0
 	for _, c := range charts(t) {
-		_, result := c.run(t, mirror+"discover: []", c.text, pipeline.Options{KeepImages: true})
+		_, result := c.run(t, mirror+"discover: []", c.text, pipeline.Options{Keep: pipeline.Images})
 		for _, row := range result.Images.Listed {
 			if !row.Suspected {
 				continue
@@ -80,7 +80,7 @@ func TestEachImageThatAMirrorMissesHasAWarningWhoseCureWorks(t *testing.T) {
 
 func wantReached(t *testing.T, c chart, policyText string, suspect report.Image) {
 	t.Helper()
-	_, result := c.run(t, policyText, c.text, pipeline.Options{KeepImages: true})
+	_, result := c.run(t, policyText, c.text, pipeline.Options{Keep: pipeline.Images})
 	isMoved := func(row report.Image) bool {
 		return row.Line == suspect.Line && strings.HasPrefix(row.Image, suspect.Image) && strings.HasPrefix(row.Result, "mirror.test/")
 	}
@@ -102,7 +102,7 @@ func TestPullSecretsAreAddedOnceAndTheTableFits(t *testing.T) {
 				t.Errorf("%s: %s changed from %v to %v", c.name, path, before, after)
 			}
 		})
-		_, result := c.run(t, airGap, c.text, pipeline.Options{KeepImages: true})
+		_, result := c.run(t, airGap, c.text, pipeline.Options{Keep: pipeline.Images})
 		var table strings.Builder
 		testkit.Must(t, output.ImageTable(&table, result.Images.Listed, false))
 		if wide := regexp.MustCompile(`.{121,}`).FindString(table.String()); wide != "" {
@@ -118,14 +118,14 @@ func TestStarterPolicyLoadsAndPasses(t *testing.T) {
 	// A pin would need a lock file.
 	edit := strings.NewReplacer("\n# ", "\n", "mode: pin", "mode: keep")
 	for _, c := range charts(t) {
-		_, listed := c.run(t, "", c.text, pipeline.Options{KeepImages: true})
+		_, listed := c.run(t, "", c.text, pipeline.Options{Keep: pipeline.Images})
 		text := starter.Policy(&listed.Images, listed.JobsWithoutTTL())
 		compare("", c.rewrite(t, ""), c.rewrite(t, text), func(path string, before, after any) {
 			if !reflect.DeepEqual(before, after) {
 				t.Errorf("%s: the starter policy changes %s", c.name, path)
 			}
 		})
-		_, edited := c.run(t, edit.Replace(text), c.text, pipeline.Options{KeepImages: true})
+		_, edited := c.run(t, edit.Replace(text), c.text, pipeline.Options{Keep: pipeline.Images})
 		for _, image := range edited.Images.Listed {
 			if !strings.HasPrefix(image.Note, "left to ") && !strings.HasPrefix(image.Result, "mirror.example/") {
 				t.Errorf("%s: with its comments taken off, the starter policy misses %s", c.name, image.Image)

@@ -88,7 +88,7 @@ func (p *Policy) Severity(id string) report.Severity {
 	if severity, ok := p.Checks[id]; ok {
 		return severity
 	}
-	if check, ok := checkid.Find(checkid.Configurable, id); ok {
+	if check, ok := checkid.Find(id); ok {
 		return check.Default
 	}
 	return report.Error

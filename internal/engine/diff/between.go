@@ -4,18 +4,18 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Between returns the edits that lead from one run's output to another's. Their inputs are the first run's output.
-func Between(inputs []source.Input, base, next []source.Edited) (edited []source.Edited) {
+func Between(inputs []streams.Input, base, next []streams.Edited) (edited []streams.Edited) {
 	inBase, inNext := byDocument(base), byDocument(next)
 	for i := range inputs {
 		in := &inputs[i]
-		output := &source.Input{Name: in.Name, Release: in.Release}
+		output := &streams.Input{Name: in.Name, Release: in.Release}
 		var applied []yamledit.Splice
 		shift := 0
 		for j := range in.Documents {
@@ -28,7 +28,7 @@ func Between(inputs []source.Input, base, next []source.Edited) (edited []source
 					Text:   p.apply(p.base.Splices, document.Offset, document.Offset+len(document.Text)),
 					Offset: document.Offset + shift,
 				}
-				edited = append(edited, source.Edited{
+				edited = append(edited, streams.Edited{
 					Input: output, Document: rewritten, Splices: splices, Changes: p.changes,
 					HasSecret: p.base.HasSecret || p.next.HasSecret,
 				})
@@ -40,8 +40,8 @@ func Between(inputs []source.Input, base, next []source.Edited) (edited []source
 	return edited
 }
 
-func byDocument(edited []source.Edited) map[*yamledit.Document]source.Edited {
-	found := map[*yamledit.Document]source.Edited{}
+func byDocument(edited []streams.Edited) map[*yamledit.Document]streams.Edited {
+	found := map[*yamledit.Document]streams.Edited{}
 	for _, e := range edited {
 		found[e.Document] = e
 	}
@@ -51,7 +51,7 @@ func byDocument(edited []source.Edited) map[*yamledit.Document]source.Edited {
 // pair is what two runs do to one document of text.
 type pair struct {
 	text       []byte
-	base, next source.Edited
+	base, next streams.Edited
 	// shift is how much the base's splices so far have moved what follows them.
 	shift int
 	// changes is what the marks of the result index.
@@ -102,7 +102,7 @@ func (p *pair) apply(splices []yamledit.Splice, start, end int) []byte {
 	return yamledit.Apply(p.text[start:end], yamledit.RelativeTo(start, splices))
 }
 
-func changesOf(e source.Edited, splices []yamledit.Splice) (changes []report.Change) {
+func changesOf(e streams.Edited, splices []yamledit.Splice) (changes []report.Change) {
 	for _, mark := range (hunk{splices: splices}).marks() {
 		changes = append(changes, e.Changes[mark])
 	}

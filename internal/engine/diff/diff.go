@@ -5,13 +5,13 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Files returns the hunks of each input that changes. The edits must have their changes.
-func Files(edited []source.Edited) []report.FileDiff {
+func Files(edited []streams.Edited) []report.FileDiff {
 	var files []report.FileDiff
 	var at position
 	for i := range edited {
@@ -28,7 +28,7 @@ func Files(edited []source.Edited) []report.FileDiff {
 
 // position counts the lines of one input as its hunks come.
 type position struct {
-	input *source.Input
+	input *streams.Input
 	// line is the input's line at the offset counted; added is how many lines have been added above it.
 	line, counted, added int
 }
@@ -54,7 +54,7 @@ func (p *position) place(offset int, lines []diffLine) (before, after report.Lin
 	return before, after
 }
 
-func documentHunks(e *source.Edited, at *position) (shown []report.Hunk) {
+func documentHunks(e *streams.Edited, at *position) (shown []report.Hunk) {
 	doc := e.Document
 	splices := yamledit.RelativeTo(doc.Offset, e.Splices)
 	changed := changedValues(e.Changes)

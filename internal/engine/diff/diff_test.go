@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -22,7 +22,7 @@ spec:
 `
 
 // withImage returns the edit that gives the pod's container an image.
-func withImage(t *testing.T, inputs []source.Input, image string) []source.Edited {
+func withImage(t *testing.T, inputs []streams.Input, image string) []streams.Edited {
 	t.Helper()
 	document := &inputs[0].Documents[0]
 	tree, err := yamledit.Parse(*document)
@@ -31,10 +31,10 @@ func withImage(t *testing.T, inputs []source.Input, image string) []source.Edite
 	splices, err := tree.Splices()
 	testkit.Must(t, err)
 	change := report.Change{Place: report.Place{Path: "spec.containers[0].image"}, From: "app:1", To: image}
-	return []source.Edited{{Input: &inputs[0], Document: document, Splices: splices, Changes: []report.Change{change}}}
+	return []streams.Edited{{Input: &inputs[0], Document: document, Splices: splices, Changes: []report.Change{change}}}
 }
 
-func linesOf(edited []source.Edited) string {
+func linesOf(edited []streams.Edited) string {
 	var text strings.Builder
 	for _, file := range Files(edited) {
 		for _, hunk := range file.Hunks {
@@ -47,7 +47,7 @@ func linesOf(edited []source.Edited) string {
 }
 
 func TestAHunkShowsNoCommentAndStopsAtAValueThatMayBeSecret(t *testing.T) {
-	inputs := []source.Input{source.NewInput("in", []byte(pod))}
+	inputs := []streams.Input{streams.NewInput("in", []byte(pod))}
 	got := linesOf(withImage(t, inputs, "app:2"))
 	if !strings.HasSuffix(got, "   - name: c\n-    image: app:1\n+    image: app:2\n") {
 		t.Errorf("got\n%s", got)
@@ -55,7 +55,7 @@ func TestAHunkShowsNoCommentAndStopsAtAValueThatMayBeSecret(t *testing.T) {
 }
 
 func TestBetweenShowsOnlyWhatTwoRunsDoDifferently(t *testing.T) {
-	inputs := []source.Input{source.NewInput("in", []byte(pod))}
+	inputs := []streams.Input{streams.NewInput("in", []byte(pod))}
 	base := withImage(t, inputs, "app:2")
 	if same := Between(inputs, base, withImage(t, inputs, "app:2")); same != nil {
 		t.Errorf("two equal runs differ by %v", same)

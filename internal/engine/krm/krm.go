@@ -5,14 +5,14 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // Detect reports whether inputs are one ResourceList, and returns its functionConfig.
-func Detect(inputs []source.Input) (isList bool, config *yamledit.Node) {
+func Detect(inputs []streams.Input) (isList bool, config *yamledit.Node) {
 	if len(inputs) != 1 || len(inputs[0].Documents) != 1 {
 		return false, nil
 	}

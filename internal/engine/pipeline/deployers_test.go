@@ -168,7 +168,7 @@ func TestEveryImageThatADeployerReadsIsSeenOrRefused(t *testing.T) {
 		drawn := trickyYAML{t: t, anchors: map[string][]string{}}
 		input := "---\n" + drawn.object(0) + "\n"
 		policyText := pick(t, "", `images: [{match: "*", tag: "2"}]`)
-		result, output := apply(t, policyText, input, Options{KeepImages: true})
+		result, output := apply(t, policyText, input, Options{Keep: Images})
 		if output == "" {
 			if refusal := result.Findings[0]; refusal.Check == report.Syntax && !strings.Contains(refusal.Message, "key") {
 				t.Fatalf("the refusal %q names no form in\n%s", refusal.Message, input)

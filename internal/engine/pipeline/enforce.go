@@ -91,8 +91,7 @@ func (a *attempt) strongest(merged, enforced []report.Finding) []report.Finding 
 		found := map[key]report.Severity{}
 		for _, f := range findings {
 			// Two require entries may share an id and a path.
-			_, isBuiltIn := checkid.Find(checkid.Configurable, f.Check)
-			if isBuiltIn || f.Check == report.NamespaceUnknown {
+			if checkid.IsConfigurable(f.Check) || f.Check == report.NamespaceUnknown {
 				found[about(f)] = f.Severity
 			}
 		}

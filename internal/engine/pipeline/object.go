@@ -25,7 +25,8 @@ func (a *attempt) applyPolicy(o *manifest.Object) {
 	if a.Policy.Enforced != nil {
 		a.log.InText = map[report.Finding]string{}
 	}
-	merged.isLocalConfig = a.AsFunction && o.IsLocalConfig()
+	merged.isLocalConfig = a.isFunction() && o.IsLocalConfig()
+	a.release = a.Releases.Find(a.log.File, o)
 	if !merged.isLocalConfig {
 		r := &object.Context{SelectorTarget: merged.SelectorTarget, Policy: a.Policy, Log: &a.log}
 		a.checkObject(r, func() { merged.plan = a.applyRules(r) })
@@ -54,48 +55,22 @@ func (a *attempt) checkObject(r *object.Context, imagesAndJob func()) *checks.De
 // applyRules records the edits of all layers together.
 func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	a.outcome.objects++
-	a.outcome.isLeftHook = a.LeavesHooks && r.IsHelmHook()
+	a.outcome.isLeftHook = a.leavesHooks() && r.IsHelmHook()
 	a.outcome.hasSecret = a.outcome.hasSecret || r.IsSecret()
-	job := jobs.Of(r)
-	fields := a.imageFields(r, a.wantsSuspects)
-	bypass := a.bypassOf(r.Object)
-	if bypass != nil {
-		plan = a.rules.PlanBypassed(r, fields, bypass, a.batch)
+	if bypass := a.bypassOf(r.Object); bypass != nil {
+		plan = a.checkBypassed(r, bypass)
 	} else {
-		plan = a.rules.Plan(r, fields, job != nil && job.KeepsImages(), a.batch)
-	}
-	if a.batch.Pending != nil {
-		return nil
-	}
-	if bypass == nil && a.WarnsOfHooks && r.IsHelmHook() {
-		plan.WarnOfHelm3()
-	}
-	if bypass == nil {
-		plan.Write()
-	}
-	plan.Check()
-	if bypass == nil {
-		guard.Label(r)
-	}
-	a.checkRelease(r)
-	isReplaced := a.Replaces != nil && a.Replaces(r.Object)
-	switch {
-	case job == nil:
-	case bypass != nil && bypass.ForHooks != "":
-		job.Leave(bypass.ForHooks)
-	case bypass != nil:
-		job.CheckAsWritten(a.UnderGitOps)
-	default:
-		job.Finish(jobs.Surroundings{
-			UnderGitOps: a.UnderGitOps, IsMirrored: plan.IsMirrored(), IsReplaced: isReplaced, Generated: a.generated,
-			Waiters: a.waiters,
-		})
-		if job.LacksTTL {
+		job := jobs.Of(r)
+		plan = a.filter(r, a.rules, job)
+		if job != nil && job.LacksTTL {
 			a.details.jobsWithoutTTL = append(a.details.jobsWithoutTTL, r.Place(object.At{Node: r.Node}))
 		}
 	}
-	if !isReplaced {
-		checks.Immutable(r)
+	if plan == nil {
+		return nil
+	}
+	if a.release != nil {
+		a.checkRelease(r)
 	}
 	if a.keepsImages {
 		plan.TakeInventory(&a.details.inventory)
@@ -103,21 +78,36 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	return plan
 }
 
-// bypassOf returns nil for an object that gets the filter's edits.
-func (a *attempt) bypassOf(o *manifest.Object) *images.Bypass {
-	switch {
-	case a.LeavesHooks && o.IsHelmHook():
-		return images.Helm3Hook
-	case a.HookBypass != nil && o.IsHelmHook():
-		return a.HookBypass
+// filter records all that the policy changes of an object, and checks the result. job is nil for an object that holds
+// no Job spec. It returns nil while a look-up is pending.
+func (a *attempt) filter(r *object.Context, rules *images.Rules, job *jobs.Job) *images.Plan {
+	plan := rules.Plan(r, a.imageFields(r, a.wantsSuspects), job != nil && job.KeepsImages(), a.batch)
+	if a.batch.Pending != nil {
+		return nil
 	}
-	return a.Bypass
+	plan.Write()
+	if a.Purpose == ToCheck && a.mayLackHooks() && r.IsHelmHook() {
+		plan.WarnOfHelm3()
+	}
+	plan.Check()
+	guard.Label(r)
+	isReplaced := a.replaces(r.Object)
+	if job != nil {
+		job.Finish(jobs.Surroundings{
+			UnderGitOps: a.isUnderGitOps(), IsMirrored: plan.IsMirrored(), IsReplaced: isReplaced,
+			Generated: a.generated, Waiters: a.waiters,
+		})
+	}
+	if !isReplaced {
+		checks.Immutable(r)
+	}
+	return plan
 }
 
 // imageFields takes no suspects from the values of a rendered release, whose images are judged where they run.
 func (a *attempt) imageFields(r *object.Context, wantsSuspects bool) []locate.ImageField {
 	// The plugin renders no release, so it does take them.
-	isRendered := a.Sidecar == "" && r.ReleaseKind() != "" && a.Renderings.Of(r).Fault == ""
+	isRendered := a.Sidecar == "" && a.release != nil && a.release.Fault == ""
 	fields := locate.Find(r, wantsSuspects && !isRendered)
 	for i := range fields {
 		fields[i].IsInRenderedRelease = isRendered
@@ -126,26 +116,23 @@ func (a *attempt) imageFields(r *object.Context, wantsSuspects bool) []locate.Im
 }
 
 func (a *attempt) checkRelease(r *object.Context) {
-	if !a.ChecksReleases || r.ReleaseKind() == "" {
+	release := a.release
+	if release.IsOutOfScope {
+		r.Note(report.ReleaseNotRendered, object.At{Node: r.Node}, "%s", release.Fault)
 		return
 	}
-	if a.IsOverlay && r.ReleaseKind() != manifest.HelmRelease {
-		checks.BeyondOverlay(r)
-		return
+	if a.Purpose >= ToVerify {
+		release.CheckGeneratePaths(r)
 	}
-	rendering := a.Renderings.Of(r)
-	if a.ChecksGeneratePaths {
-		checks.GeneratePaths(r, rendering)
-	}
-	if !rendering.IsRepeat {
+	if !release.IsRepeat {
 		a.details.releases.Total++
-		if rendering.Fault == "" {
+		if release.Fault == "" {
 			a.details.releases.Rendered++
 		}
 	}
-	a.outcome.hidesImages = a.outcome.hidesImages || checks.HidesImages(r, rendering)
-	if checks.Release(r, rendering, a.Renderings != nil) {
+	a.outcome.hidesImages = a.outcome.hidesImages || release.HidesImages(r)
+	if release.Check(r) {
 		a.outcome.lacksRelease = true
-		a.outcome.lacksAnswer = a.outcome.lacksAnswer || rendering.IsUnanswered
+		a.outcome.lacksAnswer = a.outcome.lacksAnswer || release.IsUnanswered
 	}
 }

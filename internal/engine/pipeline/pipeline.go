@@ -17,11 +17,10 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
-	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/internal/rules/jobs"
@@ -31,52 +30,6 @@ import (
 // MaxAliasValues bounds what aliases may add to the objects that are kept for
 // expressions, where they cannot share one value.
 const MaxAliasValues = 500_000
-
-// Options says how to run. Policy must be set.
-type Options struct {
-	Policy *policy.Policy
-	// Namespace is that of objects that state none.
-	Namespace string
-	// UnderGitOps says that Argo CD or Flux will apply the result, and re-run a Job after its TTL.
-	UnderGitOps bool
-	// Replaces reports an object that the host creates anew when it changes. It may be nil.
-	Replaces func(*manifest.Object) bool
-	// LeavesHooks takes Helm's hooks as they are written, since Helm 3 never passes them to the filter.
-	LeavesHooks bool
-	// Bypass takes all objects as they are written. It is nil for a part that passes through the filter.
-	Bypass *images.Bypass
-	// HookBypass takes its place for Helm's hooks, unless it is nil.
-	HookBypass *images.Bypass
-	// Sidecar names the release of a part that the plugin renders alone, so that no other can meet its mustMatch.
-	Sidecar string
-	// ChecksReleases reports the releases among the objects that Renderings does not have whole.
-	ChecksReleases bool
-	Renderings     checks.Renderings
-	// ChecksGeneratePaths also reports the files that an app does not watch.
-	ChecksGeneratePaths bool
-	// IsOverlay says that the edits become patches, which reach no release but a HelmRelease.
-	IsOverlay bool
-	// MayLackHooks says that the input may be what Helm 3 does pass.
-	MayLackHooks bool
-	// WarnsOfHooks reports the hooks whose images the policy changes, since the host may be Helm 3.
-	WarnsOfHooks bool
-	// AsFunction says that kustomize is still at work on the input.
-	AsFunction bool
-	// Builds says where tags and digests come from. Its zero value has none.
-	Builds builds.Sources
-	// LockFile is the path of the one that Builds reads.
-	LockFile string
-	// Resolver may be nil, which forbids look-ups.
-	Resolver *lookups.Resolver
-	// NeedObjects makes input without objects a finding.
-	NeedObjects bool
-	// ParseAll also parses the CustomResourceDefinitions that no entry can read.
-	ParseAll bool
-	// WholeLists parses each List as one document.
-	WholeLists bool
-	// KeepChanges and KeepImages fill those parts of the result, at a cost in memory.
-	KeepChanges, KeepImages bool
-}
 
 // run is one go at a part.
 type run struct {
@@ -99,12 +52,12 @@ type run struct {
 
 // Part is streams that are deployed together. Expressions see one part, and no other.
 type Part struct {
-	Inputs []source.Input
+	Inputs []streams.Input
 	Options
 }
 
 // Run applies the policy to one part.
-func Run(ctx context.Context, inputs []source.Input, options Options) (*Result, error) {
+func Run(ctx context.Context, inputs []streams.Input, options Options) (*Result, error) {
 	return RunParts(ctx, []Part{{inputs, options}})
 }
 
@@ -159,11 +112,11 @@ func (r *run) start(whole map[*yamledit.Document]bool) {
 	options, inputs := r.Options, r.Inputs
 	*r = run{
 		Part:               r.Part,
-		wantsSuspects:      options.KeepImages || options.Policy.ChecksSuspects(),
-		skipsCRDs:          !options.ParseAll && !options.Policy.MayRead(manifest.CRDGroup, manifest.CRDKind),
+		wantsSuspects:      options.Keep&Images != 0 || options.Policy.ChecksSuspects(),
+		skipsCRDs:          options.Purpose != ToCheck && !options.Policy.MayRead(manifest.CRDGroup, manifest.CRDKind),
 		selectsByContainer: options.Policy.SelectsByContainer(),
 	}
-	if slices.ContainsFunc(inputs, func(in source.Input) bool { return in.Faults != nil }) {
+	if slices.ContainsFunc(inputs, func(in streams.Input) bool { return in.Faults != nil }) {
 		inputs = nil
 	}
 	r.valuesLeft.Store(MaxAliasValues)
@@ -174,7 +127,7 @@ func (r *run) start(whole map[*yamledit.Document]bool) {
 		r.tasks = slices.Grow(r.tasks, len(in.Documents))
 		for j := range in.Documents {
 			doc := &in.Documents[j]
-			if list := in.Lists[doc]; list != nil && !options.WholeLists && !whole[doc] {
+			if list := in.Lists[doc]; list != nil && !whole[doc] {
 				r.addItems(in, &splitList{List: list, document: doc})
 			} else {
 				r.tasks = append(r.tasks, newTask(in, doc, nil))
@@ -184,7 +137,7 @@ func (r *run) start(whole map[*yamledit.Document]bool) {
 	r.rules = images.NewRules(options.Policy, options.Builds)
 	r.rules.Accounts = r.accounts()
 	r.rules.LockFile = options.LockFile
-	r.rules.LeavesHooks = options.LeavesHooks
+	r.rules.LeavesHooks = options.leavesHooks()
 	r.rules.Guessed = sync.OnceValue(r.guessedVersions)
 	r.generated = r.generatedNames()
 	r.waiters = sync.OnceValue(r.findWaiters)
@@ -195,7 +148,7 @@ func (r *run) start(whole map[*yamledit.Document]bool) {
 	}
 }
 
-func (r *run) addItems(in *source.Input, list *splitList) {
+func (r *run) addItems(in *streams.Input, list *splitList) {
 	r.lists = append(r.lists, list)
 	r.tasks = slices.Grow(r.tasks, len(list.Items))
 	for i := range list.Items {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/testkit"
@@ -31,6 +31,10 @@ type fataler interface {
 
 // apply returns a run's result, and its output if it did not fail.
 func apply(t fataler, policyText, input string, options Options) (*Result, string) {
+	return applyTo(t, policyText, streams.NewInput("in", []byte(input)), options)
+}
+
+func applyTo(t fataler, policyText string, input streams.Input, options Options) (*Result, string) {
 	layer, err := policy.ParseLayer("policy", []byte(policyText))
 	if err == nil {
 		options.Policy, err = policy.Build(layer)
@@ -38,14 +42,14 @@ func apply(t fataler, policyText, input string, options Options) (*Result, strin
 	if err != nil {
 		t.Fatal(err)
 	}
-	inputs := []source.Input{source.NewInput("in", []byte(input))}
+	inputs := []streams.Input{input}
 	result, err := Run(t.Context(), inputs, options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var out bytes.Buffer
 	if !result.Failed(false) {
-		if err := source.Write(&out, inputs, result.Edited); err != nil {
+		if err := streams.Write(&out, inputs, result.Edited); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -125,7 +129,7 @@ func TestAllTasksAskInOneRound(t *testing.T) {
 	resolver := &lookups.Resolver{Connect: func([]lookup.Host) (lookup.Registry, error) { return &asked, nil }}
 	other := strings.ReplaceAll(pod, "app", "other")
 	input := pod + "\n---\n" + listHead + "- &a " + other + "\n- *a\n---\n" + listHead + "- " + pod
-	result, out := apply(t, "images: [{match: '*', mode: pin, resolve: live}]", input, Options{Resolver: resolver, KeepChanges: true})
+	result, out := apply(t, "images: [{match: '*', mode: pin, resolve: live}]", input, Options{Resolver: resolver, Keep: Changes})
 	if got := fmt.Sprint(asked); got != "[[{digest docker.io/library/app:1 <nil>} {digest docker.io/library/other:1 <nil>}]]" {
 		t.Errorf("asked %s", got)
 	}
@@ -137,7 +141,7 @@ func TestAllTasksAskInOneRound(t *testing.T) {
 func TestACancelledRunHasNoResult(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	result, err := Run(ctx, []source.Input{source.NewInput("in", []byte(pod))}, Options{Policy: &policy.Policy{}})
+	result, err := Run(ctx, []streams.Input{streams.NewInput("in", []byte(pod))}, Options{Policy: &policy.Policy{}})
 	if result != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v", result, err)
 	}

@@ -41,7 +41,7 @@ func (r *run) accounts() manifest.Accounts {
 // generatedNames returns those that kustomize has yet to complete, for a policy that renames Jobs.
 func (r *run) generatedNames() manifest.Generated {
 	generated := manifest.Generated{}
-	if r.AsFunction && jobs.MayRename(r.Policy) {
+	if r.isFunction() && jobs.MayRename(r.Policy) {
 		r.readAhead(mentions(manifest.HashSuffixMark), generated.Add)
 	}
 	return generated

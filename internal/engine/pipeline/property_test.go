@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pinfloat/pinfloat/internal/engine/diff"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/testkit/styles"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -55,10 +56,11 @@ func TestAListGivesTheSameByItemAsWhole(t *testing.T) {
 	ran := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		input := styles.Print(t, []mapping{drawList(t)})
-		options := Options{KeepChanges: true, KeepImages: true}
+		options := Options{Keep: Changes | Images}
 		byItem, byItemOut := apply(t, everyKindOfEntry, input, options)
-		options.WholeLists = true
-		whole, wholeOut := apply(t, everyKindOfEntry, input, options)
+		unsplit := streams.NewInput("in", []byte(input))
+		unsplit.Lists = nil
+		whole, wholeOut := applyTo(t, everyKindOfEntry, unsplit, options)
 		if whole.SplitLists != 0 {
 			t.Fatal("the List was split both times")
 		}

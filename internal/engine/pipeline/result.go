@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/internal/rules/jobs"
@@ -23,7 +23,7 @@ type Result struct {
 	// LacksAnswer is set if a release fails the run because a chart repository gave no answer.
 	LacksAnswer bool
 	// Edited lists the documents that change, in order.
-	Edited []source.Edited
+	Edited []streams.Edited
 	// SplitLists counts the Lists that were read item by item, and SkippedCRDs the CRDs left unparsed.
 	SplitLists, SkippedCRDs int
 
@@ -112,7 +112,7 @@ func (result *Result) collectPart(r *run, within *span) {
 // collectDocument takes the tasks of one document, so that a List gives the same however it was read.
 func (result *Result) collectDocument(tasks []task) {
 	first := &tasks[0]
-	edited := source.Edited{Input: first.input, Document: first.document()}
+	edited := streams.Edited{Input: first.input, Document: first.document()}
 	var previous report.Finding
 	add := func(findings []report.Finding) {
 		for _, f := range findings {

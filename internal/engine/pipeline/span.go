@@ -54,7 +54,7 @@ func (result *Result) checkSpans(spans []*span) {
 	for i, s := range spans {
 		switch {
 		case s.isUnreadable:
-		case s.objects == 0 && s.NeedObjects:
+		case s.objects == 0 && s.refusesEmpty():
 			result.Add(s.noObjects())
 		case s.Sidecar == "":
 			result.Add(idle.everywhere(unmatched[i])...)

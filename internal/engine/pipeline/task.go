@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
@@ -30,13 +30,13 @@ func (l *splitList) needsWholeParse() bool {
 
 // task is one document, or one item of list, and what became of it.
 type task struct {
-	input *source.Input
+	input *streams.Input
 	text  *yamledit.Document
 	list  *splitList
 	outcome
 }
 
-func newTask(in *source.Input, text *yamledit.Document, list *splitList) task {
+func newTask(in *streams.Input, text *yamledit.Document, list *splitList) task {
 	return task{input: in, text: text, list: list, outcome: outcome{details: &noDetails}}
 }
 
@@ -55,7 +55,7 @@ type outcome struct {
 	splices   []yamledit.Splice
 	objects   int32
 	hasSecret bool
-	// isLeftHook is set under LeavesHooks. It holds for all objects of a document, or for none.
+	// isLeftHook is set for a hook that Helm 3 will not pass on. It holds for all objects of a document, or for none.
 	isLeftHook bool
 	// lacksRelease is set for a release that fails the run because it is not rendered,
 	// and lacksAnswer if a chart repository is the cause.
@@ -96,14 +96,16 @@ type attempt struct {
 	data    yamledit.SharedData
 	// keepsImages fills the inventory.
 	keepsImages bool
+	// release is nil unless the object at hand is one.
+	release *checks.Release
 }
 
 func (r *run) process(t *task) {
 	if t.list != nil && t.list.needsWholeParse() {
 		return
 	}
-	a := attempt{run: r, batch: r.Resolver.Lookups(), keepsImages: r.KeepImages}
-	a.log = object.Log{File: t.input.Name, Release: t.input.Release, KeepChanges: r.KeepChanges}
+	a := attempt{run: r, batch: r.Resolver.Lookups(), keepsImages: r.Keep&Images != 0}
+	a.log = object.Log{File: t.input.Name, Release: t.input.Release, KeepChanges: r.Keep&Changes != 0}
 	a.edit(t)
 	if a.batch.Pending != nil {
 		t.outcome = outcome{details: &details{pending: a.batch.Pending}}

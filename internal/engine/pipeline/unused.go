@@ -33,7 +33,7 @@ func (r *run) unmatchedIn(p *policy.Policy, matched, inHooks map[*policy.Scope]b
 		switch {
 		case inHooks[scope]:
 			cause = "what it matches is in a hook, and Helm 3 does not pass those to pinfloat"
-		case r.MayLackHooks:
+		case r.mayLackHooks():
 			cause += ", or be in a hook, which Helm 3 does not pass to pinfloat"
 		}
 		findings = append(findings, report.Finding{

@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
 // unit is a document, or an item of a List.
 type unit struct {
-	input *source.Input
+	input *streams.Input
 	text  *yamledit.Document
 	// list is the document that an item belongs to.
 	list *yamledit.Document
@@ -39,7 +39,7 @@ func (c cluster) platforms() map[string]string {
 }
 
 // readCluster passes over other objects than pods and nodes. What it cannot read is a finding.
-func readCluster(ctx context.Context, inputs []source.Input) (all cluster, faults []report.Finding) {
+func readCluster(ctx context.Context, inputs []streams.Input) (all cluster, faults []report.Finding) {
 	var units []unit
 	for i := range inputs {
 		faults = append(faults, inputs[i].Faults...)
@@ -59,7 +59,7 @@ func readCluster(ctx context.Context, inputs []source.Input) (all cluster, fault
 	return all, faults
 }
 
-func unitsOf(in *source.Input) (units []unit) {
+func unitsOf(in *streams.Input) (units []unit) {
 	for i := range in.Documents {
 		document := &in.Documents[i]
 		list := in.Lists[document]

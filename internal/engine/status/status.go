@@ -8,7 +8,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
@@ -34,7 +34,7 @@ type Result struct {
 }
 
 // Of gives a state to each container of the pods in inputs, in their order. The error is ctx's or the resolver's.
-func Of(ctx context.Context, inputs []source.Input, options Options) (Result, error) {
+func Of(ctx context.Context, inputs []streams.Input, options Options) (Result, error) {
 	input, faults := readCluster(ctx, inputs)
 	if input.pods == nil && faults == nil && !options.AllowEmpty {
 		faults = []report.Finding{{Check: report.NoObjects, Severity: report.Error,

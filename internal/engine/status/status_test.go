@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinfloat/pinfloat/internal/engine/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/testkit"
@@ -57,7 +57,7 @@ func TestStates(t *testing.T) {
 		{"images: [{match: '*', tag: '2'}]", "r.example/app:1", "r.example/app@" + index, report.Stale},
 		{"images: [{match: '*', select: {namespace: a}}]", "r.example/app:1", "r.example/app@" + index, report.Unknown},
 	} {
-		inputs := []source.Input{source.NewInput("pods", fmt.Appendf(nil, text, c.image, c.imageID))}
+		inputs := []streams.Input{streams.NewInput("pods", fmt.Appendf(nil, text, c.image, c.imageID))}
 		options := Options{Policy: objects.Policy(t, c.policy), Resolver: &lookups.Resolver{Connect: answers.Connect}}
 		result, err := Of(t.Context(), inputs, options)
 		testkit.Must(t, err)
@@ -76,7 +76,7 @@ func FuzzPods(f *testing.F) {
 	answers := testkit.Answers{"digest docker.io/library/app:1": {Digest: testkit.Digest("a")}}
 	f.Fuzz(func(t *testing.T, text string) {
 		options := Options{Policy: objects.Policy(t, "images: [{match: app, mode: keep}]"), Resolver: &lookups.Resolver{Connect: answers.Connect}}
-		result, err := Of(t.Context(), []source.Input{source.NewInput("pods", []byte(text))}, options)
+		result, err := Of(t.Context(), []streams.Input{streams.NewInput("pods", []byte(text))}, options)
 		if err != nil {
 			return
 		}

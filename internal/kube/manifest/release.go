@@ -7,34 +7,11 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
-// ReleaseKind is a kind of object that has a GitOps host deploy other objects.
-type ReleaseKind string
-
-// The kinds of release. A Kustomization is Flux's, and not kustomize's file.
+// The group and the kind of Flux's HelmRelease.
 const (
-	Application    ReleaseKind = "Application"
-	ApplicationSet ReleaseKind = "ApplicationSet"
-	HelmRelease    ReleaseKind = "HelmRelease"
-	Kustomization  ReleaseKind = "Kustomization"
+	FluxHelmGroup   = "helm.toolkit.fluxcd.io"
+	HelmReleaseKind = "HelmRelease"
 )
-
-// The groups of those kinds.
-const (
-	ArgoGroup          = "argoproj.io"
-	FluxHelmGroup      = "helm.toolkit.fluxcd.io"
-	FluxKustomizeGroup = "kustomize.toolkit.fluxcd.io"
-)
-
-// ReleaseKind is empty for an object that is no release.
-func (o *Object) ReleaseKind() ReleaseKind {
-	switch kind := ReleaseKind(o.Kind); {
-	case o.Group == ArgoGroup && (kind == Application || kind == ApplicationSet),
-		o.Group == FluxHelmGroup && kind == HelmRelease,
-		o.Group == FluxKustomizeGroup && kind == Kustomization:
-		return kind
-	}
-	return ""
-}
 
 // OverlayMark is the annotation that each patch of an overlay gives its object, until the last one removes it.
 // OverlayMarkPath is the way there in a JSON patch.
@@ -45,7 +22,7 @@ const (
 
 // IsOverlayPatch reports the text of such a patch in a HelmRelease.
 func (o *Object) IsOverlayPatch(n *yamledit.Node) bool {
-	return o.ReleaseKind() == HelmRelease && n.Key() == "patch" && strings.Contains(n.Text(), OverlayMarkPath)
+	return o.Is(FluxHelmGroup, HelmReleaseKind) && n.Key() == "patch" && strings.Contains(n.Text(), OverlayMarkPath)
 }
 
 // FullName is Kind/namespace/name, or Kind/name where the namespace is unknown.

@@ -31,6 +31,14 @@ func (n *Node) editAt() (*edit, error) {
 	return parent.add(&edit{step: n.step}), nil
 }
 
+// WithoutKeepingEdits runs trial on the tree as it was read, and drops the edits that trial records.
+func (t *Tree) WithoutKeepingEdits(trial func()) {
+	edits, unsettled := t.edits, t.unsettled
+	t.edits, t.unsettled = nil, nil
+	trial()
+	t.edits, t.unsettled = edits, unsettled
+}
+
 // Set records that n becomes a scalar. If n's key is new, it goes after the key
 // named after, or else first. The mark comes back on the splices that result.
 func (n *Node) Set(scalar Value, after string, mark int) error {

@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -8,15 +10,26 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// ReleaseKey tells a release from the others in some streams.
-type ReleaseKey struct {
-	File, Name string
-	Line       int
+// ReleaseKind is a kind of object that has a GitOps tool deploy other objects.
+type ReleaseKind struct {
+	Group, Name string
+	// WhyNotRendered is set for a kind that the run never renders. It also says what to do instead.
+	WhyNotRendered string
+	// IsOutOfScope makes that a note, for a run that is not meant to cover the kind.
+	IsOutOfScope bool
 }
 
-// KeyOf returns the key of a release in the stream named file.
-func KeyOf(file string, release *manifest.Object) ReleaseKey {
-	return ReleaseKey{file, release.Name, release.Node.Line()}
+// ReleaseID tells a release from the others in some streams. Objects with one ID deploy the same.
+type ReleaseID struct {
+	File, Name string
+	Line       int
+	content    [sha256.Size]byte
+}
+
+// IDOf returns the ID of a release in the stream named file.
+func IDOf(file string, release *manifest.Object) ReleaseID {
+	content := sha256.Sum256(fmt.Appendf(nil, "%s %#v", release.Kind, release.Node.Data()))
+	return ReleaseID{file, release.Name, release.Node.Line(), content}
 }
 
 // Rendering is what came of rendering one release.
@@ -26,74 +39,78 @@ type Rendering struct {
 	IsUnanswered bool
 	// IsRepeat is set where another object of the run is the same release.
 	IsRepeat bool
-	// isNeverRendered is set for a kind that pinfloat does not follow.
-	isNeverRendered bool
 	// Doubts are sentences that say why the host may deploy something else.
 	Doubts []string
 	// Unwatched lists the policy and lock files of a plugin app whose commits Argo CD would not render.
 	Unwatched []string
 }
 
-// Renderings holds those of the releases in some streams. It is nil in a run that renders none.
-type Renderings map[ReleaseKey]Rendering
-
-// Of returns what came of a release. Its fault is never empty for one that was not rendered.
-func (all Renderings) Of(r *object.Context) Rendering {
-	switch r.ReleaseKind() {
-	case manifest.ApplicationSet:
-		return Rendering{isNeverRendered: true, Fault: "pinfloat expands no ApplicationSet; " +
-			"pipe its Applications in, from: argocd appset generate FILE -o json | jq '[.] | flatten[]'"}
-	case manifest.Kustomization:
-		return Rendering{isNeverRendered: true, Fault: "pinfloat follows no Flux Kustomization; " +
-			"pipe its objects in, from: " +
-			"flux build kustomization NAME --path FOLDER --kustomization-file FILE --dry-run"}
-	}
-	if all == nil {
-		return Rendering{Fault: "leave out --render=false"}
-	}
-	if rendering, isKnown := all[KeyOf(r.Log.File, r.Object)]; isKnown {
-		return rendering
-	}
-	return Rendering{Fault: "it was not found when the releases were rendered; write its apiVersion as plain text"}
+// Releases is what a run knows of those among some objects.
+type Releases struct {
+	Kinds []ReleaseKind
+	// Renderings is nil in a run that renders none.
+	Renderings map[ReleaseID]Rendering
 }
 
-// BeyondOverlay notes a release that an overlay cannot patch.
-func BeyondOverlay(r *object.Context) {
-	r.Note(report.ReleaseNotRendered, object.At{Node: r.Node}, "deploys objects that this overlay does not reach; "+
-		"give them an overlay or pinfloat's plugin of their own, and judge them with pinfloat check")
+// Release is an object that deploys others. Its fault is never empty unless it was rendered.
+type Release struct {
+	ReleaseKind
+	Rendering
+	wasAsked bool
 }
 
-// GeneratePaths reports an app that Argo CD would not render again after a commit to its policy or lock file.
-func GeneratePaths(r *object.Context, rendering Rendering) {
-	if len(rendering.Unwatched) > 0 {
+// Find takes an object of the stream named file. It returns nil for one that is no release.
+func (all Releases) Find(file string, o *manifest.Object) *Release {
+	for _, kind := range all.Kinds {
+		if !o.Is(kind.Group, kind.Name) {
+			continue
+		}
+		found := &Release{ReleaseKind: kind, wasAsked: all.Renderings != nil}
+		rendering, isKnown := all.Renderings[IDOf(file, o)]
+		switch found.Rendering = rendering; {
+		case kind.WhyNotRendered != "":
+			found.Fault = kind.WhyNotRendered
+		case !found.wasAsked:
+			found.Fault = "leave out --render=false"
+		case !isKnown:
+			found.Fault = "it was not found when the releases were rendered; write its apiVersion as plain text"
+		}
+		return found
+	}
+	return nil
+}
+
+// CheckGeneratePaths reports an app that Argo CD would not render again after a commit to its policy or lock file.
+func (release *Release) CheckGeneratePaths(r *object.Context) {
+	if unwatched := release.Unwatched; len(unwatched) > 0 {
 		r.Report(report.GeneratePaths, object.At{Node: r.Metadata.Get("annotations")},
 			"its manifest-generate-paths leaves out %s, so after a commit there, Argo CD shows Synced and keeps the "+
 				"old images; add this to the annotation: ;%s",
-			strings.Join(rendering.Unwatched, " and "), strings.Join(rendering.Unwatched, ";"))
+			strings.Join(unwatched, " and "), strings.Join(unwatched, ";"))
 	}
 }
 
 // HidesImages reports a release that may use lock entries which the run does not see. No severity or exemption
 // changes that for one that failed, since the next run may render it again.
-func HidesImages(r *object.Context, rendering Rendering) bool {
-	return rendering.Fault != "" && (!rendering.isNeverRendered || !r.IsObjectExempt(report.ReleaseNotRendered))
+func (release *Release) HidesImages(r *object.Context) bool {
+	return release.Fault != "" && (release.WhyNotRendered == "" || !r.IsObjectExempt(report.ReleaseNotRendered))
 }
 
-// Release reports a release whose objects the run lacks, or may have otherwise than its host.
+// Check reports a release whose objects the run lacks, or may have otherwise than its host.
 // It returns whether that fails the run.
-func Release(r *object.Context, rendering Rendering, wasAsked bool) (fails bool) {
+func (release *Release) Check(r *object.Context) (fails bool) {
 	at := object.At{Node: r.Node}
-	for _, doubt := range rendering.Doubts {
+	for _, doubt := range release.Doubts {
 		r.Report(report.ReleaseUncertain, at, "%s", doubt)
 	}
-	if rendering.Fault == "" {
+	if release.Fault == "" {
 		return false
 	}
 	severity := r.Policy.Severity(report.ReleaseNotRendered)
-	if !wasAsked {
+	if !release.wasAsked {
 		severity = r.Policy.SeverityOr(report.ReleaseNotRendered, report.Note)
 	}
 	isReported := r.ReportAs(severity, report.ReleaseNotRendered, at,
-		"is not rendered, so what it deploys is not checked: %s", rendering.Fault)
+		"is not rendered, so what it deploys is not checked: %s", release.Fault)
 	return isReported && severity == report.Error
 }

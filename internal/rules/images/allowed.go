@@ -25,7 +25,7 @@ func (p *Plan) checkAllowed(d *image) {
 		switch {
 		case isAllowed(allowed, field, final):
 		case p.bypass != nil:
-			p.reportImage(report.RegistryNotAllowed, d, final, outside+"; "+p.bypass.noMirror)
+			p.reportImage(report.RegistryNotAllowed, d, final, outside+"; "+p.bypass.NoMirror)
 		default:
 			p.reportImage(report.RegistryNotAllowed, d, final, outside+"; "+p.cureOutside(d))
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/builds"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
+	"github.com/pinfloat/pinfloat/internal/rules/mirror"
 	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -55,6 +56,8 @@ func (rules *Rules) Absorb(other *Rules) {
 type Plan struct {
 	*Rules
 	*object.Context
+	// Edits counts the log's changes once Write has ended. Those after them are not about an image.
+	Edits      int
 	images     []image
 	addsSecret bool
 	// bypass is set where the images are deployed as they are written.
@@ -71,6 +74,11 @@ type image struct {
 	Decision
 	// pullPolicyInForce is the field's value after the edits.
 	pullPolicyInForce string
+	// edited is what Write has changed of how the image is pulled.
+	edited struct {
+		reference, rollAnnotation, pullPolicy bool
+		secretOf                              *mirror.Mirror
+	}
 	// repush is set once it has been reported.
 	repush *report.Repush
 	// For the enforced layer, intent is its rule that the image is for or comes from. reachedAs

@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/base/grouping"
@@ -38,6 +39,8 @@ func (p *Plan) writePullPolicy(sharing []*image) {
 			"%s serves several images, and the rule at %s wants %s while the one at %s wants %s; %s wins",
 			p.Path(slot.Node), winner.Rule.Origin, wanted, sharing[i].Rule.Origin, sharing[i].pullPolicy(), wanted)
 	}
+	// To spell out the API server's default changes nothing.
+	winner.edited.pullPolicy = wanted != cmp.Or(slot.Value(), policy.DefaultPullPolicy(winner.Written))
 	winner.Field.WritePullPolicy(p.Context, wanted, winner.Rule.Origins())
 	for _, d := range sharing {
 		d.pullPolicyInForce = wanted

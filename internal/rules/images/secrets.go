@@ -14,7 +14,8 @@ import (
 
 // pull is an image, and a list of secrets that it is pulled with.
 type pull struct {
-	list locate.SecretList
+	image *image
+	list  locate.SecretList
 	// mirrors are those with a pullSecret that may serve the image. Any one's will do.
 	mirrors []*mirror.Mirror
 }
@@ -30,7 +31,7 @@ func (p *Plan) writePullSecrets() {
 		}
 		serving := p.mirrorsWithSecrets(&d.Decision)
 		for _, list := range d.Field.PullSecrets {
-			pulls = append(pulls, pull{list, serving})
+			pulls = append(pulls, pull{d, list, serving})
 		}
 		if serving != nil && lacksSecretList(d.Field) && !isReported {
 			isReported = true
@@ -85,6 +86,10 @@ func (p *Plan) fillList(pulls []*pull) {
 			for _, name := range p.inheritedSecrets(list, pulls) {
 				add(name, first.Origin)
 			}
+		}
+		// A pod that has the secret from its ServiceAccount pulls just as well without the list.
+		if !hasSecretOf(each.mirrors, names) {
+			each.image.edited.secretOf = first
 		}
 		add(first.PullSecret, first.Origin)
 	}

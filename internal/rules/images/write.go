@@ -24,7 +24,9 @@ func (p *Plan) Write() {
 		if d.Result == "" {
 			continue
 		}
-		if err := d.Field.Write(p.Context, imageref.Parse(d.Result), d.causes()); err != nil {
+		before := p.Attempts
+		err := d.Field.Write(p.Context, imageref.Parse(d.Result), d.causes())
+		if d.edited.reference = err != nil || p.Attempts > before; err != nil {
 			p.reportWritten(report.ImageRule, d, "should be "+d.Result+", but "+err.Error())
 			continue
 		}
@@ -44,6 +46,7 @@ func (p *Plan) Write() {
 	if !p.HasRefusedEdit {
 		p.readBack(written)
 	}
+	p.Edits = len(p.Log.Changes)
 }
 
 // readBack checks that each edited field now reads as the image that was decided.
@@ -92,6 +95,7 @@ func (p *Plan) writeRollAnnotations() {
 		var causes []policy.Origin
 		for _, d := range inPod {
 			entries = append(entries, d.rollEntry())
+			d.edited.rollAnnotation = d.lacksRollEntry()
 			if !slices.Contains(causes, d.Rule.Origin) {
 				causes = append(causes, d.Rule.Origins()...)
 			}

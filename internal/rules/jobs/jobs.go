@@ -3,8 +3,6 @@
 package jobs
 
 import (
-	"strings"
-
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
@@ -22,9 +20,6 @@ type Job struct {
 	LacksTTL bool
 	// awaitedBy names a container that waits for the Job by name, if one does.
 	awaitedBy string
-	// isLeft is set by Leave, and unmet then lists the keys that the policy states in vain.
-	isLeft bool
-	unmet  []string
 }
 
 // Of returns nil for an object that holds no Job spec.
@@ -115,21 +110,8 @@ func (j *Job) CheckAsWritten(underGitOps bool) {
 	j.checkTTL(nil, underGitOps)
 }
 
-// Leave checks a hook that the filter will never get, and notes the settings that it goes without.
-// why gives the cause and the cure.
-func (j *Job) Leave(why string) {
-	j.CheckAsWritten(false)
-	if j.IsObjectExempt(policy.FromJobs) {
-		return
-	}
-	j.isLeft = true
-	j.addCounts()
-	j.addTTL()
-	if j.unmet != nil {
-		j.Note(report.HookNotRewritten, object.At{Node: j.spec},
-			"this hook does not get the policy's %s, %s", strings.Join(j.unmet, " and "), why)
-	}
-}
+// Spec returns the Job spec, which in a CronJob is that of its template.
+func (j *Job) Spec() *yamledit.Node { return j.spec }
 
 // fill adds key if it is absent, from the policy or else from builtIn. It
 // returns whether it did, and the entry that decided.
@@ -149,12 +131,6 @@ func (j *Job) fill(
 		chosen, causes = setting(rule), []policy.Origin{rule.Origin}
 	}
 	if !chosen.Stated || chosen.Off {
-		return false, rule
-	}
-	if j.isLeft {
-		if rule != nil {
-			j.unmet = append(j.unmet, key)
-		}
 		return false, rule
 	}
 	j.Set(object.At{Node: field}, yamledit.Int(chosen.Value), causes...)

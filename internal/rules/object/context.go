@@ -44,6 +44,8 @@ type Context struct {
 	logged map[exemptionKey]bool
 	// HasRefusedEdit is set once an edit could not be recorded, which fails the run.
 	HasRefusedEdit bool
+	// Attempts counts the edits that the rules have asked for.
+	Attempts int
 }
 
 // At is a field of the object, and the container it belongs to, if any.
@@ -172,6 +174,7 @@ type Change struct {
 
 // Edit records a change by calling apply with its mark.
 func (r *Context) Edit(change Change, apply func(mark int) error) {
+	r.Attempts++
 	if err := apply(len(r.Log.Changes)); err != nil {
 		r.HasRefusedEdit = true
 		r.Report(report.UnsafeEdit, change.At, "cannot write %s: %v", r.Path(change.Node), err)

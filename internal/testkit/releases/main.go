@@ -9,12 +9,14 @@ import (
 	"log"
 	"os"
 
-	"github.com/pinfloat/pinfloat/internal/engine/source"
-	"github.com/pinfloat/pinfloat/internal/host/argocd"
-	"github.com/pinfloat/pinfloat/internal/host/gitops"
-	"github.com/pinfloat/pinfloat/internal/host/release"
+	"github.com/pinfloat/pinfloat/internal/build"
+	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
+	"github.com/pinfloat/pinfloat/internal/gitops"
+	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 )
 
 // result is one release's objects, or why it has none.
@@ -24,32 +26,30 @@ type result struct {
 }
 
 func main() {
-	var reader source.Reader
+	var reader streams.Reader
 	if err := reader.Read("stdin", os.Stdin); err != nil {
 		log.Fatal(err)
 	}
-	settings := release.Settings{
-		Checkout: ".", Cache: os.Args[1], Cluster: argocd.ClusterFromEnvironment(), KustomizeOptions: os.Args[2:],
+	charts := &helm.Client{Cache: os.Args[1], Registry: &lookups.Resolver{}}
+	walk := gitops.Walk{
+		Builder: &build.Local{WorkingTree: ".", Helm: charts, KustomizeOptions: os.Args[2:]},
+		Kinds:   gitops.Kinds, Cluster: argocd.ClusterFromEnvironment(),
 	}
-	tools, err := release.NewTools(context.Background(), settings)
-	if err != nil {
-		log.Fatal(err)
-	}
-	parts, err := gitops.Render(context.Background(), gitops.Part{Inputs: reader.Inputs}, tools, gitops.Options{})
-	if err := errors.Join(err, tools.Close()); err != nil {
+	parts, err := walk.Render(context.Background(), reader.Inputs, "")
+	if err := errors.Join(err, charts.Close()); err != nil {
 		log.Fatal(err)
 	}
 	results := map[string]*result{}
 	for _, part := range parts {
-		for key, rendering := range part.Renderings {
-			if results[key.Name] == nil {
-				results[key.Name] = &result{Fault: rendering.Fault}
+		for id, rendering := range part.Releases.Renderings {
+			if results[id.Name] == nil {
+				results[id.Name] = &result{Fault: rendering.Fault}
 			}
 		}
 	}
 	for _, part := range parts[1:] {
 		for _, input := range part.Inputs {
-			results[part.Key.Name].Objects = append(results[part.Key.Name].Objects, objectsIn(input)...)
+			results[part.ID.Name].Objects = append(results[part.ID.Name].Objects, objectsIn(input)...)
 		}
 	}
 	if err := json.NewEncoder(os.Stdout).Encode(results); err != nil {
@@ -57,7 +57,7 @@ func main() {
 	}
 }
 
-func objectsIn(input source.Input) (objects []any) {
+func objectsIn(input streams.Input) (objects []any) {
 	for _, document := range input.Documents {
 		tree, err := yamledit.Parse(document)
 		if err != nil {

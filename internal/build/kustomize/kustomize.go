@@ -1,0 +1,65 @@
+// Package kustomize builds kustomizations with kustomize's own library, over a source that it cannot leave or change.
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/build/source"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
+)
+
+// Build is one run of kustomize build.
+type Build struct {
+	Folder source.Folder
+	// Edit changes the folder's kustomization in memory. It may be nil.
+	Edit func(*types.Kustomization) error
+	// Wrapper is built in place of the folder, unless it is nil.
+	Wrapper *Wrapper
+	// Cluster and Hosts are for helmCharts.
+	Cluster helm.Cluster
+	Hosts   []lookup.Host
+}
+
+// Wrapper is a kustomization that is not on the disk. Dir is the absolute path that its references start at.
+type Wrapper struct {
+	Dir  string
+	Text []byte
+}
+
+// FileIn returns the name of a folder's kustomization, or "".
+func FileIn(folder source.Folder) string {
+	names := konfig.RecognizedKustomizationFileNames()
+	if i := slices.IndexFunc(names, folder.Has); i >= 0 {
+		return names[i]
+	}
+	return ""
+}
+
+// Run returns the manifests. flags are those of kustomize build.
+func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (helm.Output, error) {
+	parsed, err := parseOptions(flags)
+	if err != nil {
+		return helm.Output{}, err
+	}
+	files := &fileSystem{
+		FileSystem: filesys.MakeFsInMemory(), Build: b, ctx: ctx, charts: charts, options: parsed,
+		inMemory: map[string][]byte{}, namespaces: map[string][]string{},
+	}
+	dir := b.Folder.Dir()
+	if b.Wrapper != nil {
+		dir = b.Wrapper.Dir
+	}
+	manifests, err := files.library.build(ctx, files, dir, parsed.forLibrary())
+	// A build that is cancelled may still be at work.
+	if ctx.Err() != nil {
+		return helm.Output{}, ctx.Err()
+	}
+	return helm.Output{Manifests: manifests, Doubts: files.doubts}, cmp.Or(files.refusal, err)
+}

@@ -1,0 +1,203 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/build/source"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
+	"github.com/pinfloat/pinfloat/internal/engine/run"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
+	"github.com/pinfloat/pinfloat/internal/gitops/release"
+)
+
+// application is all that decides what an Application deploys.
+type application struct {
+	Name string
+	Spec applicationSpec
+	// GeneratePaths is its annotation of that name.
+	GeneratePaths string
+}
+
+func readApplication(object release.Found) (release.Release, error) {
+	app := &application{Name: object.Name, GeneratePaths: object.Annotation(generatePathsAnnotation)}
+	return app, release.Decode(object.Node.Get("spec"), &app.Spec)
+}
+
+func (a *application) Identity() string { return release.HashOf(a) }
+
+func (a *application) sources() []sourceData {
+	switch spec := a.Spec; {
+	// The hydrator renders this source, and Argo CD deploys the result.
+	case spec.SourceHydrator.DrySource != nil:
+		return []sourceData{spec.SourceHydrator.DrySource}
+	case len(spec.Sources) > 0:
+		return spec.Sources
+	case spec.Source != nil:
+		return []sourceData{spec.Source}
+	}
+	return nil
+}
+
+// Render gives each source that the plugin renders a part of its own, and all the others one together.
+func (a *application) Render(ctx context.Context, renderer *release.Renderer) (parts []run.Part, failure error) {
+	all := a.sources()
+	if all == nil {
+		return nil, errors.New("it has no source")
+	}
+	specs := make([]sourceSpec, len(all))
+	references := map[string]string{}
+	for i, data := range all {
+		if err := release.DecodeStrict(data, &specs[i]); err != nil {
+			return nil, err
+		}
+		if ref := specs[i].Ref; ref != "" {
+			references["$"+ref] = specs[i].RepoURL
+		}
+	}
+	for i, spec := range specs {
+		// Such a source only lends its files to the others.
+		if len(a.Spec.Sources) > 0 && spec.Path == "" && spec.Chart == "" {
+			continue
+		}
+		s := appSource{app: a, Renderer: renderer, spec: spec, references: references}
+		part, err := s.render(ctx, all[i])
+		shared := slices.IndexFunc(parts, func(other run.Part) bool { return other.Plugin == nil })
+		switch failure = cmp.Or(failure, err); {
+		case err != nil:
+		case part.Plugin != nil || shared < 0:
+			parts = append(parts, part)
+		default:
+			parts[shared].Inputs = append(parts[shared].Inputs, part.Inputs...)
+			if spec.isRemoteChart() {
+				parts[shared].Bypass = part.Bypass
+			}
+		}
+	}
+	return parts, failure
+}
+
+// appSource is the work on one source.
+type appSource struct {
+	*release.Renderer
+	app  *application
+	spec sourceSpec
+	// references holds the URL of each source that has a ref, by $ref.
+	references map[string]string
+	folder     source.Folder
+	variables  variables
+}
+
+func (s *appSource) render(ctx context.Context, data sourceData) (run.Part, error) {
+	part := run.Part{Namespace: s.app.Spec.Destination.Namespace, Host: pipeline.ArgoCD, Bypass: appBypass}
+	if err := s.open(ctx); err != nil {
+		return part, err
+	}
+	if err := s.applyOverrides(data); err != nil {
+		return part, err
+	}
+	var reader streams.Reader
+	plugin, err := s.build(ctx, &reader)
+	part.Inputs = reader.Inputs
+	// In a chart from a repository, the plugin finds no policy and no lock file.
+	if s.spec.isRemoteChart() {
+		part.Bypass = remoteChartBypass
+	} else if plugin != nil {
+		part.Plugin = plugin
+	}
+	return part, err
+}
+
+func (l location) isRemoteChart() bool {
+	return l.Chart != "" || strings.HasPrefix(l.RepoURL, "oci://")
+}
+
+func (l location) remote() helm.Remote {
+	remote := helm.Remote{Repository: strings.TrimSuffix(l.RepoURL, "/"), Chart: l.Chart, Version: l.TargetRevision}
+	switch {
+	case !strings.Contains(l.RepoURL, "://"):
+		remote.Repository = "oci://" + remote.Repository
+	// With this scheme the URL names the chart itself.
+	case strings.HasPrefix(l.RepoURL, "oci://") && (l.Chart == "" || path.Base(l.RepoURL) == l.Chart):
+		remote.Repository, remote.Chart = path.Split(remote.Repository)
+	}
+	return remote
+}
+
+// open finds the source's folder, and the build variables.
+func (s *appSource) open(ctx context.Context) (err error) {
+	revision := s.spec.TargetRevision
+	if s.spec.isRemoteChart() {
+		s.folder, err = s.Fetch(ctx, s.spec.remote())
+	} else {
+		s.folder, revision, err = s.Builder.Checkout(ctx, s.spec.RepoURL)
+	}
+	if err == nil && s.spec.Chart == "" {
+		s.folder, err = s.folder.Enter(s.folder.Path(s.spec.Path))
+	}
+	s.variables = variables{
+		nameVariable:                        s.app.Name,
+		namespaceVariable:                   s.app.Spec.Destination.Namespace,
+		pathVariable:                        s.spec.Path,
+		"ARGOCD_APP_PROJECT_NAME":           s.app.Spec.Project,
+		"ARGOCD_APP_REVISION":               revision,
+		"ARGOCD_APP_REVISION_SHORT":         revision[:min(len(revision), 7)],
+		"ARGOCD_APP_REVISION_SHORT_8":       revision[:min(len(revision), 8)],
+		"ARGOCD_APP_SOURCE_REPO_URL":        s.spec.RepoURL,
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.spec.TargetRevision,
+	}
+	return err
+}
+
+// applyOverrides merges the files in the source's folder that Argo CD and its image updater keep settings in.
+func (s *appSource) applyOverrides(data sourceData) error {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.app.Name + ".yaml"} {
+		text, err := s.folder.ReadFile(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		patch, err := release.ParseValues(text)
+		if err != nil {
+			return fmt.Errorf("%s %w", s.folder.Path(name), err)
+		}
+		data = mergePatch(data, patch, false)
+		var merged sourceSpec
+		if err := release.DecodeStrict(data, &merged); err != nil {
+			return fmt.Errorf("%s: %w", s.folder.Path(name), err)
+		}
+		merged.location = s.spec.location
+		s.spec = merged
+	}
+	return nil
+}
+
+// mergePatch is that of RFC 7386, but as in Argo CD a null removes only a value, and no setting.
+func mergePatch(data, patch map[string]any, isInValues bool) map[string]any {
+	merged := map[string]any{}
+	maps.Copy(merged, data)
+	for key, value := range patch {
+		switch value := value.(type) {
+		case nil:
+			if isInValues {
+				delete(merged, key)
+			}
+		case map[string]any:
+			inner, _ := merged[key].(map[string]any)
+			merged[key] = mergePatch(inner, value, isInValues || key == "valuesObject")
+		default:
+			merged[key] = value
+		}
+	}
+	return merged
+}

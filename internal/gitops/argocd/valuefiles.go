@@ -1,0 +1,65 @@
+package argocd
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/build/source"
+)
+
+// namedFile is a name, or a glob of names, with the folder that it starts at.
+type namedFile struct {
+	folder source.Folder
+	name   string
+}
+
+// absolute fails unless the file exists in its repository.
+func (f namedFile) absolute() (string, error) {
+	path := f.folder.Path(f.name)
+	return f.folder.Abs(path), f.folder.MustHold(path)
+}
+
+func (f namedFile) isGlob() bool { return strings.ContainsAny(f.name, "*?[") && !f.folder.Has(f.name) }
+
+// findValueFiles returns absolute paths. As in Argo CD, a glob leaves out the files
+// that an earlier one matched, and those that are named anywhere in the list.
+func findValueFiles(entries []string, ignoresMissing bool, locate func(string) (namedFile, error)) ([]string, error) {
+	fails := func(err error) bool { return err != nil && (!ignoresMissing || !errors.Is(err, fs.ErrNotExist)) }
+	named := make([]namedFile, len(entries))
+	paths := make([][]string, len(entries))
+	taken := map[string]bool{}
+	for i, entry := range entries {
+		var err error
+		if named[i], err = locate(entry); err != nil {
+			return nil, err
+		}
+		if named[i].isGlob() {
+			continue
+		}
+		switch path, err := named[i].absolute(); {
+		case fails(err):
+			return nil, err
+		case err == nil:
+			paths[i] = []string{path}
+			taken[path] = true
+		}
+	}
+	for i, file := range named {
+		if !file.isGlob() {
+			continue
+		}
+		matches, err := file.folder.Glob(file.name)
+		if fails(err) {
+			return nil, err
+		}
+		for _, match := range matches {
+			if path := file.folder.Abs(match); !taken[path] {
+				paths[i] = append(paths[i], path)
+				taken[path] = true
+			}
+		}
+	}
+	return slices.Concat(paths...), nil
+}

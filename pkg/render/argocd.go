@@ -1,0 +1,56 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pinfloat/pinfloat/internal/engine/run"
+	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
+	"github.com/pinfloat/pinfloat/internal/gitops/release"
+)
+
+// Generate is Argo CD's config management plugin. It renders the working folder as the app that the environment
+// describes, and returns it with the options to give Apply. Those have the app's own policy over the layers of
+// options, and what is left of the timeout, which bounds the fetching of charts too.
+func Generate(ctx context.Context, options Options, how ReleaseOptions) (*Manifests, Options, error) {
+	if options.Host != "" && options.Host != ArgoCD {
+		return nil, options, run.OfPolicy(fmt.Errorf("the host is %s, and the plugin runs under %s", options.Host, ArgoCD))
+	}
+	layers, err := readLayers(options.Layers, nil)
+	if err != nil {
+		return nil, options, err
+	}
+	layers = slices.Concat(options.Policy.loaded.Layers, layers)
+	app, err := argocd.OpenInSidecar(layers, options.Namespace)
+	if err != nil {
+		return nil, options, run.OfPolicy(err)
+	}
+	own, lockFile, err := app.Load(layers)
+	if err != nil {
+		return nil, options, run.OfPolicy(err)
+	}
+	builder, err := how.builder(own, options)
+	if err != nil {
+		return nil, options, err
+	}
+	defer builder.Helm.Close()
+	builder.Helm.SharesTimeout = true
+	manifests, renderer := &Manifests{}, &release.Renderer{Builder: builder, Cluster: how.cluster()}
+	if err := app.Render(ctx, renderer, &manifests.reader); err != nil {
+		return nil, options, err
+	}
+	options.Policy, options.Layers = Policy{*own}, nil
+	options.LockFile = cmp.Or(options.LockFile, lockFile)
+	options.Namespace = app.Namespace
+	options.Host = ArgoCD
+	options.PlainLists = true
+	options.Empty = cmp.Or(options.Empty, RefuseEmpty)
+	if options.Timeout > 0 {
+		// Zero would be no deadline.
+		options.Timeout = max(options.Timeout-builder.Helm.FetchTime(), time.Nanosecond)
+	}
+	return manifests, options, nil
+}
