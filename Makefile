@@ -32,10 +32,11 @@ lint:
 # PINFLOAT_CORPUS lists .tar.gz files of rendered charts, separated by colons. PINFLOAT_TAGS names a file of real tags.
 corpus:
 	go test -count=1 -v -tags corpus ./test/corpus
+	go test -count=1 -timeout 30m -tags compat -run Corpus ./test/compat
 
 # It builds the last release from this repository's history.
 compat:
-	go test -count=1 -timeout 30m -tags compat ./test/compat
+	go test -count=1 -timeout 30m -tags compat -skip Corpus ./test/compat
 
 e2e:
 	go test -count=1 -v -timeout 30m -tags e2e ./test/e2e

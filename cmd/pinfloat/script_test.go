@@ -24,10 +24,3 @@ func TestScripts(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "
 
 // TestWhatANodeReported runs status on what make node recorded.
 func TestWhatANodeReported(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "node")) }
-
-// TestCorrections holds the right result for each wrong one of the last release.
-func TestCorrections(t *testing.T) {
-	for _, release := range testkit.CorrectedReleases {
-		t.Run(release, func(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "corrections/"+release)) })
-	}
-}

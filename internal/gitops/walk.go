@@ -186,9 +186,9 @@ func (j *job) render(ctx context.Context, renderer *release.Renderer) {
 	hasText := func(in streams.Input) bool { return len(in.Documents)+len(in.Faults) > 0 }
 	hasObjects := func(part run.Part) bool { return slices.ContainsFunc(part.Inputs, hasText) }
 	if j.failure == nil && !slices.ContainsFunc(j.parts, hasObjects) {
-		renderer.Doubt("it renders no objects, so nothing is checked; its path or a value may be wrong")
+		renderer.AddCaveats("it renders no objects, so nothing is checked; its path or a value may be wrong")
 	}
-	j.rendering.Doubts = renderer.Doubts
+	j.rendering.Caveats = renderer.Caveats
 }
 
 // finish tells a release's parent what came of it, and adds its parts.

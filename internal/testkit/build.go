@@ -16,12 +16,8 @@ const (
 	LastRelease   = "a5e2ec0"
 )
 
-var (
-	// Releases lists them, oldest first.
-	Releases = []string{FirstRelease, SecondRelease, LastRelease}
-	// CorrectedReleases are those with a folder in testdata/corrections.
-	CorrectedReleases = Releases[:2]
-)
+// Releases lists them, oldest first.
+var Releases = []string{FirstRelease, SecondRelease, LastRelease}
 
 // Build compiles the source tree at root into folder, and returns the binary's path.
 func Build(ctx context.Context, root, folder string) (string, error) {

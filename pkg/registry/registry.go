@@ -1,6 +1,5 @@
 // Package registry is the registry client of the pinfloat command, for
-// render.Options. It is apart from package render so that a program that works
-// offline links no network code.
+// render.Options. Without it, package render asks no registry.
 package registry
 
 import (

@@ -13,13 +13,6 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
-// oneDigest stands in for a registry.
-type oneDigest string
-
-func (d oneDigest) Resolve(_ context.Context, references []string) (map[string]string, error) {
-	return map[string]string{references[0]: string(d)}, nil
-}
-
 func ExampleFilter() {
 	policy, err := render.ParsePolicy("policy", []byte(`images: [{match: redis, mode: pin, resolve: live}]`))
 	if err != nil {
@@ -32,7 +25,7 @@ spec:
   containers:
     - image: redis:7  # stays
 `
-	options := render.Options{Policy: policy, Resolver: oneDigest("sha256:" + strings.Repeat("ab", 32))}
+	options := render.Options{Policy: policy, Connect: ownRegistry{}.connect}
 	out, report, err := render.Filter(context.Background(), strings.NewReader(pod), options)
 	if err != nil {
 		log.Fatal(err, report.Findings)

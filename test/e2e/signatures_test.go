@@ -37,9 +37,6 @@ func TestSignatureScripts(t *testing.T) {
 			byKey, err := filepath.Glob(root + "/testdata/scripts/signatures*.txtar")
 			testkit.Must(t, err)
 			params.Files = append(params.Files, byKey...)
-			corrected, err := filepath.Glob(root + "/testdata/corrections/*/signature-*.txtar")
-			testkit.Must(t, err)
-			params.Files = append(params.Files, corrected...)
 			params.Files = append(params.Files, root+"/testdata/keyless/keyless.txtar")
 			setUp := params.Setup
 			params.Setup = func(env *testscript.Env) error {

@@ -48,8 +48,8 @@ func (r Remote) IsExact() bool {
 // Fetched is a chart that is unpacked in the cache.
 type Fetched struct {
 	source.Folder
-	// Doubt is a sentence that says why the host may take another version. It is empty for an exact one.
-	Doubt string
+	// Caveat is a sentence that says why the host may take another version. It is empty for an exact one.
+	Caveat string
 }
 
 // Fetch returns a chart, at the newest version that matches. Each version is fetched once, and kept for later runs.

@@ -35,7 +35,6 @@ type Client struct {
 	fetched      parallel.Memo[Fetched]
 	repositories parallel.Memo[repository]
 	known        parallel.Memo[[]knownRepository]
-	completed    parallel.Memo[completed]
 }
 
 // Close removes the run's temporary files.

@@ -64,7 +64,7 @@ func (c *Client) open(ctx context.Context, remote Remote) (repository, error) {
 		if err != nil {
 			return repository{}, err
 		}
-		opened := repository{name: c.knownName(ctx, address), env: []string{ownIndexesIn(scratch)}}
+		opened := repository{name: c.knownName(ctx, address), env: []string{"HELM_REPOSITORY_CACHE=" + scratch}}
 		if opened.name != "" {
 			return opened, c.ask(ctx, opened.env, "repo", "update", "--", opened.name)
 		}
@@ -72,7 +72,7 @@ func (c *Client) open(ctx context.Context, remote Remote) (repository, error) {
 			return repository{}, errors.New("that is no HTTP or OCI repository, and Helm knows none by that name")
 		}
 		opened.name = "repository"
-		opened.env = append(opened.env, ownRepositoriesIn(scratch))
+		opened.env = append(opened.env, "HELM_REPOSITORY_CONFIG="+filepath.Join(scratch, "repositories.yaml"))
 		args := slices.Concat([]string{"repo", "add"}, caFlag(c.settingsFor(remote)), []string{opened.name, address})
 		return opened, c.ask(ctx, opened.env, args...)
 	})
@@ -164,14 +164,6 @@ func (c *Client) settingsFor(remote Remote) lookup.Host {
 		}
 	}
 	return lookup.Host{Name: parsed.Host}
-}
-
-func ownRepositoriesIn(folder string) string {
-	return "HELM_REPOSITORY_CONFIG=" + filepath.Join(folder, "repositories.yaml")
-}
-
-func ownIndexesIn(folder string) string {
-	return "HELM_REPOSITORY_CACHE=" + filepath.Join(folder, "cache")
 }
 
 func caFlag(host lookup.Host) []string {

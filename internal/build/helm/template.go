@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,8 +53,8 @@ type Template struct {
 // Output is what a build gives.
 type Output struct {
 	Manifests []byte
-	// Doubts are sentences that say why the same build may give something else elsewhere. Some may be empty.
-	Doubts []string
+	// Caveats are sentences that say why the same build may give something else elsewhere. Some may be empty.
+	Caveats []string
 }
 
 // Template renders a chart, with the dependencies that it lacks.
@@ -61,37 +62,40 @@ func (c *Client) Template(ctx context.Context, t Template) (output Output, err e
 	if err := CheckReleaseName(t.Name); err != nil {
 		return output, err
 	}
-	if t.Archive == "" {
-		whole, err := c.complete(ctx, t.Chart, t.Hosts)
-		if err != nil {
-			return output, err
-		}
-		t.Chart, output.Doubts = whole.Folder, slices.Clone(whole.doubts)
+	var files chart
+	if t.Archive != "" {
+		files, err = loadArchive(t.Chart, t.Archive)
+	} else if files, err = loadFolder(t.Chart); err == nil {
+		output.Caveats, err = c.addDependencies(ctx, files, t)
+	}
+	if err != nil {
+		return output, err
 	}
 	if t.Defaults != nil {
-		if t.Chart, err = c.copyOf(t.Chart); err != nil {
-			return output, err
-		}
-		defer os.RemoveAll(t.Chart.Dir())
-		if err := os.WriteFile(t.Chart.Path(ValuesFile), t.Defaults, 0o600); err != nil {
-			return output, err
-		}
+		files[ValuesFile] = t.Defaults
 	}
-	run := program.Call{Program: cmp.Or(t.Program, Binary()), Args: t.arguments(), Folder: t.Chart.Dir(), Stdin: t.Values}
+	folder, err := c.temporaryFolder()
+	if err != nil {
+		return output, err
+	}
+	defer os.RemoveAll(folder)
+	if err := os.WriteFile(filepath.Join(folder, packedChart), files.pack(), 0o600); err != nil {
+		return output, err
+	}
+	run := program.Call{Program: cmp.Or(t.Program, Binary()), Args: t.arguments(), Folder: folder, Stdin: t.Values}
 	output.Manifests, err = run.Output(ctx)
 	if failure, hasFailed := errors.AsType[*program.Failure](err); hasFailed {
-		t.withholdValues(failure)
+		t.withholdValues(failure, files)
 	}
 	return output, err
 }
 
+const packedChart = "./chart.tgz"
+
 // arguments joins every value to its flag, so that none can become a flag itself.
 func (t Template) arguments() []string {
 	// Without a namespace, Helm would take that of the user's current context.
-	args := []string{"template", ".", "--name-template=" + t.Name, "--namespace=" + cmp.Or(t.Namespace, "default")}
-	if t.Archive != "" {
-		args[1] = "./" + t.Archive
-	}
+	args := []string{"template", packedChart, "--name-template=" + t.Name, "--namespace=" + cmp.Or(t.Namespace, "default")}
 	// Argo CD drops a vendor's suffix, which version constraints would read as a pre-release.
 	if version := regexp.MustCompile(`\d+(\.\d+)+`).FindString(t.Cluster.KubeVersion); version != "" {
 		args = append(args, "--kube-version="+version)

@@ -19,11 +19,10 @@ const helmsWords = "execution error template executing calling include parse YAM
 
 // withholdValues takes the release's values out of Helm's message. What the chart's templates
 // say stays, such as the text of a required, and so does the place that Helm names.
-func (t Template) withholdValues(failure *program.Failure) {
+func (t Template) withholdValues(failure *program.Failure, files chart) {
 	values := slices.AppendSeq(slices.Collect(maps.Values(t.Set)), maps.Values(t.SetString))
+	values = slices.Concat(values, scalarsIn(files[ValuesFile]), scalarsIn(t.Values))
 	// What cannot be read here, Helm has not read either.
-	defaults, _ := t.Chart.ReadFile(ValuesFile)
-	values = slices.Concat(values, scalarsIn(defaults), scalarsIn(t.Values))
 	for _, file := range t.ValueFiles {
 		text, _ := os.ReadFile(file)
 		values = append(values, scalarsIn(text)...)
@@ -35,13 +34,10 @@ func (t Template) withholdValues(failure *program.Failure) {
 	var public strings.Builder
 	places := regexp.MustCompile(`[\w./-]+/templates/[\w./-]+(:\d+)*`).FindAllString(failure.Error(), -1)
 	fmt.Fprintln(&public, helmsWords, t.Name, places)
-	if t.Archive == "" {
-		_ = t.Chart.EachFile(func(name string, data []byte) error {
-			if strings.Contains(name, "templates/") || path.Base(name) == ChartFile {
-				public.Write(data)
-			}
-			return nil
-		})
+	for name, data := range files {
+		if strings.Contains(name, "templates/") || path.Base(name) == ChartFile {
+			public.Write(data)
+		}
 	}
 	failure.Withhold(values, public.String())
 }

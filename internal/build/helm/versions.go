@@ -40,7 +40,7 @@ func (c *Client) fetchMoving(ctx context.Context, remote Remote) (Fetched, error
 		return Fetched{}, err
 	}
 	fetched, err := c.Fetch(ctx, exact)
-	fetched.Doubt = fmt.Sprintf("the version of the chart %s is the %s %q, so it is rendered at %s, %s; "+
+	fetched.Caveat = fmt.Sprintf("the version of the chart %s is the %s %q, so it is rendered at %s, %s; "+
 		"the host may run another, and moves on without a commit",
 		remote.Chart, what, remote.Version, exact.Version, how)
 	return fetched, err

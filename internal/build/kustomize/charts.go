@@ -70,7 +70,7 @@ func (f *fileSystem) renderChart(folder source.Folder, c chart, namespace string
 	if err != nil {
 		return nil, err
 	}
-	f.doubts = append(f.doubts, output.Doubts...)
+	f.caveats = append(f.caveats, output.Caveats...)
 	objects, err := provider.NewDefaultDepProvider().GetResourceFactory().RNodesFromBytes(output.Manifests)
 	for _, object := range objects {
 		// With this mark, the library leaves the object's namespace to Helm.
@@ -129,7 +129,7 @@ func (f *fileSystem) template(folder source.Folder, c chart) (_ helm.Output, err
 		template.ValueFiles = append(template.ValueFiles, filepath.Join(folder.Dir(), name))
 	}
 	output, err := f.charts.Template(f.ctx, template)
-	output.Doubts = append(output.Doubts, fetched.Doubt)
+	output.Caveats = append(output.Caveats, fetched.Caveat)
 	return output, err
 }
 

@@ -32,7 +32,7 @@ type fileSystem struct {
 	// namespaces holds, for each folder that is about to be built, those of the kustomizations that list it.
 	namespaces    map[string][]string
 	hasRemoteBase bool
-	doubts        []string
+	caveats       []string
 	// refusal is the first error of our own. The library would hide it behind one of its own.
 	refusal error
 }

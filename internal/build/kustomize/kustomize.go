@@ -56,10 +56,10 @@ func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (he
 	if b.Wrapper != nil {
 		dir = b.Wrapper.Dir
 	}
-	manifests, err := files.library.build(ctx, files, dir, parsed.forLibrary())
+	manifests, err := files.library.build(ctx, files, dir, parsed.forLibrary(), Metadata{})
 	// A build that is cancelled may still be at work.
 	if ctx.Err() != nil {
 		return helm.Output{}, ctx.Err()
 	}
-	return helm.Output{Manifests: manifests, Doubts: files.doubts}, cmp.Or(files.refusal, err)
+	return helm.Output{Manifests: manifests, Caveats: files.caveats}, cmp.Or(files.refusal, err)
 }

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/program"
 )
@@ -27,7 +29,7 @@ type library struct {
 
 // build returns at once if ctx ends, since the library cannot be stopped.
 func (l *library) build(
-	ctx context.Context, files filesys.FileSystem, dir string, options *krusty.Options,
+	ctx context.Context, files filesys.FileSystem, dir string, options *krusty.Options, common Metadata,
 ) ([]byte, error) {
 	var manifests []byte
 	done := make(chan error, 1)
@@ -39,7 +41,7 @@ func (l *library) build(
 			l.divertStderr()
 		}
 		var err error
-		manifests, err = run(files, dir, options)
+		manifests, err = run(files, dir, options, common)
 		printed := l.restore()
 		if err != nil {
 			// A plugin says on stderr why it has failed. All else there is a warning.
@@ -58,7 +60,7 @@ func (l *library) build(
 	}
 }
 
-func run(files filesys.FileSystem, dir string, options *krusty.Options) (_ []byte, err error) {
+func run(files filesys.FileSystem, dir string, options *krusty.Options, common Metadata) (_ []byte, err error) {
 	defer func() {
 		// The library panics on some malformed input, which must fail only this build.
 		if cause := recover(); cause != nil {
@@ -69,7 +71,16 @@ func run(files filesys.FileSystem, dir string, options *krusty.Options) (_ []byt
 	if err != nil {
 		return nil, err
 	}
-	return resources.AsYaml()
+	for _, object := range resources.Resources() {
+		for key, value := range common.Labels {
+			err = cmp.Or(err, object.PipeE(kyaml.SetLabel(key, value)))
+		}
+		for key, value := range common.Annotations {
+			err = cmp.Or(err, object.PipeE(kyaml.SetAnnotation(key, value)))
+		}
+	}
+	manifests, failure := resources.AsYaml()
+	return manifests, cmp.Or(err, failure)
 }
 
 // prepareFor keeps a kustomization's schema from other builds, and warnings about its fields from the user.

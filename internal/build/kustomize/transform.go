@@ -30,10 +30,15 @@ type Target struct {
 
 // Transformation is a kustomization of manifests that are in no folder.
 type Transformation struct {
-	Patches []Patch       `json:"patches,omitempty"`
-	Images  []types.Image `json:"images,omitempty"`
-	// Transformers are configurations of built-in transformers, as text.
-	Transformers []string `json:"transformers,omitempty"`
+	Patches  []Patch       `json:"patches,omitempty"`
+	Images   []types.Image `json:"images,omitempty"`
+	Metadata Metadata      `json:"-"`
+}
+
+// Metadata is set last, and only on each object itself. kustomize's commonAnnotations would reach pod templates too.
+type Metadata struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations"`
 }
 
 // Apply returns the manifests transformed.
@@ -49,5 +54,5 @@ func (t Transformation) Apply(ctx context.Context, manifests []byte) ([]byte, er
 		return nil, err
 	}
 	defaults := options{reorder: string(krusty.ReorderOptionUnspecified)}
-	return new(library).build(ctx, files, filesys.SelfDir, defaults.forLibrary())
+	return new(library).build(ctx, files, filesys.SelfDir, defaults.forLibrary(), t.Metadata)
 }

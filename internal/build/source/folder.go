@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/base/files"
 )
 
 // Folder is a folder under a root that no path may leave. Its methods take a name, which
@@ -21,20 +23,9 @@ type Folder struct {
 
 // Open returns the folder at root.
 func Open(root string) (Folder, error) {
-	root, err := realPath(root)
-	if err != nil {
-		return Folder{}, err
-	}
-	working, err := realPath(".")
-	return Folder{root: root, dir: root, working: working}, err
-}
-
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
+	root = files.RealPath(root)
+	_, err := os.Stat(root)
+	return Folder{root: root, dir: root, working: files.RealPath(".")}, err
 }
 
 // AsPart takes the root for the folder at a path such as /apps, in a repository whose other folders are missing.

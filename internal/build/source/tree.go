@@ -5,85 +5,39 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// ConfineTree fails if the folder at path, or any link that a program would follow from it, leaves the root.
-func (f Folder) ConfineTree(path string) error {
-	seen := map[string]bool{}
-	for pending := []string{path}; len(pending) > 0; pending = pending[1:] {
-		if err := f.Confine(pending[0]); err != nil {
-			return err
-		}
-		// The program reports a folder that is missing.
-		target, err := filepath.EvalSymlinks(f.Abs(pending[0]))
-		if err != nil || seen[target] {
-			continue
-		}
-		seen[target] = true
-		links, err := f.linksBelow(target)
-		if err != nil {
-			return err
-		}
-		pending = append(pending, links...)
-	}
-	return nil
-}
-
-func (f Folder) linksBelow(folder string) (links []string, err error) {
-	err = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type()&fs.ModeSymlink != 0 {
-			links = append(links, f.Shorten(path))
-		}
-		return err
-	})
-	return links, err
-}
-
-// EachFile visits the files at any depth, by their names with slashes. It follows links, and leaves out Git's own.
-func (f Folder) EachFile(visit func(name string, data []byte) error) error {
-	if err := f.ConfineTree(f.Path(".")); err != nil {
-		return err
-	}
-	return f.eachFileIn("", visit)
-}
-
-func (f Folder) eachFileIn(prefix string, visit func(string, []byte) error) error {
-	entries, err := os.ReadDir(filepath.Join(f.dir, prefix))
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		name := prefix + entry.Name()
-		info, err := os.Stat(filepath.Join(f.dir, name))
-		switch {
-		case err != nil, entry.Name() == ".git":
-		case info.IsDir():
-			err = f.eachFileIn(name+"/", visit)
-		case info.Mode().IsRegular():
-			var data []byte
-			if data, err = os.ReadFile(filepath.Join(f.dir, name)); err == nil {
-				err = visit(name, data)
+// Files returns those at any depth, by their names with slashes. It follows
+// links inside the root, and leaves out Git's own folder and what skips accepts.
+func (f Folder) Files(skips func(name string, info fs.FileInfo) bool) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	var read func(name string) error
+	read = func(name string) error {
+		full := filepath.Join(f.dir, name)
+		info, err := os.Lstat(full)
+		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			if err = f.Confine(f.Shorten(full)); err == nil {
+				info, err = os.Stat(full)
 			}
 		}
-		if err != nil {
-			return err
+		var entries []fs.DirEntry
+		switch {
+		case err != nil, path.Base(name) == ".git", skips(name, info):
+		case info.IsDir():
+			entries, err = os.ReadDir(full)
+		case info.Mode().IsRegular():
+			files[name], err = os.ReadFile(full)
 		}
+		for i := 0; i < len(entries) && err == nil; i++ {
+			err = read(path.Join(name, entries[i].Name()))
+		}
+		return err
 	}
-	return nil
-}
-
-// CopyTo writes the folder's files under target, where they can be changed.
-func (f Folder) CopyTo(target string) error {
-	return f.EachFile(func(name string, data []byte) error {
-		path := filepath.Join(target, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		return os.WriteFile(path, data, 0o600)
-	})
+	return files, read(".")
 }
 
 // Glob returns the paths of the files whose names match, in Argo CD's order. Without any, its error is fs.ErrNotExist.
@@ -112,12 +66,12 @@ func (f Folder) Glob(pattern string) (paths []string, err error) {
 		return nil, fmt.Errorf("%s is not a valid glob", f.Path(pattern))
 	}
 	for _, match := range matches {
-		path := filepath.Join(base, match)
-		if err := f.Confine(path); err != nil {
+		file := filepath.Join(base, match)
+		if err := f.Confine(file); err != nil {
 			return nil, err
 		}
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			paths = append(paths, path)
+		if !IsFolder(file) {
+			paths = append(paths, file)
 		}
 	}
 	if err == nil && paths == nil {

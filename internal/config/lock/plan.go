@@ -11,9 +11,9 @@ import (
 // Use is an entry that a run needs.
 type Use struct {
 	Entry
-	// Order is set for a tracked entry. FormerKey is set where the file has it under an earlier name of its series.
+	// Order is set for a tracked entry. StoredKey is set where the file has it under another key.
 	Order     *tags.Series
-	FormerKey string
+	StoredKey string
 	Workloads []report.Workload
 }
 
@@ -51,7 +51,7 @@ func (plans Plans) Changes() (changes []report.LockChange) {
 func (p Plan) applyTo(current Entries) (changes []report.LockChange) {
 	p.Seen = maps.Clone(p.Seen)
 	p.carryOver(p.Seen)
-	formerSeries := p.carryOver(current)
+	storedSeries := p.carryOver(current)
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(p.Seen)), maps.Keys(p.Used))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
@@ -65,10 +65,10 @@ func (p Plan) applyTo(current Entries) (changes []report.LockChange) {
 			})
 		case use != nil && p.replaces(use, old):
 			current.Add(use.Entry)
-			changes = append(changes, use.changeFrom(old, formerSeries[key]))
-		case formerSeries[key] != "":
+			changes = append(changes, use.changeFrom(old, storedSeries[key]))
+		case storedSeries[key] != "":
 			carried := Use{Entry: old, Workloads: use.Workloads}
-			changes = append(changes, carried.changeFrom(old, formerSeries[key]))
+			changes = append(changes, carried.changeFrom(old, storedSeries[key]))
 		}
 	}
 	for i := range changes {
@@ -77,19 +77,19 @@ func (p Plan) applyTo(current Entries) (changes []report.LockChange) {
 	return changes
 }
 
-// carryOver gives entries the names that their series have today. It returns the earlier names, by today's key.
-func (p Plan) carryOver(entries Entries) (formerSeries map[string]string) {
-	formerSeries = map[string]string{}
+// carryOver moves entries from their stored keys to those of their uses. It returns the old series, by the new key.
+func (p Plan) carryOver(entries Entries) (storedSeries map[string]string) {
+	storedSeries = map[string]string{}
 	var left []string
 	for key, use := range p.Used {
-		entry, isThere := entries[use.FormerKey]
+		entry, isThere := entries[use.StoredKey]
 		if !isThere || entries[key].Digest != "" {
 			continue
 		}
-		formerSeries[key] = entry.Series
+		storedSeries[key] = entry.Series
 		entry.Series = use.Series
 		entries.Add(entry)
-		left = append(left, use.FormerKey)
+		left = append(left, use.StoredKey)
 	}
 	for _, key := range left {
 		// An image of another variant may have shared the entry.
@@ -97,7 +97,7 @@ func (p Plan) carryOver(entries Entries) (formerSeries map[string]string) {
 			delete(entries, key)
 		}
 	}
-	return formerSeries
+	return storedSeries
 }
 
 func (p Plan) replaces(u *Use, old Entry) bool {
@@ -114,9 +114,9 @@ func (p Plan) replaces(u *Use, old Entry) bool {
 	return !u.IsSameBuild(seen)
 }
 
-func (u *Use) changeFrom(old Entry, formerSeries string) report.LockChange {
+func (u *Use) changeFrom(old Entry, storedSeries string) report.LockChange {
 	change := report.LockChange{
-		Image: u.Image(), Track: u.Series, OldTrack: formerSeries, Old: old.Digest, New: u.Digest,
+		Image: u.Image(), Track: u.Series, OldTrack: storedSeries, Old: old.Digest, New: u.Digest,
 		OldBuild: old.Build, NewBuild: u.Build, Workloads: u.Workloads,
 	}
 	if old.Tag != u.Tag {

@@ -105,11 +105,11 @@ func inspect(batch *lookups.Lookups, image *images.Final) (faults []*report.Faul
 		faults = append(faults, &report.Fault{Check: report.PlatformMissing, Message: lack})
 	}
 	if image.Platforms != nil || !image.IsIndexEnough {
-		switch hollow, fault := platform.Hollow(batch, image.Lookup, image.Platforms); {
+		switch missing, fault := platform.MissingManifests(batch, image.Lookup, image.Platforms); {
 		case fault != nil:
 			faults = append(faults, unverified(fault))
-		case hollow != "":
-			faults = append(faults, &report.Fault{Check: report.PlatformMissing, Message: hollow})
+		case missing != "":
+			faults = append(faults, &report.Fault{Check: report.PlatformMissing, Message: missing})
 		}
 	}
 	if moved != nil {

@@ -42,16 +42,16 @@ func (result *Result) Add(findings ...report.Finding) {
 
 // collect takes the parts in order, and then reports on what spans them.
 func (result *Result) collect(runs []run) {
-	spans := []*span{newSpan(&runs[0])}
+	scopes := []*matchScope{newMatchScope(&runs[0])}
 	for i := range runs {
-		r, within := &runs[i], spans[0]
+		r, within := &runs[i], scopes[0]
 		if r.Sidecar != "" {
-			within = newSpan(r)
-			spans = append(spans, within)
+			within = newMatchScope(r)
+			scopes = append(scopes, within)
 		}
 		result.collectPart(r, within)
 	}
-	result.checkSpans(spans)
+	result.checkScopes(scopes)
 	if result.jobsWithoutTTL != nil {
 		result.Add(report.Finding{
 			Check: report.JobTTLRerun, Severity: report.Note, Place: result.jobsWithoutTTL[0],
@@ -72,7 +72,7 @@ func (result *Result) JobsWithoutTTL() (names []string) {
 	return slices.Compact(names)
 }
 
-func (result *Result) collectPart(r *run, within *span) {
+func (result *Result) collectPart(r *run, within *matchScope) {
 	result.SplitLists += len(r.lists)
 	result.SkippedCRDs += int(r.skippedCRDs.Load())
 	before := len(result.Findings)

@@ -44,7 +44,7 @@ func (l lockRun) update() LockUpdate {
 		first := places[0]
 		plan := plans[first.File]
 		if check := faults.of(places); check != "" {
-			plan.Kept[cmp.Or(first.Found.FormerKey, first.Key())] = true
+			plan.Kept[cmp.Or(first.Found.StoredKey, first.Key())] = true
 			update.addFailure(first, check)
 		} else if use := images.UseBy(places); use != nil {
 			plan.Used[first.Key()] = use

@@ -24,9 +24,9 @@ type HelmRelease struct {
 	Spec            releaseSpec
 	Actions         actions
 	Chart           chartSource
-	// Values holds valuesFrom and values, merged. Doubts tells of the references that were left out.
-	Values release.Values
-	Doubts []string
+	// Values holds valuesFrom and values, merged. Caveats tells of the references that were left out.
+	Values  release.Values
+	Caveats []string
 }
 
 // ReadSettings reads what an object of that kind says by itself. It never returns nil.
@@ -145,7 +145,7 @@ func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([
 
 // RenderChart renders the chart, and applies the release's postRenderers.
 func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Renderer) (_ *Rendered, err error) {
-	renderer.Doubt(h.Doubts...)
+	renderer.AddCaveats(h.Caveats...)
 	install := h.Actions.Install
 	template := helm.Template{
 		Name: h.Name, Namespace: h.Namespace, Cluster: renderer.Cluster,

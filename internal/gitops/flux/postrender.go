@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
@@ -68,11 +66,10 @@ func (r *Rendered) Parts(ctx context.Context) ([]run.Part, error) {
 
 // Deployed returns the manifests that the release installs, with last as further entries of its postRenderers.
 func (r *Rendered) Deployed(ctx context.Context, last ...kustomize.Transformation) ([]byte, error) {
-	common, err := r.commonMetadata()
-	if err != nil {
-		return nil, err
+	if common := r.Spec.CommonMetadata; len(common.Labels)+len(common.Annotations) > 0 {
+		last = append(last, kustomize.Transformation{Metadata: common})
 	}
-	patched, err := transform(ctx, slices.Concat(last, common), r.Patchable)
+	patched, err := transform(ctx, last, r.Patchable)
 	if err != nil {
 		return nil, err
 	}
@@ -136,43 +133,4 @@ func splitRelease(manifests []byte) (crds, templates, hooks []byte) {
 		*part = append(*part, document.whole...)
 	}
 	return crds, templates, hooks
-}
-
-// commonMetadata returns one step, or none.
-func (h *HelmRelease) commonMetadata() (steps []kustomize.Transformation, err error) {
-	var common kustomize.Transformation
-	for _, transformer := range []metadataTransformer{
-		{Kind: "LabelTransformer", Labels: h.Spec.CommonMetadata.Labels},
-		{Kind: "AnnotationsTransformer", Annotations: h.Spec.CommonMetadata.Annotations},
-	} {
-		if len(transformer.Labels)+len(transformer.Annotations) == 0 {
-			continue
-		}
-		text, err := transformer.text()
-		if err != nil {
-			return nil, err
-		}
-		common.Transformers = append(common.Transformers, text)
-	}
-	if common.Transformers != nil {
-		steps = append(steps, common)
-	}
-	return steps, nil
-}
-
-// metadataTransformer sets an object's own labels or annotations. commonAnnotations would reach pod templates too.
-type metadataTransformer struct {
-	Kind        string            `json:"kind"`
-	Labels      map[string]string `json:"labels,omitempty"`
-	Annotations map[string]string `json:"annotations,omitempty"`
-}
-
-func (t metadataTransformer) text() (string, error) {
-	field := "annotations"
-	if t.Labels != nil {
-		field = "labels"
-	}
-	const head = "apiVersion: builtin\nmetadata: {name: common}\nfieldSpecs: [{path: metadata/%s, create: true}]\n"
-	text, err := yaml.Marshal(t)
-	return fmt.Sprintf(head, field) + string(text), err
 }

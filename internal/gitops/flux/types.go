@@ -22,11 +22,8 @@ type releaseSpec struct {
 	PostRenderers   []struct {
 		Kustomize *postRenderer `json:"kustomize"`
 	} `json:"postRenderers"`
-	PostRenderStrategy string `json:"postRenderStrategy"`
-	CommonMetadata     struct {
-		Labels      map[string]string `json:"labels"`
-		Annotations map[string]string `json:"annotations"`
-	} `json:"commonMetadata"`
+	PostRenderStrategy string             `json:"postRenderStrategy"`
+	CommonMetadata     kustomize.Metadata `json:"commonMetadata"`
 
 	// Most keys of these three only say how to wait and retry, so actions reads them apart.
 	Install release.Ignored `json:"install"`

@@ -7,7 +7,10 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
+	"strings"
 
+	"helm.sh/helm/v4/pkg/strvals"
 	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
@@ -33,11 +36,11 @@ func (h *HelmRelease) mergeValues(find finder) error {
 
 func (ref valuesReference) key() string { return cmp.Or(ref.ValuesKey, helm.ValuesFile) }
 
-// read returns the text that a reference stands for. It adds a doubt for one that it passes over.
+// read returns the text that a reference stands for. It adds a caveat for one that it passes over.
 func (h *HelmRelease) read(ref valuesReference, find finder) (text string, isFound bool, err error) {
 	switch ref.Kind {
 	case "Secret":
-		h.Doubts = append(h.Doubts,
+		h.Caveats = append(h.Caveats,
 			fmt.Sprintf("it is rendered without the values in the Secret %s, since pinfloat reads no Secret", ref.Name))
 		return "", false, nil
 	case "ConfigMap":
@@ -46,7 +49,7 @@ func (h *HelmRelease) read(ref valuesReference, find finder) (text string, isFou
 	}
 	object, err := find(reference{Kind: ref.Kind, Name: ref.Name})
 	if ref.Optional && errors.Is(err, release.ErrAbsent) {
-		h.Doubts = append(h.Doubts, fmt.Sprintf(
+		h.Caveats = append(h.Caveats, fmt.Sprintf(
 			"it is rendered without the values in the optional ConfigMap %s, which is not in the input", ref.Name))
 		return "", false, nil
 	}
@@ -75,6 +78,26 @@ func (h *HelmRelease) take(ref valuesReference, text string) error {
 		return fmt.Errorf("%s in the ConfigMap %s %w", ref.key(), ref.Name, err)
 	}
 	h.Values = merge(h.Values, values)
+	return nil
+}
+
+// setPath acts as Helm's --set path=text does, or as --set-string for quoted text. It changes values in place.
+// Helm's own flag would not do, since it beats all values files, whatever their order.
+func setPath(values release.Values, path, text string, isLiteral bool) error {
+	isQuotedBy := func(quote string) bool { return strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) }
+	parse := strvals.ParseIntoString
+	switch {
+	case isLiteral:
+		text = regexp.MustCompile(`[\\,{]`).ReplaceAllString(text, `\$0`)
+	case isQuotedBy(`"`), isQuotedBy("'"):
+		text = strings.Trim(text, `"'`)
+	default:
+		parse = strvals.ParseInto
+	}
+	if parse(path+"="+text, values) != nil {
+		// The parser's message would quote the value.
+		return errors.New(`Helm's --set refuses the path or the value; write a comma in the value as \, or set literal`)
+	}
 	return nil
 }
 

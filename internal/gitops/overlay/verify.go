@@ -1,13 +1,14 @@
 package overlay
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/build"
@@ -86,7 +87,11 @@ func (p *part) wanted(filtered []*manifest.Object) (all []built) {
 			fields, _ := one.data.(map[string]any)
 			spec, _ := fields["spec"].(map[string]any)
 			own, _ := spec["postRenderers"].([]any)
-			spec["postRenderers"] = append(own, map[string]any{"kustomize": kustomize.Transformation{Patches: patches}})
+			// The patches are strings in a struct, which can be written as JSON and read back.
+			var entry map[string]any
+			text, _ := json.Marshal(kustomize.Transformation{Patches: patches})
+			_ = json.Unmarshal(text, &entry)
+			spec["postRenderers"] = append(own, map[string]any{"kustomize": entry})
 		}
 		all = append(all, one)
 	}
@@ -108,8 +113,11 @@ func (c comparison) objects(wanted []built, got []*manifest.Object) error {
 		if !isFound {
 			return fmt.Errorf("%s would be missing", name)
 		}
-		if path, differs := c.difference(asJSON(one.data), asJSON(other.Node.Data())); differs {
-			return fmt.Errorf("%s would differ at %s", name, path)
+		want, have := c.valuesOf(one.data), c.valuesOf(other.Node.Data())
+		for _, path := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(have)))) {
+			if want[path] != have[path] {
+				return fmt.Errorf("%s would differ at %s", name, path)
+			}
 		}
 	}
 	if len(got) != len(wanted) {
@@ -118,66 +126,45 @@ func (c comparison) objects(wanted []built, got []*manifest.Object) error {
 	return nil
 }
 
-func (c comparison) key(id identity) identity {
+func (c comparison) name(text string) string {
 	if c.ignoresHashes {
-		id.name = withoutHash(id.name)
+		return withoutHash(text)
 	}
+	return text
+}
+
+func (c comparison) key(id identity) identity {
+	id.name = c.name(id.name)
 	return id
 }
 
-// asJSON gives every number one type, and keeps all its digits.
-func asJSON(data any) (plain any) {
-	// The data was read from manifests that kustomize has taken as JSON.
-	text, _ := json.Marshal(data)
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	_ = decoder.Decode(&plain)
-	return plain
-}
-
-// difference returns the path of the first.
-func (c comparison) difference(one, other any) (path string, differs bool) {
-	switch one := one.(type) {
-	case map[string]any:
-		fields, isMap := other.(map[string]any)
-		if isMap {
-			return c.differenceInMaps(one, fields)
-		}
-		return "", true
-	case []any:
-		items, isList := other.([]any)
-		if !isList || len(items) != len(one) {
-			return "", true
-		}
-		for i := range one {
-			if path, differs := c.difference(one[i], items[i]); differs {
-				return fmt.Sprintf("/%d%s", i, path), true
+// valuesOf spells each value of an object, by its path. A null counts as absent.
+func (c comparison) valuesOf(object any) map[string]string {
+	values := map[string]string{}
+	var add func(path string, data any)
+	add = func(path string, data any) {
+		switch data := data.(type) {
+		case map[string]any:
+			// kustomize drops annotations that are empty.
+			if !strings.HasSuffix(path, "/annotations") {
+				values[path] = "a map"
 			}
-		}
-		return "", false
-	case string:
-		text, isText := other.(string)
-		return "", !isText || one != text && (!c.ignoresHashes || withoutHash(one) != withoutHash(text))
-	}
-	return "", one != other
-}
-
-func (c comparison) differenceInMaps(one, other map[string]any) (path string, differs bool) {
-	both := maps.Clone(one)
-	maps.Copy(both, other)
-	for _, key := range slices.Sorted(maps.Keys(both)) {
-		// kustomize drops annotations that are empty.
-		if key == "annotations" && isEmptyMap(one[key]) && isEmptyMap(other[key]) {
-			continue
-		}
-		if path, differs := c.difference(one[key], other[key]); differs {
-			return "/" + escapeKey(key) + path, true
+			for key, field := range data {
+				add(path+"/"+escapeKey(key), field)
+			}
+		case []any:
+			values[path] = fmt.Sprint("a list of ", len(data))
+			for i, item := range data {
+				add(fmt.Sprint(path, "/", i), item)
+			}
+		case string:
+			values[path] = strconv.Quote(c.name(data))
+		case nil:
+		default:
+			// JSON gives every number one form.
+			values[path] = flow(data)
 		}
 	}
-	return "", false
-}
-
-func isEmptyMap(data any) bool {
-	fields, isMap := data.(map[string]any)
-	return data == nil || isMap && len(fields) == 0
+	add("", object)
+	return values
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Hollow completes the sentence `image "..."` for an index that lists an image which the registry lacks, as a
+// MissingManifests completes the sentence `image "..."` for an index that lists an image which the registry lacks, as a
 // clean-up job leaves it. It asks for the images of the wanted platforms, or for all if none is wanted.
-func Hollow(batch *lookups.Lookups, index imageref.Ref, wanted []string) (predicate string, fault *report.Fault) {
+func MissingManifests(batch *lookups.Lookups, index imageref.Ref, wanted []string) (predicate string, fault *report.Fault) {
 	if !batch.IsIndex(index) {
 		return "", nil
 	}
@@ -24,7 +24,7 @@ func Hollow(batch *lookups.Lookups, index imageref.Ref, wanted []string) (predic
 		image := index.WithDigest(digest)
 		switch _, absence := batch.Digest(image); {
 		case absence == nil:
-			if predicate, fault := Hollow(batch, image, wanted); predicate != "" || fault != nil {
+			if predicate, fault := MissingManifests(batch, image, wanted); predicate != "" || fault != nil {
 				return predicate, fault
 			}
 		case absence.Check == report.ImageNotFound:

@@ -1,4 +1,4 @@
-// Package registry asks registries about images. It is the only network code.
+// Package registry asks registries about images.
 package registry
 
 import (

@@ -25,11 +25,9 @@ type Want struct {
 	// Tag is the one that is wanted, or with Series the one that tracking starts from.
 	Tag    string
 	Series *tags.Series
-	// Former is the series that a lock file may hold the entry under, from an earlier rule for variants. It may be nil.
-	Former *tags.Series
 	// OnRuntime takes the place of Series once the tag's last number is known to be a runtime. It may be nil.
 	OnRuntime *tags.Series
-	// Untrackable is set where only such an entry can serve, and cannot move.
+	// Untrackable is set where only the lock file's entry can serve, and cannot move.
 	Untrackable *report.Fault
 	Rule        *policy.ImageRule
 	// Digest is the one that the manifest has, if it pins the image already.
@@ -44,8 +42,8 @@ type Want struct {
 	// others holds the repository's entries, if the file lacks the want's key. With isNew, locked is one of those.
 	others []lock.Entry
 	isNew  bool
-	// formerKey is set where the file has that entry under Former's name.
-	formerKey string
+	// storedKey is set where the file has that entry under another key than the want's.
+	storedKey string
 	// started is the want before a lock file narrowed it to the variant that its entry has moved to, or nil.
 	started *Want
 }
@@ -64,8 +62,8 @@ type Build struct {
 	// Order is the series that a tracked entry moves in, and Lowest the tag that it must reach, if any.
 	Order  *tags.Series
 	Lowest string
-	// FormerKey is set where the lock file has the entry under an earlier name of its series.
-	FormerKey string
+	// StoredKey is set where the lock file has the entry under another key.
+	StoredKey string
 	// IsDeferred is set for an unknown build that a later lock file will give.
 	IsDeferred bool
 	// Search is nil unless a command has asked a registry or another lock file, or is to write the entry.
@@ -140,8 +138,7 @@ func (w Want) fits(tag string) bool {
 	return w.Series.Has(tag) && !w.Series.IsBelow(tag, w.lowest())
 }
 
-// in returns the want with its entry in a lock file. An entry under its series' former name serves
-// until lock carries it over. One that has left its variant keeps that name, and stays in its own variant.
+// in returns the want with its entry in a lock file.
 func (w Want) in(entries lock.Entries) Want {
 	if w.OnRuntime != nil {
 		onRuntime := lock.Entry{Repository: w.Repository, Series: w.OnRuntime.String()}
@@ -149,42 +146,12 @@ func (w Want) in(entries lock.Entries) Want {
 			w.Series = w.OnRuntime
 		}
 	}
-	own := w.entry()
-	w.locked = entries[own.Key()]
-	if w.Former == nil || w.Series.Has(w.locked.Tag) {
-		return w
-	}
-	asFormer := w
-	asFormer.Series = w.Former
-	switch former := entries[asFormer.entry().Key()]; {
-	case former.Digest == "", w.locked.Digest != "" && w.locked != former:
-	case w.Series.Has(former.Tag):
-		w.formerKey = former.Key()
-		w.locked = former
-		w.locked.Series = own.Series
-	case asFormer.fits(former.Tag):
-		w.started = new(w)
-		series, err := w.Former.KeepingVariantOf(former.Tag, w.Series == w.OnRuntime)
-		if err != nil {
-			w.Untrackable = Untrackable(former.Tag, err, w.Rule)
-		}
-		w.Series = &series
-		w.locked = former
-	}
-	return w
+	w.locked = entries[w.entry().Key()]
+	return w.withFormerEntry(entries)
 }
 
-// asStarted undoes what in has learnt.
-func (w Want) asStarted() Want {
-	if w.started != nil {
-		w = *w.started
-	}
-	w.formerKey = ""
-	return w
-}
-
-// Untrackable is the fault for a tag that starts no series. cause completes "the tag ...".
-func Untrackable(tag string, cause error, rule *policy.ImageRule) *report.Fault {
+// untrackable is the fault for a tag that starts no series. cause completes "the tag ...".
+func untrackable(tag string, cause error, rule *policy.ImageRule) *report.Fault {
 	why := "it has no tag to start from"
 	if tag != "" {
 		why = fmt.Sprintf("the tag %s %v", tag, cause)

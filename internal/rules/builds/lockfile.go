@@ -83,13 +83,13 @@ func (o otherLockFile) Find(want Want, _ *lookups.Lookups) (Build, *report.Fault
 	}
 	there := want.asStarted().in(o.From.Entries)
 	all := o.byRepository[own.Repository]
-	found, source := there.locked, cmp.Or(there.formerKey, there.locked.Key())
+	found, source := there.locked, cmp.Or(there.storedKey, there.locked.Key())
 	if found.Digest == "" {
 		found = onlyBuild(there, all)
 		source = found.Key()
 	}
 	// An entry of this file's own variant would go on serving the image.
-	isShadowed := there.started != nil && want.started == nil && want.formerKey == "" && own.Digest != ""
+	isShadowed := there.started != nil && want.started == nil && want.storedKey == "" && own.Digest != ""
 	if found.Digest == "" || !there.fits(found.Tag) || isShadowed {
 		return Build{}, want.missing("which " + o.From.Path +
 			" lacks; lock it there first, or leave it out with --only")

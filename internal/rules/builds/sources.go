@@ -80,7 +80,8 @@ func (s Sources) Current(want Want, batch *lookups.Lookups) (Build, *report.Faul
 	return s.Find(want, batch)
 }
 
-// Find asks the source whose turn it is. Its build names the want's entry, even with a fault.
+// Find returns the build for an image, from the lock file or the registry. Even on
+// failure, the result names the lock entry, so that the caller can report it.
 func (s Sources) Find(want Want, batch *lookups.Lookups) (build Build, fault *report.Fault) {
 	if want.IsLive() && !s.isOffline {
 		return cmp.Or[Source](s.live, &registry{}).Find(want, batch)
@@ -96,7 +97,7 @@ func (s Sources) Find(want Want, batch *lookups.Lookups) (build Build, fault *re
 	if build.Order == nil {
 		build.Order = want.Series
 	}
-	build.FormerKey = want.formerKey
+	build.StoredKey = want.storedKey
 	if s.isLocking {
 		build.Lowest = want.lowest()
 		build.Search = cmp.Or(build.Search, &Search{})

@@ -39,8 +39,8 @@ type Rendering struct {
 	IsUnanswered bool
 	// IsRepeat is set where another object of the run is the same release.
 	IsRepeat bool
-	// Doubts are sentences that say why the host may deploy something else.
-	Doubts []string
+	// Caveats are sentences that say why the host may deploy something else.
+	Caveats []string
 	// Unwatched lists the policy and lock files of a plugin app whose commits Argo CD would not render.
 	Unwatched []string
 }
@@ -100,8 +100,8 @@ func (release *Release) HidesImages(r *object.Context) bool {
 // It returns whether that fails the run.
 func (release *Release) Check(r *object.Context) (fails bool) {
 	at := object.At{Node: r.Node}
-	for _, doubt := range release.Doubts {
-		r.Report(report.ReleaseUncertain, at, "%s", doubt)
+	for _, caveat := range release.Caveats {
+		r.Report(report.ReleaseUncertain, at, "%s", caveat)
 	}
 	if release.Fault == "" {
 		return false

@@ -164,7 +164,7 @@ func (p *Plan) row(d *image) report.Image {
 	if p.HidesValue(d.Field.Node) {
 		row.Image, row.Result = object.Withheld, object.Withheld
 	} else if d.isLocked() {
-		row.LockEntry = cmp.Or(d.Build.FormerKey, d.Build.Key())
+		row.LockEntry = cmp.Or(d.Build.StoredKey, d.Build.Key())
 		row.Digest = d.Build.Digest
 		row.Build = d.Build.Build
 	}

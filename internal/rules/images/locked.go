@@ -62,7 +62,7 @@ func UseBy(places []*Locked) *lock.Use {
 		return nil
 	}
 	first := places[0]
-	use := &lock.Use{Entry: first.Entry, Order: first.Found.Order, FormerKey: first.Found.FormerKey}
+	use := &lock.Use{Entry: first.Entry, Order: first.Found.Order, StoredKey: first.Found.StoredKey}
 	isListed := map[report.Workload]bool{}
 	for _, locked := range places {
 		at := locked.Place

@@ -89,18 +89,11 @@ func (dc *Decider) isOwnPin(d *Decision, batch *lookups.Lookups) bool {
 
 // track gives the image the tag that its series is at.
 func (dc *Decider) track(d *Decision, batch *lookups.Lookups) *report.Fault {
-	series, err := d.Rule.Track.From(d.Ref.Tag)
-	want := builds.Want{
-		Tag: d.Ref.Tag, Series: &series, Former: d.Rule.Track.Former(d.Ref.Tag),
-		OnRuntime:  d.Rule.Track.OnRuntime(d.Ref.Tag),
-		Conditions: []builds.Condition{hasPlatforms(d), dc.isSigned(d)},
+	want := builds.Tracking(d.Rule, d.Ref.Tag)
+	if want.Series == nil {
+		return want.Untrackable
 	}
-	if err != nil {
-		want.Untrackable = builds.Untrackable(d.Ref.Tag, err, d.Rule)
-		if want.Series = want.Former; want.Series == nil {
-			return want.Untrackable
-		}
-	}
+	want.Conditions = []builds.Condition{hasPlatforms(d), dc.isSigned(d)}
 	fault := dc.findBuild(d, want, batch)
 	if d.Build.Digest != "" {
 		d.Ref = d.Ref.WithTag(d.Build.Tag)
@@ -117,9 +110,9 @@ func hasPlatforms(d *Decision) builds.Condition {
 		pending := len(batch.Pending)
 		build := d.lookup(d.Ref).WithDigest(digest)
 		offered, fault := batch.Platforms(build)
-		hollow, failure := platform.Hollow(batch, build, d.Rule.Platforms)
+		missing, failure := platform.MissingManifests(batch, build, d.Rule.Platforms)
 		fault = cmp.Or(fault, failure)
-		switch lack := cmp.Or(platform.Lack(offered, d.Rule.Platforms), hollow); {
+		switch lack := cmp.Or(platform.Lack(offered, d.Rule.Platforms), missing); {
 		case fault != nil && fault.Check == report.ImageNotFound:
 			return &report.Fault{Check: fault.Check, Message: "the registry does not serve its digest"}, nil
 		case fault == nil && len(batch.Pending) == pending && lack != "":

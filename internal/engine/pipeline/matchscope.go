@@ -8,9 +8,9 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// span is the parts over which a policy's entries must find something: one that
+// matchScope is the parts over which a policy's entries must find something: one that
 // the plugin renders alone, or else all the others. It has the options and the rules of its first.
-type span struct {
+type matchScope struct {
 	*run
 	objects          int
 	matched, inHooks map[*policy.Scope]bool
@@ -18,11 +18,11 @@ type span struct {
 	isUnreadable, lacksRelease bool
 }
 
-func newSpan(first *run) *span {
-	return &span{run: first, matched: map[*policy.Scope]bool{}, inHooks: map[*policy.Scope]bool{}}
+func newMatchScope(first *run) *matchScope {
+	return &matchScope{run: first, matched: map[*policy.Scope]bool{}, inHooks: map[*policy.Scope]bool{}}
 }
 
-func (s *span) add(r *run) {
+func (s *matchScope) add(r *run) {
 	if r != s.run {
 		s.rules.Absorb(r.rules)
 	}
@@ -40,18 +40,18 @@ func (s *span) add(r *run) {
 	}
 }
 
-// checkSpans reports on the policies' entries, and on what no single object shows.
-func (result *Result) checkSpans(spans []*span) {
+// checkScopes reports on the policies' entries, and on what no single object shows.
+func (result *Result) checkScopes(scopes []*matchScope) {
 	idle := idleEntries{}
-	unmatched, unused := make([][]report.Finding, len(spans)), make([][]report.Finding, len(spans))
-	for i, s := range spans {
+	unmatched, unused := make([][]report.Finding, len(scopes)), make([][]report.Finding, len(scopes))
+	for i, s := range scopes {
 		if s.objects > 0 && !s.isUnreadable && !s.lacksRelease {
 			unmatched[i] = s.unmatchedEntries(s.matched, s.inHooks)
 			unused[i] = unusedEntries(s.Policy, s.rules, s.matched, s.inHooks)
 		}
 		idle.add(s.Policy, slices.Concat(unmatched[i], unused[i]))
 	}
-	for i, s := range spans {
+	for i, s := range scopes {
 		switch {
 		case s.isUnreadable:
 		case s.objects == 0 && s.refusesEmpty():
@@ -72,7 +72,7 @@ func (result *Result) checkSpans(spans []*span) {
 	}
 }
 
-func (s *span) noObjects() report.Finding {
+func (s *matchScope) noObjects() report.Finding {
 	message := "the input has no objects; the command that made it probably failed (--allow-empty accepts this)"
 	if s.Sidecar != "" {
 		message = "the app renders no objects, which the plugin refuses (--allow-empty accepts this)"
@@ -82,8 +82,8 @@ func (s *span) noObjects() report.Finding {
 	}
 }
 
-// idleEntries counts, for a policy file, the spans that have it as a layer, and
-// for a finding about one of its entries, the spans that give that finding.
+// idleEntries counts, for a policy file, the scopes that have it as a layer, and
+// for a finding about one of its entries, the scopes that give that finding.
 type idleEntries map[idleEntry]int
 
 // idleEntry has only file set where it stands for the file.
@@ -113,7 +113,7 @@ func (counts idleEntries) add(p *policy.Policy, findings []report.Finding) {
 	}
 }
 
-// everywhere keeps the findings that every span with their file gives, and gives each only to the first that asks.
+// everywhere keeps the findings that every scope with their file gives, and gives each only to the first that asks.
 func (counts idleEntries) everywhere(findings []report.Finding) (kept []report.Finding) {
 	var taken []idleEntry
 	for _, f := range findings {

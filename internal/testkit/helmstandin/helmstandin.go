@@ -1,0 +1,194 @@
+// Package helmstandin acts as helm template for tests that must not need Helm. It knows the few template
+// functions that the tests' charts use. make e2e runs the real Helm.
+package helmstandin
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"text/template"
+
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	"helm.sh/helm/v4/pkg/strvals"
+	"sigs.k8s.io/yaml"
+)
+
+type values = map[string]any
+
+// call is one command line.
+type call struct {
+	flags map[string][]string
+	// crds are printed before the templates.
+	crds, templates strings.Builder
+}
+
+func (c *call) flag(name string) string { return strings.Join(c.flags[name], ",") }
+
+// Main is the program.
+func Main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "Error:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) < 2 || args[0] != "template" {
+		return errors.New("this stand-in knows only helm template")
+	}
+	c := &call{flags: map[string][]string{}}
+	for _, arg := range args[2:] {
+		name, value, _ := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
+		c.flags[name] = append(c.flags[name], value)
+	}
+	given, err := c.values()
+	if err != nil {
+		return err
+	}
+	packed, err := os.ReadFile(args[1])
+	if err != nil {
+		return err
+	}
+	if err := c.render(packed, "", given); err != nil {
+		return err
+	}
+	_, err = io.WriteString(os.Stdout, c.crds.String()+c.templates.String())
+	return err
+}
+
+func (c *call) values() (values, error) {
+	all := values{}
+	for _, flag := range c.flags["values"] {
+		names, err := csv.NewReader(strings.NewReader(flag)).Read()
+		if err != nil {
+			return nil, err
+		}
+		text, err := os.ReadFile(names[0])
+		if names[0] == "-" {
+			text, err = io.ReadAll(os.Stdin)
+		}
+		var own values
+		if err := cmp.Or(err, yaml.Unmarshal(text, &own)); err != nil {
+			return nil, err
+		}
+		all = merge(all, own)
+	}
+	readFile := func(name []rune) (any, error) {
+		text, err := os.ReadFile(string(name))
+		return string(text), err
+	}
+	return all, errors.Join(strvals.ParseInto(c.flag("set"), all), strvals.ParseIntoString(c.flag("set-string"), all),
+		strvals.ParseIntoFile(c.flag("set-file"), all, readFile))
+}
+
+func merge(base, over values) values {
+	merged := values{}
+	maps.Copy(merged, base)
+	for key, value := range over {
+		lower, isLowerMap := base[key].(values)
+		if upper, isUpperMap := value.(values); isLowerMap && isUpperMap {
+			value = merge(lower, upper)
+		}
+		merged[key] = value
+	}
+	return merged
+}
+
+type apiVersions []string
+
+func (all apiVersions) Has(version string) bool { return slices.Contains(all, version) }
+
+// render takes a chart's archive. prefix is empty unless that is a dependency.
+func (c *call) render(packed []byte, prefix string, given values) error {
+	loaded, err := archive.LoadArchiveFiles(bytes.NewReader(packed))
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{}
+	for _, file := range loaded {
+		files[file.Name] = file.Data
+	}
+	var chart struct{ Name, Version string }
+	var defaults values
+	if err := cmp.Or(yaml.Unmarshal(files["Chart.yaml"], &chart), yaml.Unmarshal(files["values.yaml"], &defaults)); err != nil {
+		return err
+	}
+	if chart.Name == "" {
+		return errors.New("Chart.yaml file is missing") //nolint:staticcheck // These are Helm's words.
+	}
+	if prefix != "" {
+		given, _ = given[chart.Name].(values)
+	}
+	all := merge(defaults, given)
+	data := values{
+		"Values": all, "Chart": chart, "Flags": c.flags,
+		"Release": values{"Name": c.flag("name-template"), "Namespace": c.flag("namespace")},
+		"Capabilities": values{
+			"KubeVersion": values{"Version": c.flag("kube-version")}, "APIVersions": apiVersions(c.flags["api-versions"]),
+		},
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		source := path.Join(prefix, chart.Name, name)
+		switch folder, _, _ := strings.Cut(name, "/"); {
+		case folder == "crds" && c.flags["include-crds"] != nil:
+			fmt.Fprintf(&c.crds, "---\n# Source: %s\n%s\n", source, files[name])
+		case folder == "templates":
+			err = c.execute(source, string(files[name]), data)
+		case folder == "charts" && path.Ext(name) == ".tgz":
+			err = c.render(files[name], path.Dir(source), all)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *call) execute(source, text string, data values) error {
+	parsed, err := template.New(source).Option("missingkey=zero").Funcs(functions).Parse(text)
+	if err != nil {
+		return err
+	}
+	var out strings.Builder
+	if err := parsed.Execute(&out, data); err != nil {
+		return err
+	}
+	for document := range strings.SplitSeq("\n"+strings.ReplaceAll(out.String(), "<no value>", ""), "\n---") {
+		isLeftOut := c.flags["no-hooks"] != nil && strings.Contains(document, "helm.sh/hook") ||
+			c.flags["skip-tests"] != nil && strings.Contains(document, "helm.sh/hook: test")
+		if document = strings.TrimSpace(document); document != "" && !isLeftOut {
+			fmt.Fprintf(&c.templates, "---\n# Source: %s\n%s\n", source, document)
+		}
+	}
+	return nil
+}
+
+var functions = template.FuncMap{
+	"quote": func(value any) string { return fmt.Sprintf("%q", fmt.Sprint(value)) },
+	"fail":  func(message any) (string, error) { return "", fmt.Errorf("%v", message) },
+	"toJson": func(value any) (string, error) {
+		text, err := json.Marshal(value)
+		return string(text), err
+	},
+	"default": func(fallback, value any) any {
+		if isTrue, _ := template.IsTrue(value); isTrue {
+			return value
+		}
+		return fallback
+	},
+	"required": func(message string, value any) (any, error) {
+		if value == nil || value == "" {
+			return nil, errors.New(message)
+		}
+		return value, nil
+	},
+}
