@@ -40,7 +40,8 @@ func (s *state) find(inputs []streams.Input, namespace string) (all []found) {
 		for _, object := range inputs[i].Objects(namespace, groups...) {
 			for _, kind := range s.Kinds {
 				if kind.Read != nil && object.Is(kind.Group, kind.Name) {
-					all = append(all, found{release.Found{Object: object, Input: &inputs[i], Objects: &s.objects}, kind})
+					one := release.Found{Object: object, Input: &inputs[i], Objects: &s.objects}
+					all = append(all, found{one, kind})
 				}
 			}
 		}

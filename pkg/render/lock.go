@@ -121,7 +121,8 @@ func (o LockOptions) run(
 	if err != nil {
 		return nil, LockUpdate{}, err
 	}
-	found, err := r.Lock(ctx, run.Locking{Refresh: refresh, Prune: o.Prune, Describe: o.Describe, KeepGoing: o.KeepGoing})
+	locking := run.Locking{Refresh: refresh, Prune: o.Prune, Describe: o.Describe, KeepGoing: o.KeepGoing}
+	found, err := r.Lock(ctx, locking)
 	return r, LockUpdate{
 		Report: found.Report, File: r.LockFile, Files: found.Files, Used: found.Used, Repushed: found.Repushed,
 		Failures: found.Failures, Mended: found.Mended, plans: found.Plans,

@@ -26,8 +26,8 @@ type dependency struct {
 func (c chart) dependenciesIn(files ...string) (all []dependency) {
 	for _, file := range files {
 		for _, entry := range c.parse(file).Get("dependencies").Items() {
-			remote := Remote{Repository: entry.TextOf("repository"), Chart: entry.TextOf("name"), Version: entry.TextOf("version")}
-			if remote.Repository != "" {
+			remote := Remote{Chart: entry.TextOf("name"), Version: entry.TextOf("version")}
+			if remote.Repository = entry.TextOf("repository"); remote.Repository != "" {
 				all = append(all, dependency{remote, file, entry.Line()})
 			}
 		}
@@ -63,7 +63,8 @@ func (c *Client) addDependencies(ctx context.Context, files chart, t Template) (
 			return nil, fmt.Errorf("%s:%d: %w", t.Chart.Path(d.file), d.line, err)
 		}
 		// Two aliases of one chart share its archive.
-		added[fmt.Sprintf("charts/%s-%s.tgz", path.Base(d.Chart), path.Base(own.parse(ChartFile).TextOf("version")))] = own.pack()
+		name := d.Chart + "-" + own.parse(ChartFile).TextOf("version")
+		added["charts/"+path.Base(name)+".tgz"] = own.pack()
 		caveats = append(caveats, caveat)
 	}
 	maps.Copy(files, added)

@@ -95,7 +95,8 @@ const packedChart = "./chart.tgz"
 // arguments joins every value to its flag, so that none can become a flag itself.
 func (t Template) arguments() []string {
 	// Without a namespace, Helm would take that of the user's current context.
-	args := []string{"template", packedChart, "--name-template=" + t.Name, "--namespace=" + cmp.Or(t.Namespace, "default")}
+	namespace := cmp.Or(t.Namespace, "default")
+	args := []string{"template", packedChart, "--name-template=" + t.Name, "--namespace=" + namespace}
 	// Argo CD drops a vendor's suffix, which version constraints would read as a pre-release.
 	if version := regexp.MustCompile(`\d+(\.\d+)+`).FindString(t.Cluster.KubeVersion); version != "" {
 		args = append(args, "--kube-version="+version)

@@ -60,7 +60,7 @@ func takeCharts(folder source.Folder, k *types.Kustomization) (charts []chart) {
 // renderChart gives what the library's own generator would, but takes the chart from the cache.
 func (f *fileSystem) renderChart(folder source.Folder, c chart, namespace string) (_ []byte, err error) {
 	if !f.options.hasHelm {
-		return nil, errors.New("kustomize renders charts only with --enable-helm; put that in PINFLOAT_KUSTOMIZE_OPTIONS")
+		return nil, errors.New("charts are rendered only with --enable-helm; put that in PINFLOAT_KUSTOMIZE_OPTIONS")
 	}
 	if c.Namespace == "" && c.Kind == "" {
 		c.Namespace = namespace

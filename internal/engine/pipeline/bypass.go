@@ -68,7 +68,8 @@ func reportLostEdits(r *object.Context, at object.At, changes []report.Change, b
 	switch what := strings.Join(fields, " and "); {
 	case fields == nil:
 	case bypass.IsForHooks:
-		r.Note(bypass.Check, at, "this hook does not get the policy's %s, since %s; %s", what, bypass.Reason, bypass.Cure)
+		r.Note(bypass.Check, at, "this hook does not get the policy's %s, since %s; %s",
+			what, bypass.Reason, bypass.Cure)
 	default:
 		r.Report(bypass.Check, object.At{Node: r.Node},
 			"does not get the %s that the policy at %s gives it, since %s; %s", what,

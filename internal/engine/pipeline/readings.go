@@ -28,7 +28,8 @@ func (a *attempt) compareReadings(t *task, tree *yamledit.Tree) error {
 // summarize lists the images, changes and findings that the policy gives for a tree.
 // isKnown is false if an expression has yet to read the tree together with the whole input.
 func (a *attempt) summarize(t *task, tree *yamledit.Tree) (summary []string, isKnown bool) {
-	trial := attempt{run: a.run, log: object.Log{File: a.log.File, KeepChanges: true}, batch: a.batch, keepsImages: true}
+	log := object.Log{File: a.log.File, KeepChanges: true}
+	trial := attempt{run: a.run, log: log, batch: a.batch, keepsImages: true}
 	for _, o := range t.objectsIn(tree, a.Namespace) {
 		trial.applyPolicy(o)
 	}

@@ -91,7 +91,8 @@ func (f plainFolder) eachFile(visit func(name string) error) error {
 }
 
 func (f plainFolder) takes(name string) bool {
-	return (streams.HasManifestExtension(name) || isJsonnet(name)) && !slices.Contains(f.skipped, f.folder.Path(name)) &&
+	return (streams.HasManifestExtension(name) || isJsonnet(name)) &&
+		!slices.Contains(f.skipped, f.folder.Path(name)) &&
 		(f.include == nil || f.include.Match(name)) && (f.exclude == nil || !f.exclude.Match(name))
 }
 

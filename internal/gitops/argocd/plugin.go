@@ -133,7 +133,8 @@ func (p *Plugin) Render(ctx context.Context, renderer *release.Renderer, into *s
 	}
 	// An app outside Argo CD's own namespace is called namespace_name.
 	appName := p.variables[nameVariable]
-	template.Name = cmp.Or(p.parameters.releaseName, appName[strings.IndexByte(appName, '_')+1:], helm.DefaultReleaseName)
+	appName = appName[strings.IndexByte(appName, '_')+1:]
+	template.Name = cmp.Or(p.parameters.releaseName, appName, helm.DefaultReleaseName)
 	if err := helm.CheckReleaseName(template.Name); err != nil {
 		return fmt.Errorf("%w; set the releaseName parameter", err)
 	}

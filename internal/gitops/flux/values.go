@@ -96,7 +96,7 @@ func setPath(values release.Values, path, text string, isLiteral bool) error {
 	}
 	if parse(path+"="+text, values) != nil {
 		// The parser's message would quote the value.
-		return errors.New(`Helm's --set refuses the path or the value; write a comma in the value as \, or set literal`)
+		return errors.New(`helm --set refuses the path or the value; write a comma in the value as \, or set literal`)
 	}
 	return nil
 }

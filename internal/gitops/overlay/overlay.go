@@ -44,7 +44,8 @@ type part struct {
 func (f *File) patch(ctx context.Context, builder build.Builder, r *run.Run, results []gitops.Result) error {
 	parts := make([]part, len(results))
 	for i, one := range results {
-		parts[i] = part{Part: one.Part, policy: r.Policy, log: object.Log{File: one.Inputs[0].Name, Release: one.Release}}
+		log := object.Log{File: one.Inputs[0].Name, Release: one.Release}
+		parts[i] = part{Part: one.Part, policy: r.Policy, log: log}
 		if release, isRelease := one.From.(*patchedRelease); isRelease {
 			parts[i].Flux, parts[i].parent = release.rendered, &parts[one.Parent]
 		}

@@ -114,7 +114,7 @@ func (c comparison) objects(wanted []built, got []*manifest.Object) error {
 			return fmt.Errorf("%s would be missing", name)
 		}
 		want, have := c.valuesOf(one.data), c.valuesOf(other.Node.Data())
-		for _, path := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(have)))) {
+		for _, path := range slices.Concat(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(have))) {
 			if want[path] != have[path] {
 				return fmt.Errorf("%s would differ at %s", name, path)
 			}

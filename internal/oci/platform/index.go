@@ -12,9 +12,9 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// MissingManifests completes the sentence `image "..."` for an index that lists an image which the registry lacks, as a
-// clean-up job leaves it. It asks for the images of the wanted platforms, or for all if none is wanted.
-func MissingManifests(batch *lookups.Lookups, index imageref.Ref, wanted []string) (predicate string, fault *report.Fault) {
+// MissingManifests completes the sentence `image "..."` for an index that lists an image which the registry lacks,
+// as a clean-up job leaves it. It asks for the images of the wanted platforms, or for all if none is wanted.
+func MissingManifests(batch *lookups.Lookups, index imageref.Ref, wanted []string) (string, *report.Fault) {
 	if !batch.IsIndex(index) {
 		return "", nil
 	}
@@ -36,7 +36,7 @@ func MissingManifests(batch *lookups.Lookups, index imageref.Ref, wanted []strin
 	if gone == nil {
 		return "", fault
 	}
-	predicate = fmt.Sprintf("cannot be pulled for %s: its index lists a manifest that the registry lacks; "+
+	predicate := fmt.Sprintf("cannot be pulled for %s: its index lists a manifest that the registry lacks; "+
 		"push the image again", strings.Join(gone, ", "))
 	if wanted == nil && len(gone) < len(contents.Manifests) {
 		predicate += ", or give its rule the platforms that your nodes have"

@@ -39,7 +39,8 @@ func ReleaseBypass(cure string) *Bypass {
 	return &Bypass{
 		Check: report.ReleaseNotRewritten, Note: "release, left as it is",
 		Reason: "its release does not pass through pinfloat", Cure: cure,
-		Place: "is in a release that does not pass through pinfloat", NoMirror: "no mirror reaches this release, so " + cure,
+		Place:    "is in a release that does not pass through pinfloat",
+		NoMirror: "no mirror reaches this release, so " + cure,
 	}
 }
 
@@ -64,7 +65,7 @@ func (rules *Rules) PlanBypassed(r *object.Context, fields []locate.ImageField, 
 		d, tried := &p.images[i], &wanted.images[i]
 		p.recordChoice(&tried.Decision, usage)
 		// Without the registry's answer, nobody knows whether the policy holds.
-		if fault := tried.Fault; fault != nil && (fault.Check == report.Offline || lookups.IsRegistryFailure(fault.Check)) {
+		if f := tried.Fault; f != nil && (f.Check == report.Offline || lookups.IsRegistryFailure(f.Check)) {
 			p.reportFault(tried)
 		}
 		request := Request{Field: &fields[i], Target: &r.SelectorTarget}
