@@ -171,7 +171,7 @@ func TestArgoCDLimitsDependencyBuild(t *testing.T) {
 		if requests.Load() != 0 {
 			s.t.Errorf("%d requests under --offline", requests.Load())
 		}
-		s.fails("cd app && pinfloat argocd generate --timeout 2s", "did not finish in 2s")
+		s.fails("cd app && pinfloat argocd generate --timeout 2s", "gave no answer in 2s")
 	})
 }
 
