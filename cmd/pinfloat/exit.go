@@ -8,7 +8,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/program"
 	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
 	"github.com/pinfloat/pinfloat/pkg/render"
@@ -42,7 +42,7 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
-	if errors.Is(err, helm.ErrNoAnswer) {
+	if errors.Is(err, fetch.ErrNoAnswer) {
 		return exitRegistry
 	}
 	_, isFailure := errors.AsType[*program.Failure](err)

@@ -24,7 +24,7 @@ type flags struct {
 	host                            choice
 	enforce                         fileName
 	strict, quiet, verbose, offline bool
-	allowEmpty                      bool
+	allowEmpty, statesTimeout       bool
 	timeout                         time.Duration
 }
 
@@ -46,9 +46,9 @@ func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change and exemption, and every warning and note")
 	set.BoolVar(&f.offline, "offline", false, "fail instead of asking a registry")
 	// Commands share f but not this default, so it is read once the command is known.
-	deadline := set.Duration("timeout", timeout, "deadline for all registry work")
+	deadline := set.Duration("timeout", timeout, "deadline for all registry work; if stated, also for fetching all charts")
 	command.PreRunE = func(*cobra.Command, []string) error {
-		f.timeout = *deadline
+		f.timeout, f.statesTimeout = *deadline, set.Changed("timeout")
 		if f.timeout <= 0 {
 			return fmt.Errorf("--timeout is %s, and must be above 0", f.timeout)
 		}

@@ -12,7 +12,7 @@ import (
 func TestUnwantedImports(t *testing.T) {
 	for target, banned := range map[string][]string{
 		".":                {"k8s.io/client-go", "k8s.io/apimachinery", "github.com/aws/", "cloud.google.com/", "github.com/Azure/", "testing", "sigs.k8s.io/controller-runtime"},
-		"../../pkg/render": {"github.com/google/go-containerregistry", "github.com/spf13/cobra"},
+		"../../pkg/render": {"github.com/spf13/cobra"},
 	} {
 		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", target).Output()
 		testkit.Must(t, err)
@@ -37,6 +37,7 @@ var levels = []string{
 	"build",
 	"build/kustomize",
 	"build/helm build/git",
+	"build/fetch",
 	"build/source build/program",
 	"engine/run",
 	"engine/pipeline engine/audit engine/status engine/starter engine/diff engine/krm",
@@ -65,7 +66,7 @@ func levelOf(name string) int {
 // isForCommands reports what a command may call: the library, the printers, and what it needs to know of its hosts.
 func isForCommands(name string) bool {
 	return strings.HasPrefix(name, "pkg/") || slices.Contains([]string{
-		"output", "helmplugin", "gitops/argocd", "build/helm", "build/program", "base/textmatch",
+		"output", "helmplugin", "gitops/argocd", "build/helm", "build/fetch", "build/program", "base/textmatch",
 	}, strings.TrimPrefix(name, "internal/"))
 }
 

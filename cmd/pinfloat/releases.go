@@ -68,6 +68,10 @@ func (s *session) releaseOptions() render.ReleaseOptions {
 		Offline: s.offline, KubeVersion: cluster.KubeVersion, APIVersions: cluster.APIVersions,
 		KustomizeOptions: strings.Fields(os.Getenv(kustomizeOptionsVariable)),
 	}
+	// A large tree's first run takes as long as it takes, unless the user says otherwise.
+	if !s.statesTimeout {
+		how.IdleTimeout = renderTimeout
+	}
 	if !s.quiet {
 		how.Progress = output.Progress(s.stderr, "Rendering", "releases")
 	}

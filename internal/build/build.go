@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/git"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
@@ -18,8 +19,9 @@ import (
 type Builder interface {
 	// Checkout returns the root of a Git repository, and its commit.
 	Checkout(ctx context.Context, url string) (root source.Folder, commit string, err error)
-	// Fetch returns a chart from a repository.
-	Fetch(ctx context.Context, remote helm.Remote) (helm.Fetched, error)
+	// Fetch returns a chart from a repository, or an artifact from a registry. Unpack returns its files.
+	Fetch(ctx context.Context, remote fetch.Remote) (fetch.Artifact, error)
+	Unpack(artifact fetch.Artifact) (source.Folder, error)
 	// Template renders a chart, with the dependencies that it lacks.
 	Template(ctx context.Context, template helm.Template) (helm.Output, error)
 	// Kustomize builds a kustomization, with its helmCharts.
@@ -49,10 +51,15 @@ func (l *Local) Checkout(ctx context.Context, url string) (source.Folder, string
 	return root, l.repository.Commit, program.Screen(err)
 }
 
-// Fetch keeps the chart for later runs.
-func (l *Local) Fetch(ctx context.Context, remote helm.Remote) (helm.Fetched, error) {
-	fetched, err := l.Helm.Fetch(ctx, remote)
-	return fetched, program.Screen(err)
+// Fetch keeps the archive for later runs.
+func (l *Local) Fetch(ctx context.Context, remote fetch.Remote) (fetch.Artifact, error) {
+	artifact, err := l.Helm.Fetch(ctx, remote)
+	return artifact, program.Screen(err)
+}
+
+// Unpack returns a folder that lasts until Helm is closed.
+func (l *Local) Unpack(artifact fetch.Artifact) (source.Folder, error) {
+	return l.Helm.Unpack(artifact)
 }
 
 // Template runs helm template.

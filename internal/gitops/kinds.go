@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
 	"github.com/pinfloat/pinfloat/internal/gitops/flux"
@@ -31,16 +32,16 @@ type found struct {
 }
 
 // find returns the releases in some streams that can be rendered.
-func (s *state) find(inputs []streams.Input, namespace string) (all []found) {
+func (s *state) find(inputs []streams.Input, part run.Part) (all []found) {
 	var groups []string
 	for _, kind := range s.Kinds {
 		groups = append(groups, kind.Group+"/")
 	}
 	for i := range inputs {
-		for _, object := range inputs[i].Objects(namespace, groups...) {
+		for _, object := range inputs[i].Objects(part.Namespace, groups...) {
 			for _, kind := range s.Kinds {
 				if kind.Read != nil && object.Is(kind.Group, kind.Name) {
-					one := release.Found{Object: object, Input: &inputs[i], Objects: &s.objects}
+					one := release.Found{Object: object, Input: &inputs[i], Objects: &s.objects, Host: part.Host}
 					all = append(all, found{one, kind})
 				}
 			}

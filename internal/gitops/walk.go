@@ -3,6 +3,7 @@
 package gitops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pinfloat/pinfloat/internal/build"
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/program"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
@@ -31,6 +34,8 @@ type Walk struct {
 	Kinds   []release.Kind
 	// Cluster is for the releases that do not describe theirs.
 	Cluster helm.Cluster
+	// Policy says where objects hold images. It may be nil.
+	Policy *policy.Policy
 	// Sources holds objects that a release may refer to, and that belong to no part.
 	Sources []streams.Input
 	// Received returns a part's streams as its host receives them, with the same releases
@@ -58,6 +63,7 @@ func Parts(results []Result) (parts []run.Part) {
 // Render returns a result for the input, and then those of the releases, each after the one that holds it.
 // What keeps a release from rendering is in that one's Releases.
 func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace string) ([]Result, error) {
+	w.Policy = cmp.Or(w.Policy, &policy.Policy{})
 	s := state{Walk: w, seen: map[string]bool{}}
 	for i := range w.Sources {
 		s.objects.Add(&w.Sources[i], namespace)
@@ -106,7 +112,7 @@ type job struct {
 func (s *state) add(result Result) (err error) {
 	result.Releases = Unrendered(s.Kinds)
 	result.Releases.Renderings = map[checks.ReleaseID]checks.Rendering{}
-	written := s.find(result.Inputs, result.Namespace)
+	written := s.find(result.Inputs, result.Part)
 	ids := make([]checks.ReleaseID, len(written))
 	for i, one := range written {
 		ids[i] = checks.IDOf(one.Input.Name, one.Object)
@@ -117,7 +123,7 @@ func (s *state) add(result Result) (err error) {
 		if inputs, err = s.Received(result.Part); err != nil {
 			return err
 		}
-		received = s.find(inputs, result.Namespace)
+		received = s.find(inputs, result.Part)
 	}
 	for i := range inputs {
 		s.objects.Add(&inputs[i], result.Namespace)
@@ -166,12 +172,12 @@ func (s *state) takeReady() (ready []*job) {
 func (s *state) renderAll(ctx context.Context, jobs []*job) {
 	// With more workers than cores, those that wait for a repository leave none idle.
 	var workers errgroup.Group
-	workers.SetLimit(2 * runtime.GOMAXPROCS(0))
+	workers.SetLimit(4 * runtime.GOMAXPROCS(0))
 	s.count(0, len(jobs))
 	for _, j := range jobs {
 		workers.Go(func() error {
 			if j.failure == nil && !j.rendering.IsRepeat {
-				j.render(ctx, &release.Renderer{Builder: s.Builder, Cluster: s.Cluster, NamesPaths: true})
+				j.render(ctx, &release.Renderer{Builder: s.Builder, Cluster: s.Cluster, Policy: s.Policy})
 			}
 			s.count(1, 0)
 			return nil
@@ -195,7 +201,7 @@ func (j *job) render(ctx context.Context, renderer *release.Renderer) {
 func (s *state) finish(j *job) error {
 	if j.failure != nil {
 		j.rendering.Fault = Cause(j.failure)
-		j.rendering.IsUnanswered = errors.Is(j.failure, helm.ErrNoAnswer)
+		j.rendering.IsUnanswered = errors.Is(j.failure, fetch.ErrNoAnswer)
 	}
 	parent := s.results[j.parent]
 	parent.Releases.Renderings[j.id] = j.rendering

@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/program"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
@@ -24,7 +23,7 @@ const pluginName = "pinfloat"
 var manifest string
 
 func ask(ctx context.Context, args ...string) (string, error) {
-	answer, err := program.Call{Program: helm.Binary(), Args: args}.Output(ctx)
+	answer, err := program.Call{Program: program.Helm(), Args: args}.Output(ctx)
 	if err != nil {
 		// The message is all that counts, since a Helm that does not run is a fault of usage here.
 		return "", errors.New("cannot run Helm: " + err.Error() + "; put Helm on the PATH, or name it in HELM_BIN")
@@ -62,7 +61,7 @@ func Install(ctx context.Context, version string) (string, error) {
 	if strings.HasPrefix(helmVersion, "v3.") || strings.Contains(helmVersion, "v2.") {
 		return "", fmt.Errorf("%s is Helm %s, and only Helm 4 has post-renderer plugins. Helm 3 needs none; run:\n"+
 			"  helm install RELEASE CHART --post-renderer pinfloat",
-			helm.Binary(), helmVersion)
+			program.Helm(), helmVersion)
 	}
 	folder, _, err := pluginFolder(ctx)
 	if err != nil {

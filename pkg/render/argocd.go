@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
@@ -33,12 +32,13 @@ func Generate(ctx context.Context, options Options, how ReleaseOptions) (*Manife
 	if err != nil {
 		return nil, options, run.OfPolicy(err)
 	}
+	// Argo CD ends a plugin after a fixed time, whatever has arrived by then.
+	how.IdleTimeout = 0
 	builder, err := how.builder(own, options)
 	if err != nil {
 		return nil, options, err
 	}
 	defer builder.Helm.Close()
-	builder.Helm.SharesTimeout = true
 	manifests, renderer := &Manifests{}, &release.Renderer{Builder: builder, Cluster: how.cluster()}
 	if err := app.Render(ctx, renderer, &manifests.reader); err != nil {
 		return nil, options, err
@@ -50,8 +50,7 @@ func Generate(ctx context.Context, options Options, how ReleaseOptions) (*Manife
 	options.PlainLists = true
 	options.Empty = cmp.Or(options.Empty, RefuseEmpty)
 	if options.Timeout > 0 {
-		// Zero would be no deadline.
-		options.Timeout = max(options.Timeout-builder.Helm.FetchTime(), time.Nanosecond)
+		options.Timeout = builder.Helm.TimeLeft()
 	}
 	return manifests, options, nil
 }

@@ -5,12 +5,13 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/pinfloat/pinfloat/internal/build"
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/gitops"
-	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 )
 
 // ReleaseOptions says how to render releases. Its zero value suits a program that runs in a checkout.
@@ -21,6 +22,9 @@ type ReleaseOptions struct {
 	Cache string
 	// Offline takes charts only from the cache.
 	Offline bool
+	// IdleTimeout takes the place of the options' Timeout for fetching, unless it is zero.
+	// A repository then fails only when nothing has arrived from it for that long.
+	IdleTimeout time.Duration
 	// KubeVersion and APIVersions describe the cluster, for the releases that do not. The defaults are Helm's.
 	KubeVersion string
 	APIVersions []string
@@ -34,8 +38,8 @@ type ReleaseOptions struct {
 // deploy. It runs helm and git. Check, Verify, Diff, DiffLocks, Images, Pairs, StarterFor and Lock
 // then cover each release, or report why it is not rendered. The other calls still see only the manifests.
 //
-// Of options it reads the namespace, the policy's registries, the timeout, which bounds each fetch,
-// and Connect, to list the tags of OCI charts. Calls on the result do not read those policy files again.
+// It fetches the charts that they name, unless it is told to stay offline. Of options it reads the namespace, the
+// policy, and the timeout, which bounds all fetching together. Calls on the result do not read that policy again.
 func WithReleases(ctx context.Context, manifests *Manifests, options Options, how ReleaseOptions) (*Manifests, error) {
 	settings, err := options.settings(manifests)
 	if err != nil {
@@ -48,7 +52,9 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	defer builder.Helm.Close()
 	whole := &Manifests{reader: manifests.reader, layers: settings.Policy.Layers}
 	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
-	walk := gitops.Walk{Builder: builder, Kinds: gitops.Kinds, Cluster: how.cluster(), Progress: how.Progress}
+	walk := gitops.Walk{
+		Builder: builder, Kinds: gitops.Kinds, Cluster: how.cluster(), Policy: settings.Policy, Progress: how.Progress,
+	}
 	results, err := walk.Render(ctx, whole.reader.Inputs, options.Namespace)
 	if err != nil {
 		return nil, err
@@ -66,9 +72,11 @@ func (o ReleaseOptions) builder(p *policy.Policy, options Options) (_ *build.Loc
 	if o.Cache != "" {
 		o.Cache, err = filepath.Abs(o.Cache)
 	}
-	charts := &helm.Client{
-		Cache: o.Cache, Offline: o.Offline, Timeout: options.Timeout,
-		Registry: &lookups.Resolver{Connect: options.Connect, Hosts: p.Hosts()},
+	if o.IdleTimeout > 0 {
+		options.Timeout = 0
 	}
+	charts := helm.NewClient(&fetch.Client{
+		Cache: o.Cache, Offline: o.Offline, Timeout: options.Timeout, IdleTimeout: o.IdleTimeout, Hosts: p.Hosts(),
+	})
 	return &build.Local{WorkingTree: cmp.Or(o.Checkout, "."), Helm: charts, KustomizeOptions: o.KustomizeOptions}, err
 }

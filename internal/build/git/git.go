@@ -4,10 +4,12 @@ package git
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/build/program"
@@ -22,6 +24,8 @@ type Repository struct {
 	remotes []string
 	// Commit is that of HEAD, or empty before the first one.
 	Commit string
+	// ignored holds the files that Git ignores, and the folders that have no other, by their names from the root.
+	ignored func() (map[string]bool, error)
 }
 
 // Find returns the repository that a folder is in.
@@ -38,6 +42,14 @@ func Find(ctx context.Context, folder string) (*Repository, error) {
 	if r.Root, err = source.Open(top); err != nil {
 		return nil, err
 	}
+	r.ignored = sync.OnceValues(func() (map[string]bool, error) {
+		names, err := git("-C", top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+		ignored := map[string]bool{}
+		for name := range strings.SplitSeq(names, "\x00") {
+			ignored[strings.TrimSuffix(name, "/")] = true
+		}
+		return ignored, err
+	})
 	// These fail where there is no commit or no remote, which leaves the answer empty.
 	r.Commit, _ = git("rev-parse", "--verify", "--quiet", "HEAD")
 	written, _ := git("config", "--get-regexp", `^remote\..*\.(push)?url$`)
@@ -58,13 +70,19 @@ func MergeBase(ctx context.Context, path string) []byte {
 	return text
 }
 
-// At returns the root of the working tree, if url is one of its remotes.
+// At returns what a clone of url would hold once the working tree is committed. url must be one of its remotes.
 func (r *Repository) At(url string) (source.Folder, error) {
 	if !slices.Contains(r.remotes, identity(url)) {
 		return source.Folder{}, fmt.Errorf("%s is another repository, since no remote of this checkout has that URL; "+
 			"run pinfloat in a checkout of it", url)
 	}
-	return r.Root, nil
+	ignored, err := r.ignored()
+	return r.Root.Without(func(name string, _ fs.FileInfo) string {
+		if ignored[name] {
+			return "Git ignores it"
+		}
+		return ""
+	}), err
 }
 
 // identity is the same for all spellings of one repository's URL.

@@ -8,20 +8,42 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/ignore"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
-// chart is the files of a chart, by their names with slashes. It is completed in memory, and Helm gets it packed.
-type chart map[string][]byte
+// Files are those of a chart, by their names with slashes. Helm gets them packed.
+type Files map[string][]byte
 
-// loadFolder leaves out what the folder's .helmignore names.
-func loadFolder(folder source.Folder) (chart, error) {
+// inAnyChart matches the folder of the chart itself, or of a subchart at any depth.
+const inAnyChart = `^(?:charts/[^/]+/)*`
+
+// matching returns the names that a regular expression matches, in order.
+func (f Files) matching(pattern string) []string {
+	compiled := regexp.MustCompile(pattern)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(name string) bool { return !compiled.MatchString(name) })
+}
+
+// mentions reports a word in a template, or in a file that one may hand to tpl.
+func (f Files) mentions(word string) bool {
+	for name, data := range f {
+		if bytes.Contains(data, []byte(word)) && !regexp.MustCompile(`(\.md|NOTES\.txt)$`).MatchString(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func ignoreRules(folder source.Folder) (*ignore.Rules, error) {
 	text, err := folder.ReadFile(ignore.HelmIgnore)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -31,41 +53,122 @@ func loadFolder(folder source.Folder) (chart, error) {
 		return nil, fmt.Errorf("%s: %w", folder.Path(ignore.HelmIgnore), err)
 	}
 	rules.AddDefaults()
-	return folder.Files(rules.Ignore)
+	return rules, nil
 }
 
-func loadArchive(folder source.Folder, name string) (chart, error) {
-	packed, err := folder.ReadFile(name)
+// loadFolder leaves out what the folder's .helmignore names.
+func loadFolder(folder source.Folder) (Files, error) {
+	if err := folder.CheckPresent(folder.Path(ChartFile)); err != nil {
+		return nil, err
+	}
+	rules, err := ignoreRules(folder)
 	if err != nil {
 		return nil, err
 	}
-	files, err := archive.LoadArchiveFiles(bytes.NewReader(packed))
-	unpacked := chart{}
-	for _, file := range files {
-		unpacked[file.Name] = file.Data
+	files, err := folder.Files(rules.Ignore)
+	if err != nil {
+		return nil, err
 	}
-	return unpacked, err
+	return files, Files(files).unpackSubcharts()
+}
+
+// LoadArchive reads a packaged chart, to which its .helmignore does not apply again.
+func LoadArchive(packed []byte) (Files, error) {
+	files := Files{}
+	if err := files.unpack("", packed); err != nil {
+		return nil, err
+	}
+	return files, files.unpackSubcharts()
+}
+
+func (f Files) unpack(folder string, packed []byte) error {
+	entries, err := archive.LoadArchiveFiles(bytes.NewReader(packed))
+	for _, entry := range entries {
+		f[folder+entry.Name] = entry.Data
+	}
+	return err
+}
+
+// unpacked ends the name of the folder that stands for a subchart's archive. Helm goes by the name in Chart.yaml.
+const unpacked = ".unpacked/"
+
+// unpackSubcharts brings the schemas, templates and CRDs of all subcharts within reach.
+func (f Files) unpackSubcharts() error {
+	for {
+		archives := f.matching(inAnyChart + `charts/[^/_.][^/]*\.tgz$`)
+		if len(archives) == 0 {
+			return nil
+		}
+		for _, name := range archives {
+			if err := f.unpack(name+unpacked, f[name]); err != nil {
+				return fmt.Errorf("%s is no packaged chart: %w", name, err)
+			}
+			delete(f, name)
+			if f.size() > archive.MaxDecompressedChartSize {
+				return fmt.Errorf("with %s, the chart is larger than Helm allows", name)
+			}
+		}
+	}
+}
+
+func (f Files) size() (total int64) {
+	for name, data := range f {
+		total += int64(len(name) + len(data))
+	}
+	return total
 }
 
 // pack does not compress, since the archive lasts for one run of Helm.
-func (c chart) pack() []byte {
+func (f Files) pack() []byte {
 	var packed bytes.Buffer
 	// Neither writer can fail on a buffer.
 	zipped, _ := gzip.NewWriterLevel(&packed, gzip.NoCompression)
 	files := tar.NewWriter(zipped)
-	for _, name := range slices.Sorted(maps.Keys(c)) {
-		_ = files.WriteHeader(&tar.Header{Name: "chart/" + name, Size: int64(len(c[name]))})
-		_, _ = files.Write(c[name])
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		_ = files.WriteHeader(&tar.Header{Name: "chart/" + name, Size: int64(len(f[name]))})
+		_, _ = files.Write(f[name])
 	}
 	_, _ = files.Close(), zipped.Close()
 	return packed.Bytes()
 }
 
+// ReadFile gives fs.ErrNotExist for a file that is missing.
+func (f Files) ReadFile(name string) ([]byte, error) {
+	if data, isThere := f[path.Clean(name)]; isThere {
+		return data, nil
+	}
+	return nil, fs.ErrNotExist
+}
+
 // parse takes a file that is missing or broken, which Helm reports, for an empty one.
-func (c chart) parse(name string) *yamledit.Node {
-	root, err := yamledit.ParseFile(c[name])
+func (f Files) parse(name string) *yamledit.Node {
+	root, err := yamledit.ParseFile(f[name])
 	if err != nil {
-		return c.parse("")
+		return f.parse("")
 	}
 	return root
+}
+
+// Version is the one in Chart.yaml.
+func (f Files) Version() string { return f.parse(ChartFile).TextOf("version") }
+
+// setField changes a key of Chart.yaml, unless that file is broken, which Helm reports.
+func (f Files) setField(key, value string) {
+	root, err := kyaml.Parse(string(f[ChartFile]))
+	if err == nil && root.PipeE(kyaml.SetField(key, kyaml.NewStringRNode(value))) == nil {
+		f[ChartFile] = []byte(root.MustString())
+	}
+}
+
+// setBuildMetadata puts text after the plus of the chart's version, which loses a v in front.
+func (f Files) setBuildMetadata(text string) error {
+	version, err := semver.NewVersion(f.Version())
+	if err == nil {
+		*version, err = version.SetMetadata(text)
+	}
+	if err != nil {
+		return fmt.Errorf("the chart's version is %q: %w", f.Version(), err)
+	}
+	f.setField("version", version.String())
+	return nil
 }

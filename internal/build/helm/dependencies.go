@@ -3,114 +3,168 @@ package helm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
+)
 
-	"github.com/pinfloat/pinfloat/internal/build/source"
+// Dependencies says how a chart's folder gets those that it lacks.
+type Dependencies int
+
+const (
+	// Rebuild is helm dependency build. If one is missing, it replaces all archives, and .helmignore applies to them.
+	Rebuild Dependencies = iota
+	// AddMissing adds only the missing ones, after the folder is loaded. A lock file's list stands for the chart's.
+	AddMissing
+	// AddNone leaves the chart as it is.
+	AddNone
 )
 
 // dependency is an entry of a chart's dependencies, or of its lock file.
 type dependency struct {
-	Remote
-	file string
-	line int
+	name, version, repository string
+	file                      string
+	line                      int
 }
 
 // dependenciesIn leaves out those without a repository, which must be under charts.
-func (c chart) dependenciesIn(files ...string) (all []dependency) {
+func (f Files) dependenciesIn(files ...string) (all []dependency) {
 	for _, file := range files {
-		for _, entry := range c.parse(file).Get("dependencies").Items() {
-			remote := Remote{Chart: entry.TextOf("name"), Version: entry.TextOf("version")}
-			if remote.Repository = entry.TextOf("repository"); remote.Repository != "" {
-				all = append(all, dependency{remote, file, entry.Line()})
+		for _, entry := range f.parse(file).Get("dependencies").Items() {
+			if repository := entry.TextOf("repository"); repository != "" {
+				all = append(all, dependency{entry.TextOf("name"), entry.TextOf("version"), repository, file, entry.Line()})
 			}
 		}
 	}
 	return all
 }
 
-// holds goes by the name that a folder's chart has, and by the file name of an archive.
-func (c chart) holds(dependency string) bool {
-	packed := regexp.MustCompile(`^charts/` + regexp.QuoteMeta(dependency) + `(-v?\d+\..*)?\.tgz$`)
-	for name := range c {
-		isChartFile, _ := path.Match("charts/*/"+ChartFile, name)
-		if packed.MatchString(name) || isChartFile && c.parse(name).TextOf("name") == dependency {
-			return true
-		}
+// subcharts returns the folders of those with some name.
+func (f Files) subcharts() map[string][]string {
+	folders := map[string][]string{}
+	for _, file := range f.matching(`^charts/[^/_.][^/]*/Chart\.yaml$`) {
+		name := f.parse(file).TextOf("name")
+		folders[name] = append(folders[name], strings.TrimSuffix(file, ChartFile))
 	}
-	return false
+	return folders
 }
 
-// addDependencies gives a chart those that it lacks. Unlike helm dependency build, it writes nothing into the
-// chart's folder, and takes charts from the cache. It returns the caveats about their versions.
-func (c *Client) addDependencies(ctx context.Context, files chart, t Template) (caveats []string, err error) {
+// addDependencies writes nothing into the chart's folder. It returns the caveats about the versions that it took.
+func (c *Client) addDependencies(ctx context.Context, files Files, t Template) (caveats []string, err error) {
 	// The second file of each pair is for charts of apiVersion v1.
+	wanted := files.dependenciesIn(ChartFile, "requirements.yaml")
 	locked := files.dependenciesIn("Chart.lock", "requirements.lock")
-	added := chart{}
-	for _, d := range files.dependenciesIn(ChartFile, "requirements.yaml") {
-		if files.holds(d.Chart) {
+	held := files.subcharts()
+	if t.Dependencies == AddNone || !slices.ContainsFunc(wanted, func(d dependency) bool { return held[d.name] == nil }) {
+		return nil, nil
+	}
+	added := Files{}
+	for _, d := range wanted {
+		if t.Dependencies == AddMissing && held[d.name] != nil {
 			continue
 		}
-		d.Hosts = t.Hosts
-		own, caveat, err := c.loadDependency(ctx, t.Chart, d.Remote, locked)
+		for _, folder := range held[d.name] {
+			maps.DeleteFunc(files, func(name string, _ []byte) bool {
+				return strings.HasSuffix(folder, unpacked) && strings.HasPrefix(name, folder)
+			})
+		}
+		caveat, err := c.addDependency(ctx, added, t, d, locked)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", t.Chart.Path(d.file), d.line, err)
 		}
-		// Two aliases of one chart share its archive.
-		name := d.Chart + "-" + own.parse(ChartFile).TextOf("version")
-		added["charts/"+path.Base(name)+".tgz"] = own.pack()
 		caveats = append(caveats, caveat)
 	}
 	maps.Copy(files, added)
 	return caveats, nil
 }
 
-func (c *Client) loadDependency(
-	ctx context.Context, parent source.Folder, remote Remote, locked []dependency,
-) (own chart, caveat string, err error) {
-	if remote.Version, err = lockedVersion(remote, locked); err != nil {
+func (c *Client) addDependency(
+	ctx context.Context, to Files, t Template, d dependency, locked []dependency,
+) (caveat string, err error) {
+	if d.version, err = lockedVersion(d, locked, t.Dependencies); err != nil {
+		return "", err
+	}
+	own, caveat, err := c.loadDependency(ctx, t, d)
+	if err != nil {
+		return "", err
+	}
+	// Two aliases of one chart share its archive.
+	archive := "charts/" + path.Base(d.name+"-"+own.Version()) + ".tgz"
+	for name, data := range own {
+		to[archive+unpacked+name] = data
+	}
+	if t.Dependencies != Rebuild {
+		return caveat, nil
+	}
+	rules, err := ignoreRules(t.Chart)
+	for name, mode := range map[string]fs.FileMode{"charts": fs.ModeDir, archive: 0} {
+		if err == nil && rules.Ignore(name, entry{mode: mode}) {
+			err = fmt.Errorf("the chart's .helmignore names %s, so Helm would not find this dependency; "+
+				"start that pattern with a slash, or remove it", name)
+		}
+	}
+	return caveat, err
+}
+
+// entry is as much of a file that is not on the disk as .helmignore asks about.
+type entry struct {
+	fs.FileInfo
+	mode fs.FileMode
+}
+
+func (e entry) IsDir() bool { return e.mode.IsDir() }
+
+func (c *Client) loadDependency(ctx context.Context, t Template, d dependency) (_ Files, caveat string, _ error) {
+	name, isLocal := strings.CutPrefix(d.repository, "file://")
+	if isLocal {
+		folder, err := t.Chart.Enter(t.Chart.Resolve(name))
+		if err != nil {
+			return nil, "", err
+		}
+		own, err := loadFolder(folder)
+		if _, isOther := (fetch.Rule{}).Choose(cmp.Or(d.version, "*"), []string{own.Version()}); err == nil && isOther != nil {
+			err = fmt.Errorf("%s has the version %q, and not %s", folder.Path(ChartFile), own.Version(), d.version)
+		}
+		return own, "", err
+	}
+	remote := fetch.Chart(d.repository, d.name, d.version)
+	if remote.Hosts = t.Hosts; t.Dependencies == AddMissing {
+		if remote.Rule = fetch.FluxRule(remote); !strings.Contains(d.repository, "://") {
+			return nil, "", errors.New("only Helm itself knows a repository by a name; give its URL")
+		}
+	}
+	artifact, err := c.Fetch(ctx, remote)
+	if err != nil {
 		return nil, "", err
 	}
-	name, isLocal := strings.CutPrefix(remote.Repository, "file://")
-	if !isLocal {
-		fetched, err := c.Fetch(ctx, remote)
-		if err == nil {
-			own, err = fetched.Files(func(string, fs.FileInfo) bool { return false })
-		}
-		return own, fetched.Caveat, err
-	}
-	folder, err := parent.Enter(parent.Resolve(name))
-	if err == nil {
-		own, err = loadFolder(folder)
-	}
-	version := own.parse(ChartFile).TextOf("version")
-	if wanted, isNoRange := semver.NewConstraint(cmp.Or(remote.Version, "*")); err == nil &&
-		(isNoRange != nil || newestOf([]string{version}, wanted) == "") {
-		err = fmt.Errorf("%s has the version %q, and not %s", folder.Path(ChartFile), version, remote.Version)
-	}
-	return own, "", err
+	own, err := LoadArchive(artifact.Archive)
+	return own, artifact.Caveat, err
 }
 
 // lockedVersion leaves the version as it is for a chart without a lock file.
-func lockedVersion(remote Remote, locked []dependency) (string, error) {
-	wanted, err := semver.NewConstraint(remote.Version)
-	if err != nil || locked == nil {
-		return remote.Version, nil //nolint:nilerr // A version that is no range is reported when it is used.
+func lockedVersion(d dependency, locked []dependency, how Dependencies) (string, error) {
+	if locked == nil {
+		return d.version, nil
 	}
 	var versions []string
 	for _, entry := range locked {
-		if entry.Chart == remote.Chart {
-			versions = append(versions, entry.Version)
+		if entry.name == d.name {
+			versions = append(versions, entry.version)
 		}
 	}
-	if version := newestOf(versions, wanted); version != "" {
+	version, err := fetch.Rule{}.Choose(cmp.Or(d.version, "*"), versions)
+	switch {
+	case err == nil:
 		return version, nil
+	// Helm then leaves out the subchart's aliases and conditions, under the deploy tool as here.
+	case how == AddMissing && versions != nil:
+		return versions[0], nil
 	}
-	return "", fmt.Errorf("the chart's lock file has no such version of %s; run helm dependency update", remote.Chart)
+	return "", fmt.Errorf("the chart's lock file has no such version of %s; run helm dependency update", d.name)
 }

@@ -54,14 +54,19 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// WithPaths makes each "# Source:" comment of a chart's manifests name the template's path in the chart's folder.
-func WithPaths(manifests []byte, folder string) []byte {
+// NamePaths makes the output name each template by its path in the chart's folder.
+func (o *Output) NamePaths(folder string) {
 	const marker = "\n# Source: "
 	// A line break would end the comment.
 	if strings.ContainsFunc(folder, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return manifests
+		return
 	}
-	return regexp.MustCompile(marker+`.*`).ReplaceAllFunc(manifests, func(comment []byte) []byte {
+	o.Manifests = regexp.MustCompile(marker+`.*`).ReplaceAllFunc(o.Manifests, func(comment []byte) []byte {
 		return []byte(marker + templatePath(string(comment[len(marker):]), folder))
 	})
+	for _, documents := range [][]Document{o.CRDs, o.Templates} {
+		for i := range documents {
+			documents[i].Source = templatePath(documents[i].Source, folder)
+		}
+	}
 }

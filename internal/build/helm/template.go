@@ -3,25 +3,15 @@ package helm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/build/program"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
-
-// Cluster is what a chart can learn of the cluster. Helm has defaults for what is empty.
-type Cluster struct {
-	KubeVersion string
-	APIVersions []string
-}
 
 // DefaultReleaseName is the one that helm template uses if it is given none.
 const DefaultReleaseName = "release-name"
@@ -33,72 +23,99 @@ const Stdin = "-"
 type Template struct {
 	// Program takes the place of the usual Helm, unless it is empty.
 	Program string
-	Chart   source.Folder
-	// Archive names a packaged chart in that folder, which is then no chart itself.
-	Archive string
+	// Chart is the chart's folder, unless it comes Packaged. Only a folder gets Dependencies.
+	Chart        source.Folder
+	Packaged     Files
+	Dependencies Dependencies
 	// Hosts are for the chart's dependencies, as in a Remote.
 	Hosts           []lookup.Host
 	Name, Namespace string
 	Cluster         Cluster
 	// Defaults takes the place of the chart's values.yaml, unless it is nil.
 	Defaults []byte
+	// BuildMetadata goes after the plus of the chart's version, unless it is empty.
+	BuildMetadata string
 	// ValueFiles are absolute. Values is YAML that goes over them, and the three maps go over that.
 	ValueFiles              []string
 	Values                  []byte
 	Set, SetString, SetFile map[string]string
 
 	SkipCRDs, SkipTests, SkipHooks, SkipSchemaValidation bool
+	// AsInstall renders as Helm's library does for a release: with the
+	// chart's own CRDs in the cluster, and with each template's output as it is.
+	AsInstall bool
+	// TriesAnotherVersion asks for the output's OnAnotherVersion.
+	TriesAnotherVersion bool
 }
 
 // Output is what a build gives.
 type Output struct {
 	Manifests []byte
+	// CRDs and Templates take the place of Manifests under AsInstall.
+	CRDs, Templates []Document
+	// OnAnotherVersion is all of the output for another version of Kubernetes. It
+	// is nil unless nobody has stated the cluster's version, and the chart asks for it.
+	OnAnotherVersion []byte
+	// Charts holds the outputs of a kustomization's helmCharts that have an OnAnotherVersion.
+	Charts []Output
 	// Caveats are sentences that say why the same build may give something else elsewhere. Some may be empty.
 	Caveats []string
 }
 
+// All returns the manifests, in whichever form the output has them.
+func (o *Output) All() []byte { return slices.Concat(o.Manifests, Join(o.CRDs), Join(o.Templates)) }
+
 // Template renders a chart, with the dependencies that it lacks.
-func (c *Client) Template(ctx context.Context, t Template) (output Output, err error) {
+func (c *Client) Template(ctx context.Context, t Template) (Output, error) {
 	if err := CheckReleaseName(t.Name); err != nil {
-		return output, err
+		return Output{}, err
 	}
-	var files chart
-	if t.Archive != "" {
-		files, err = loadArchive(t.Chart, t.Archive)
-	} else if files, err = loadFolder(t.Chart); err == nil {
-		output.Caveats, err = c.addDependencies(ctx, files, t)
-	}
+	files, caveats, err := c.load(ctx, t)
 	if err != nil {
-		return output, err
+		return Output{}, err
 	}
-	if t.Defaults != nil {
-		files[ValuesFile] = t.Defaults
-	}
-	folder, err := c.temporaryFolder()
-	if err != nil {
-		return output, err
-	}
-	defer os.RemoveAll(folder)
-	if err := os.WriteFile(filepath.Join(folder, packedChart), files.pack(), 0o600); err != nil {
-		return output, err
-	}
-	run := program.Call{Program: cmp.Or(t.Program, Binary()), Args: t.arguments(), Folder: folder, Stdin: t.Values}
-	output.Manifests, err = run.Output(ctx)
-	if failure, hasFailed := errors.AsType[*program.Failure](err); hasFailed {
-		t.withholdValues(failure, files)
+	output, err := c.render(ctx, t, files)
+	if output.Caveats = caveats; err == nil && t.TriesAnotherVersion {
+		output.OnAnotherVersion = c.onAnotherVersion(ctx, t, files)
 	}
 	return output, err
 }
 
-const packedChart = "./chart.tgz"
+func (c *Client) load(ctx context.Context, t Template) (files Files, caveats []string, err error) {
+	if files = maps.Clone(t.Packaged); files == nil {
+		if files, err = loadFolder(t.Chart); err == nil {
+			caveats, err = c.addDependencies(ctx, files, t)
+		}
+	}
+	if err == nil && t.BuildMetadata != "" {
+		err = files.setBuildMetadata(t.BuildMetadata)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if t.Defaults != nil {
+		files[ValuesFile] = t.Defaults
+	}
+	if t.SkipSchemaValidation {
+		files = files.withoutSchemas()
+	}
+	return files, caveats, nil
+}
+
+func (c *Client) render(ctx context.Context, t Template, files Files) (Output, error) {
+	if t.AsInstall {
+		return c.install(ctx, t, files)
+	}
+	manifests, err := c.runWithSchemas(ctx, t, files)
+	return Output{Manifests: manifests}, err
+}
 
 // arguments joins every value to its flag, so that none can become a flag itself.
 func (t Template) arguments() []string {
 	// Without a namespace, Helm would take that of the user's current context.
 	namespace := cmp.Or(t.Namespace, "default")
 	args := []string{"template", packedChart, "--name-template=" + t.Name, "--namespace=" + namespace}
-	// Argo CD drops a vendor's suffix, which version constraints would read as a pre-release.
-	if version := regexp.MustCompile(`\d+(\.\d+)+`).FindString(t.Cluster.KubeVersion); version != "" {
+	if version := t.Cluster.KubeVersion; version != "" {
 		args = append(args, "--kube-version="+version)
 	}
 	args = slices.Concat(args,
@@ -118,7 +135,6 @@ func (t Template) arguments() []string {
 	addIf(t.SkipHooks, "--no-hooks")
 	addIf(!t.SkipCRDs, "--include-crds")
 	addIf(t.SkipTests, "--skip-tests")
-	addIf(t.SkipSchemaValidation, "--skip-schema-validation")
 	return args
 }
 

@@ -19,7 +19,7 @@ const helmsWords = "execution error template executing calling include parse YAM
 
 // withholdValues takes the release's values out of Helm's message. What the chart's templates
 // say stays, such as the text of a required, and so does the place that Helm names.
-func (t Template) withholdValues(failure *program.Failure, files chart) {
+func (t Template) withholdValues(failure *program.Failure, files Files) {
 	values := slices.AppendSeq(slices.Collect(maps.Values(t.Set)), maps.Values(t.SetString))
 	values = slices.Concat(values, scalarsIn(files[ValuesFile]), scalarsIn(t.Values))
 	// What cannot be read here, Helm has not read either.

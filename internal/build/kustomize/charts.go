@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 	"sigs.k8s.io/yaml"
 
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/program"
 	"github.com/pinfloat/pinfloat/internal/build/source"
@@ -70,7 +70,9 @@ func (f *fileSystem) renderChart(folder source.Folder, c chart, namespace string
 	if err != nil {
 		return nil, err
 	}
-	f.caveats = append(f.caveats, output.Caveats...)
+	if f.caveats = append(f.caveats, output.Caveats...); output.OnAnotherVersion != nil {
+		f.rendered = append(f.rendered, output)
+	}
 	objects, err := provider.NewDefaultDepProvider().GetResourceFactory().RNodesFromBytes(output.Manifests)
 	for _, object := range objects {
 		// With this mark, the library leaves the object's namespace to Helm.
@@ -85,7 +87,7 @@ func (f *fileSystem) renderChart(folder source.Folder, c chart, namespace string
 
 func (f *fileSystem) template(folder source.Folder, c chart) (_ helm.Output, err error) {
 	template := helm.Template{
-		Program: f.options.helmCommand, Hosts: f.Hosts,
+		Program: f.options.helmCommand, Dependencies: helm.AddNone, TriesAnotherVersion: f.TriesAnotherVersion,
 		Name: cmp.Or(c.NameTemplate, c.ReleaseName, helm.DefaultReleaseName), Namespace: c.Namespace,
 		Cluster: helm.Cluster{
 			KubeVersion: cmp.Or(f.Cluster.KubeVersion, f.options.cluster.KubeVersion, c.KubeVersion),
@@ -101,21 +103,24 @@ func (f *fileSystem) template(folder source.Folder, c chart) (_ helm.Output, err
 		c.Version = ">0.0.0-0"
 	}
 	path := folder.Resolve(filepath.Join(home, c.Name))
-	var fetched helm.Fetched
-	if c.Repo == "" || source.IsFolder(path) {
-		fetched.Folder, err = folder.Enter(path)
+	var fetched fetch.Artifact
+	if c.Repo == "" || folder.MustHold(path) == nil {
+		template.Chart, err = folder.Enter(path)
 	} else {
-		fetched, err = f.charts.Fetch(f.ctx,
-			helm.Remote{Repository: c.Repo, Chart: c.Name, Version: c.Version, Hosts: f.Hosts})
+		remote := fetch.Chart(c.Repo, c.Name, c.Version)
+		remote.Hosts = f.Hosts
+		// kustomize unpacks a chart, so its .helmignore applies again.
+		if fetched, err = f.charts.Fetch(f.ctx, remote); err == nil {
+			template.Chart, err = f.charts.Unpack(fetched)
+		}
 	}
 	if err != nil {
 		return helm.Output{}, err
 	}
-	template.Chart = fetched.Folder
 	read := func(name string) ([]byte, error) {
 		// A values file may be one of the chart's own, in the place where kustomize would have pulled it to.
 		if inChart, err := filepath.Rel(path, folder.Resolve(name)); err == nil && filepath.IsLocal(inChart) {
-			return fetched.ReadFile(inChart)
+			return template.Chart.ReadFile(inChart)
 		}
 		return f.readValues(folder, name)
 	}
@@ -167,17 +172,5 @@ func (f *fileSystem) readValues(folder source.Folder, name string) ([]byte, erro
 		}
 		return folder.ReadFile(name)
 	}
-	request, err := http.NewRequestWithContext(f.ctx, http.MethodGet, name, nil)
-	if err = cmp.Or(f.mayFetch(name), err); err != nil {
-		return nil, err
-	}
-	response, err := (&http.Client{Timeout: f.charts.Timeout}).Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", helm.ErrNoAnswer, err)
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("cannot fetch %s: %s", name, response.Status)
-	}
-	return io.ReadAll(response.Body)
+	return f.charts.File(f.ctx, name)
 }

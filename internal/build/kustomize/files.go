@@ -33,6 +33,7 @@ type fileSystem struct {
 	namespaces    map[string][]string
 	hasRemoteBase bool
 	caveats       []string
+	rendered      []helm.Output
 	// refusal is the first error of our own. The library would hide it behind one of its own.
 	refusal error
 }
@@ -105,6 +106,12 @@ func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 	folder, err := f.sourceOf(path)
 	if err != nil {
 		return nil, err
+	}
+	// The library tries each name that a kustomization may have, so only another file is surely wanted.
+	if err := folder.CheckPresent(path); err != nil && isKustomization(filepath.Base(path)) {
+		return nil, err
+	} else if err != nil {
+		return nil, f.refuse(err)
 	}
 	text, err := os.ReadFile(path)
 	if err != nil || !isKustomization(filepath.Base(path)) {

@@ -22,9 +22,10 @@ type Build struct {
 	Edit func(*types.Kustomization) error
 	// Wrapper is built in place of the folder, unless it is nil.
 	Wrapper *Wrapper
-	// Cluster and Hosts are for helmCharts.
-	Cluster helm.Cluster
-	Hosts   []lookup.Host
+	// These are for helmCharts, as in a helm.Template.
+	TriesAnotherVersion bool
+	Cluster             helm.Cluster
+	Hosts               []lookup.Host
 }
 
 // Wrapper is a kustomization that is not on the disk. Dir is the absolute path that its references start at.
@@ -56,10 +57,10 @@ func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (he
 	if b.Wrapper != nil {
 		dir = b.Wrapper.Dir
 	}
-	manifests, err := files.library.build(ctx, files, dir, parsed.forLibrary(), Metadata{})
+	manifests, err := files.library.build(ctx, files, dir, parsed.forLibrary())
 	// A build that is cancelled may still be at work.
 	if ctx.Err() != nil {
 		return helm.Output{}, ctx.Err()
 	}
-	return helm.Output{Manifests: manifests, Caveats: files.caveats}, cmp.Or(files.refusal, err)
+	return helm.Output{Manifests: manifests, Charts: files.rendered, Caveats: files.caveats}, cmp.Or(files.refusal, err)
 }

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -12,7 +11,6 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/program"
 )
@@ -29,7 +27,7 @@ type library struct {
 
 // build returns at once if ctx ends, since the library cannot be stopped.
 func (l *library) build(
-	ctx context.Context, files filesys.FileSystem, dir string, options *krusty.Options, common Metadata,
+	ctx context.Context, files filesys.FileSystem, dir string, options *krusty.Options,
 ) ([]byte, error) {
 	var manifests []byte
 	done := make(chan error, 1)
@@ -41,7 +39,7 @@ func (l *library) build(
 			l.divertStderr()
 		}
 		var err error
-		manifests, err = run(files, dir, options, common)
+		manifests, err = run(files, dir, options)
 		printed := l.restore()
 		if err != nil {
 			// A plugin says on stderr why it has failed. All else there is a warning.
@@ -60,27 +58,20 @@ func (l *library) build(
 	}
 }
 
-func run(files filesys.FileSystem, dir string, options *krusty.Options, common Metadata) (_ []byte, err error) {
-	defer func() {
-		// The library panics on some malformed input, which must fail only this build.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
+func run(files filesys.FileSystem, dir string, options *krusty.Options) (_ []byte, err error) {
+	defer failOnPanic(&err)
 	resources, err := krusty.MakeKustomizer(options).Run(files, dir)
 	if err != nil {
 		return nil, err
 	}
-	for _, object := range resources.Resources() {
-		for key, value := range common.Labels {
-			err = cmp.Or(err, object.PipeE(kyaml.SetLabel(key, value)))
-		}
-		for key, value := range common.Annotations {
-			err = cmp.Or(err, object.PipeE(kyaml.SetAnnotation(key, value)))
-		}
+	return resources.AsYaml()
+}
+
+// failOnPanic is deferred, since the library panics on some malformed input, which must fail only one build.
+func failOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = program.NewFailure("kustomize", "", fmt.Errorf("%v", cause))
 	}
-	manifests, failure := resources.AsYaml()
-	return manifests, cmp.Or(err, failure)
 }
 
 // prepareFor keeps a kustomization's schema from other builds, and warnings about its fields from the user.

@@ -1,9 +1,9 @@
 package kustomize
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -36,9 +36,16 @@ func (f *fileSystem) prepare(folder source.Folder, text []byte) ([]byte, error) 
 		f.library.prepareFor(&k)
 	}
 	namespace := f.namespaceFor(folder, k.Namespace)
-	for _, reference := range slices.Concat(k.Resources, k.Components, k.Generators, k.Transformers, k.Validators) {
-		if err := f.follow(folder, reference, namespace); err != nil {
-			return nil, err
+	hasURL, err := f.fetchFiles(folder, &k)
+	if err != nil {
+		return nil, err
+	}
+	for _, list := range [][]string{k.Resources, k.Components, k.Generators, k.Transformers, k.Validators} {
+		for i, reference := range list {
+			if list[i], err = f.follow(folder, reference, namespace); err != nil {
+				return nil, err
+			}
+			hasURL = hasURL || list[i] != reference
 		}
 	}
 	charts := takeCharts(folder, &k)
@@ -51,7 +58,7 @@ func (f *fileSystem) prepare(folder source.Folder, text []byte) ([]byte, error) 
 		f.inMemory[filepath.Join(folder.Dir(), name)] = rendered
 		k.Resources = append(k.Resources, name)
 	}
-	if !isEdited && charts == nil {
+	if !isEdited && !hasURL && charts == nil {
 		return text, nil
 	}
 	return yaml.Marshal(k)
@@ -78,31 +85,28 @@ func (f *fileSystem) namespaceFor(folder source.Folder, own string) string {
 	return own
 }
 
-// follow fails for a reference that the build must not follow, and notes the namespace that it passes on.
-func (f *fileSystem) follow(folder source.Folder, reference, namespace string) error {
+// follow returns what the library gets in place of a reference, and notes the namespace that it
+// passes on. It fails for one that the build must not follow.
+func (f *fileSystem) follow(folder source.Folder, reference, namespace string) (string, error) {
 	path, lower := folder.Resolve(reference), strings.ToLower(reference)
 	switch {
 	// A generator or a transformer may be given inline.
 	case strings.Contains(reference, "\n"), strings.HasPrefix(reference, "{"):
-		return nil
+		return reference, nil
 	case strings.HasPrefix(strings.TrimPrefix(lower, "git::"), "file:"):
-		return fmt.Errorf("%s is outside the repository", reference)
+		return "", fmt.Errorf("%s is outside the repository", reference)
 	case strings.ContainsAny(reference, ":@") && !folder.Has(reference), strings.HasPrefix(lower, "github.com/"),
 		strings.Contains(reference, "://"):
-		f.hasRemoteBase = true
-		f.namespaces[remoteBase] = append(f.namespaces[remoteBase], namespace)
-		return f.mayFetch(reference)
+		own, isBase, err := f.fetchResource(folder, reference)
+		if isBase {
+			f.hasRemoteBase = true
+			f.namespaces[remoteBase] = append(f.namespaces[remoteBase], namespace)
+		}
+		return own, err
 	case source.IsFolder(path):
 		next, err := folder.Enter(path)
 		f.namespaces[next.Dir()] = append(f.namespaces[next.Dir()], namespace)
-		return err
+		return reference, err
 	}
-	return folder.Confine(path)
-}
-
-func (f *fileSystem) mayFetch(url string) error {
-	if f.charts.Offline {
-		return fmt.Errorf("%s must be fetched, which --offline forbids; commit a copy of it", url)
-	}
-	return nil
+	return reference, cmp.Or(folder.CheckPresent(path), folder.Confine(path))
 }

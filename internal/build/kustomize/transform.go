@@ -30,18 +30,11 @@ type Target struct {
 
 // Transformation is a kustomization of manifests that are in no folder.
 type Transformation struct {
-	Patches  []Patch       `json:"patches,omitempty"`
-	Images   []types.Image `json:"images,omitempty"`
-	Metadata Metadata      `json:"-"`
+	Patches []Patch       `json:"patches,omitempty"`
+	Images  []types.Image `json:"images,omitempty"`
 }
 
-// Metadata is set last, and only on each object itself. kustomize's commonAnnotations would reach pod templates too.
-type Metadata struct {
-	Labels      map[string]string `json:"labels"`
-	Annotations map[string]string `json:"annotations"`
-}
-
-// Apply returns the manifests transformed.
+// Apply returns the manifests transformed, in the order that they came in.
 func (t Transformation) Apply(ctx context.Context, manifests []byte) ([]byte, error) {
 	const input = "manifests.yaml"
 	text, err := yaml.Marshal(struct {
@@ -53,6 +46,6 @@ func (t Transformation) Apply(ctx context.Context, manifests []byte) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	defaults := options{reorder: string(krusty.ReorderOptionUnspecified)}
-	return new(library).build(ctx, files, filesys.SelfDir, defaults.forLibrary(), t.Metadata)
+	defaults := options{reorder: string(krusty.ReorderOptionNone)}
+	return new(library).build(ctx, files, filesys.SelfDir, defaults.forLibrary())
 }

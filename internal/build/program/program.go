@@ -4,12 +4,16 @@ package program
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
 )
+
+// Helm is the program to run for it: $HELM_BIN, else helm on the PATH.
+func Helm() string { return cmp.Or(os.Getenv("HELM_BIN"), "helm") }
 
 // Call is one run of a program. No shell reads its arguments.
 type Call struct {

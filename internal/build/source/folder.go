@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/base/files"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 )
 
 // Folder is a folder under a root that no path may leave. Its methods take a name, which
@@ -19,13 +21,16 @@ type Folder struct {
 	root, dir, working string
 	// part is where root lies in its repository, if the rest of that is missing. whyPart says why, and what to do.
 	part, whyPart string
+	omissions     []Omission
+	// named holds the answers of Named, for all folders under the root.
+	named *parallel.Memo[[]string]
 }
 
 // Open returns the folder at root.
 func Open(root string) (Folder, error) {
 	root = files.RealPath(root)
 	_, err := os.Stat(root)
-	return Folder{root: root, dir: root, working: files.RealPath(".")}, err
+	return Folder{root: root, dir: root, working: files.RealPath("."), named: &parallel.Memo[[]string]{}}, err
 }
 
 // AsPart takes the root for the folder at a path such as /apps, in a repository whose other folders are missing.
@@ -104,7 +109,7 @@ func (f Folder) Abs(path string) string {
 // Has reports whether the folder has an entry of that name, even a broken link.
 func (f Folder) Has(name string) bool {
 	_, err := os.Lstat(f.Path(name))
-	return err == nil
+	return err == nil && f.CheckPresent(f.Path(name)) == nil
 }
 
 // IsFolder reports whether path leads to one.
@@ -116,7 +121,7 @@ func IsFolder(path string) bool {
 // ReadFile returns the content of the named file. One that is missing gives fs.ErrNotExist.
 func (f Folder) ReadFile(name string) ([]byte, error) {
 	path := f.Path(name)
-	if err := f.Confine(path); err != nil {
+	if err := cmp.Or(f.CheckPresent(path), f.Confine(path)); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)
@@ -131,7 +136,7 @@ func (missingError) Unwrap() error { return fs.ErrNotExist }
 
 // MustHold fails unless path exists under the root. If it is only missing, the error is fs.ErrNotExist.
 func (f Folder) MustHold(path string) error {
-	if err := f.Confine(path); err != nil {
+	if err := cmp.Or(f.CheckPresent(path), f.Confine(path)); err != nil {
 		return err
 	}
 	if _, err := os.Stat(path); err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -18,6 +19,9 @@ func (f Folder) Files(skips func(name string, info fs.FileInfo) bool) (map[strin
 	var read func(name string) error
 	read = func(name string) error {
 		full := filepath.Join(f.dir, name)
+		if f.CheckPresent(full) != nil {
+			return nil
+		}
 		info, err := os.Lstat(full)
 		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			if err = f.Confine(f.Shorten(full)); err == nil {
@@ -38,6 +42,25 @@ func (f Folder) Files(skips func(name string, info fs.FileInfo) bool) (map[strin
 		return err
 	}
 	return files, read(".")
+}
+
+// Named returns the paths from the root of all files with one name, the upper ones first. It searches once in a run.
+func (f Folder) Named(name string) ([]string, error) {
+	return f.named.Get(name, func() (found []string, _ error) {
+		err := fs.WalkDir(os.DirFS(f.root), ".", func(at string, entry fs.DirEntry, err error) error {
+			isPresent := func() bool { return f.CheckPresent(filepath.Join(f.root, at)) == nil }
+			switch {
+			case err != nil:
+			case entry.IsDir() && (entry.Name() == ".git" || !isPresent()):
+				return fs.SkipDir
+			case entry.Name() == name && !entry.IsDir() && isPresent():
+				found = append(found, at)
+			}
+			return err
+		})
+		slices.SortStableFunc(found, func(a, b string) int { return len(a) - len(b) })
+		return found, err
+	})
 }
 
 // Glob returns the paths of the files whose names match, in Argo CD's order. Without any, its error is fs.ErrNotExist.
@@ -67,6 +90,9 @@ func (f Folder) Glob(pattern string) (paths []string, err error) {
 	}
 	for _, match := range matches {
 		file := filepath.Join(base, match)
+		if f.CheckPresent(file) != nil {
+			continue
+		}
 		if err := f.Confine(file); err != nil {
 			return nil, err
 		}

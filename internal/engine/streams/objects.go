@@ -10,7 +10,7 @@ import (
 
 // Objects parses the documents that hold one of the words and are no CRD, and returns their objects.
 func (in *Input) Objects(namespace string, words ...string) []*manifest.Object {
-	return in.objectsIf(namespace, func(doc *yamledit.Document) bool {
+	return in.ObjectsIf(namespace, func(doc *yamledit.Document) bool {
 		mentions := func(word string) bool { return bytes.Contains(doc.Text, []byte(word)) }
 		return slices.ContainsFunc(words, mentions) && manifest.CRDIdentity(*doc) == nil
 	})
@@ -18,28 +18,62 @@ func (in *Input) Objects(namespace string, words ...string) []*manifest.Object {
 
 // AllObjects parses every document.
 func (in *Input) AllObjects(namespace string) []*manifest.Object {
-	return in.objectsIf(namespace, func(*yamledit.Document) bool { return true })
+	return in.ObjectsIf(namespace, func(*yamledit.Document) bool { return true })
 }
 
-// objectsIf passes over what does not parse, which a run of the policy reports.
-func (in *Input) objectsIf(namespace string, isWanted func(*yamledit.Document) bool) (objects []*manifest.Object) {
+// Without leaves out each document of which isDropped accepts every object. It asks from the last to the first.
+func (in *Input) Without(namespace string, isDropped func(*manifest.Object) bool) Input {
+	return in.WithoutDocuments(func(doc *yamledit.Document) bool {
+		objects := []*manifest.Object{manifest.CRDIdentity(*doc)}
+		if objects[0] == nil {
+			objects = in.objectsOf(doc, namespace)
+		}
+		slices.Reverse(objects)
+		return len(objects) > 0 && len(slices.DeleteFunc(objects, isDropped)) == 0
+	})
+}
+
+// WithoutDocuments puts blank lines in place of some, so that the others keep their line numbers.
+func (in *Input) WithoutDocuments(isDropped func(*yamledit.Document) bool) Input {
+	text, hasDropped := in.Text, false
+	for i := range slices.Backward(in.Documents) {
+		if doc := &in.Documents[i]; in.Faults == nil && isDropped(doc) {
+			blank := bytes.Repeat([]byte("\n"), bytes.Count(doc.Text, []byte("\n")))
+			text, hasDropped = slices.Concat(text[:doc.Offset], blank, text[doc.Offset+len(doc.Text):]), true
+		}
+	}
+	if !hasDropped {
+		return *in
+	}
+	return NewInput(in.Name, text)
+}
+
+// ObjectsIf parses the documents that isWanted accepts.
+func (in *Input) ObjectsIf(namespace string, isWanted func(*yamledit.Document) bool) (objects []*manifest.Object) {
 	for i := range in.Documents {
-		doc := &in.Documents[i]
-		if in.Faults != nil || !isWanted(doc) {
-			continue
+		if doc := &in.Documents[i]; isWanted(doc) {
+			objects = append(objects, in.objectsOf(doc, namespace)...)
 		}
-		list := in.Lists[doc]
-		if doc.CheckSize() == nil {
-			if tree, err := yamledit.Parse(*doc); err == nil {
-				objects = append(objects, manifest.Objects(*doc, tree.Root(), namespace)...)
-			}
-			continue
+	}
+	return objects
+}
+
+// objectsOf passes over what does not parse, which a run of the policy reports.
+func (in *Input) objectsOf(doc *yamledit.Document, namespace string) (objects []*manifest.Object) {
+	if in.Faults != nil {
+		return nil
+	}
+	if doc.CheckSize() == nil {
+		if tree, err := yamledit.Parse(*doc); err == nil {
+			objects = manifest.Objects(*doc, tree.Root(), namespace)
 		}
-		// Only a List can be this large without a fault, and its items then parse alone.
-		for _, item := range list.Items {
-			if tree, err := yamledit.Parse(item); err == nil {
-				objects = append(objects, list.Objects(tree.Root(), namespace)...)
-			}
+		return objects
+	}
+	// Only a List can be this large without a fault, and its items then parse alone.
+	list := in.Lists[doc]
+	for _, item := range list.Items {
+		if tree, err := yamledit.Parse(item); err == nil {
+			objects = append(objects, list.Objects(tree.Root(), namespace)...)
 		}
 	}
 	return objects

@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
@@ -21,14 +20,16 @@ import (
 
 // application is all that decides what an Application deploys.
 type application struct {
-	Name string
-	Spec applicationSpec
+	Name, Namespace string
+	Spec            applicationSpec
 	// GeneratePaths is its annotation of that name.
 	GeneratePaths string
 }
 
 func readApplication(object release.Found) (release.Release, error) {
-	app := &application{Name: object.Name, GeneratePaths: object.Annotation(generatePathsAnnotation)}
+	app := &application{
+		Name: object.Name, Namespace: object.Namespace, GeneratePaths: object.Annotation(generatePathsAnnotation),
+	}
 	return app, release.Decode(object.Node.Get("spec"), &app.Spec)
 }
 
@@ -63,23 +64,28 @@ func (a *application) Render(ctx context.Context, renderer *release.Renderer) (p
 			references["$"+ref] = specs[i].RepoURL
 		}
 	}
+	var rendered []run.Part
 	for i, spec := range specs {
 		// Such a source only lends its files to the others.
-		if len(a.Spec.Sources) > 0 && spec.Path == "" && spec.Chart == "" {
+		if len(a.Spec.Sources) > 0 && spec.Path == "" && spec.Chart == "" && !spec.isArtifact() {
 			continue
 		}
 		s := appSource{app: a, Renderer: renderer, spec: spec, references: references}
 		part, err := s.render(ctx, all[i])
+		if failure = cmp.Or(failure, err); err == nil {
+			rendered = append(rendered, part)
+		}
+	}
+	keepSynced(rendered)
+	for _, part := range rendered {
 		shared := slices.IndexFunc(parts, func(other run.Part) bool { return other.Plugin == nil })
-		switch failure = cmp.Or(failure, err); {
-		case err != nil:
-		case part.Plugin != nil || shared < 0:
+		if part.Plugin != nil || shared < 0 {
 			parts = append(parts, part)
-		default:
-			parts[shared].Inputs = append(parts[shared].Inputs, part.Inputs...)
-			if spec.isRemoteChart() {
-				parts[shared].Bypass = part.Bypass
-			}
+			continue
+		}
+		parts[shared].Inputs = append(parts[shared].Inputs, part.Inputs...)
+		if part.Bypass == remoteChartBypass {
+			parts[shared].Bypass = part.Bypass
 		}
 	}
 	return parts, failure
@@ -116,35 +122,47 @@ func (s *appSource) render(ctx context.Context, data sourceData) (run.Part, erro
 	return part, err
 }
 
-func (l location) isRemoteChart() bool {
-	return l.Chart != "" || strings.HasPrefix(l.RepoURL, "oci://")
-}
+func (l location) isRemoteChart() bool { return l.Chart != "" || l.isArtifact() }
 
-func (l location) remote() helm.Remote {
-	remote := helm.Remote{Repository: strings.TrimSuffix(l.RepoURL, "/"), Chart: l.Chart, Version: l.TargetRevision}
+// isArtifact reports a URL that names a chart, or a folder of any other kind, by itself.
+func (l location) isArtifact() bool { return strings.HasPrefix(l.RepoURL, "oci://") }
+
+func (l location) remote() fetch.Remote {
+	remote := fetch.Remote{Repository: l.RepoURL, Chart: l.Chart, Version: l.TargetRevision}
 	switch {
+	case l.isArtifact():
+		remote.Chart = ""
 	case !strings.Contains(l.RepoURL, "://"):
 		remote.Repository = "oci://" + remote.Repository
-	// With this scheme the URL names the chart itself.
-	case strings.HasPrefix(l.RepoURL, "oci://") && (l.Chart == "" || path.Base(l.RepoURL) == l.Chart):
-		remote.Repository, remote.Chart = path.Split(remote.Repository)
 	}
 	return remote
 }
 
+// fetch unpacks a chart, as Argo CD does. So its .helmignore applies again.
+func (s *appSource) fetch(ctx context.Context) (revision string, err error) {
+	artifact, err := s.Fetch(ctx, s.spec.remote())
+	if err == nil {
+		s.folder, err = s.Builder.Unpack(artifact)
+	}
+	if s.spec.isArtifact() {
+		return artifact.Manifest, err
+	}
+	return artifact.Version, err
+}
+
 // open finds the source's folder, and the build variables.
 func (s *appSource) open(ctx context.Context) (err error) {
-	revision := s.spec.TargetRevision
+	var revision string
 	if s.spec.isRemoteChart() {
-		s.folder, err = s.Fetch(ctx, s.spec.remote())
+		revision, err = s.fetch(ctx)
 	} else {
 		s.folder, revision, err = s.Builder.Checkout(ctx, s.spec.RepoURL)
 	}
-	if err == nil && s.spec.Chart == "" {
+	if err == nil && (s.spec.Chart == "" || s.spec.isArtifact()) {
 		s.folder, err = s.folder.Enter(s.folder.Path(s.spec.Path))
 	}
 	s.variables = variables{
-		nameVariable:                        s.app.Name,
+		nameVariable:                        s.instanceName(),
 		namespaceVariable:                   s.app.Spec.Destination.Namespace,
 		pathVariable:                        s.spec.Path,
 		"ARGOCD_APP_PROJECT_NAME":           s.app.Spec.Project,
@@ -157,9 +175,20 @@ func (s *appSource) open(ctx context.Context) (err error) {
 	return err
 }
 
+// instanceName is NAMESPACE_NAME for an app outside Argo CD's own namespace. No file
+// says which that is, so an override under the longer name is taken for the sign.
+func (s *appSource) instanceName() string {
+	if long := s.app.Namespace + "_" + s.app.Name; s.app.Namespace != "argocd" && s.folder.Has(overrideFile(long)) {
+		return long
+	}
+	return s.app.Name
+}
+
+func overrideFile(app string) string { return ".argocd-source-" + app + ".yaml" }
+
 // applyOverrides merges the files in the source's folder that Argo CD and its image updater keep settings in.
 func (s *appSource) applyOverrides(data sourceData) error {
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.app.Name + ".yaml"} {
+	for _, name := range []string{".argocd-source.yaml", overrideFile(s.variables[nameVariable])} {
 		text, err := s.folder.ReadFile(name)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

@@ -81,6 +81,8 @@ func (f plainFolder) eachFile(visit func(name string) error) error {
 		switch {
 		case err != nil:
 			return FolderError{err}
+		case f.folder.CheckPresent(f.folder.Path(name)) != nil && entry.IsDir():
+			return fs.SkipDir
 		case entry.IsDir() && name != "." && (!f.recurses || entry.Name() == ".git"):
 			return fs.SkipDir
 		case entry.IsDir(), !f.takes(name):
@@ -92,7 +94,7 @@ func (f plainFolder) eachFile(visit func(name string) error) error {
 
 func (f plainFolder) takes(name string) bool {
 	return (streams.HasManifestExtension(name) || isJsonnet(name)) &&
-		!slices.Contains(f.skipped, f.folder.Path(name)) &&
+		!slices.Contains(f.skipped, f.folder.Path(name)) && f.folder.Has(name) &&
 		(f.include == nil || f.include.Match(name)) && (f.exclude == nil || !f.exclude.Match(name))
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
@@ -13,6 +14,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
+	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
 // Plugin is a folder that an app renders with pinfloat's plugin.
@@ -90,6 +92,20 @@ func (p *Plugin) plainFolder() (plainFolder, error) {
 		`{name: recurse, string: "true"} to deploy subfolders, or "false" to leave them out`, name)}
 }
 
+func (p *Plugin) fetchChart(ctx context.Context, renderer *release.Renderer, hosts []lookup.Host) (helm.Files, error) {
+	remote := p.parameters.remote.remote()
+	// Unlike a source, the parameters may name a registry's folder with oci://, and the chart in it.
+	if chart := p.parameters.remote.Chart; path.Base(remote.Repository) != chart {
+		remote.Chart = chart
+	}
+	remote.Hosts = hosts
+	artifact, err := renderer.Fetch(ctx, remote)
+	if err != nil {
+		return nil, err
+	}
+	return helm.LoadArchive(artifact.Archive)
+}
+
 // Render adds the app's manifests to a reader.
 func (p *Plugin) Render(ctx context.Context, renderer *release.Renderer, into *streams.Reader) (err error) {
 	template := helm.Template{
@@ -114,9 +130,7 @@ func (p *Plugin) Render(ctx context.Context, renderer *release.Renderer, into *s
 		if _, err := p.plainFolder(); err != nil {
 			return err
 		}
-		remote := p.parameters.remote.remote()
-		remote.Hosts = template.Hosts
-		if template.Chart, err = renderer.Fetch(ctx, remote); err != nil {
+		if template.Packaged, err = p.fetchChart(ctx, renderer, template.Hosts); err != nil {
 			return err
 		}
 	case kind != chartKind && p.parameters.forHelm != nil:

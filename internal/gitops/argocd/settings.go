@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -40,12 +41,23 @@ func detectKind(folder source.Folder) sourceKind {
 	return folderKind
 }
 
+// asArgoCDStates drops a vendor's suffix from the version, and stands in for the cluster's list of APIs.
+func asArgoCDStates(cluster helm.Cluster) helm.Cluster {
+	cluster.KubeVersion = regexp.MustCompile(`\d+(\.\d+)+`).FindString(cluster.KubeVersion)
+	if len(cluster.APIVersions) == 0 {
+		return cluster.WithBuiltInKinds()
+	}
+	return cluster
+}
+
 func readChart(ctx context.Context, renderer *release.Renderer, template helm.Template, into *streams.Reader) error {
-	manifests, err := renderer.Template(ctx, template)
-	return cmp.Or(err, into.Read(streams.ChartStream, bytes.NewReader(manifests)))
+	template.Cluster = asArgoCDStates(template.Cluster)
+	output, err := renderer.Template(ctx, template)
+	return cmp.Or(err, into.Read(streams.ChartStream, bytes.NewReader(output.Manifests)))
 }
 
 func readBuild(ctx context.Context, renderer *release.Renderer, build kustomize.Build, into *streams.Reader) error {
+	build.Cluster.KubeVersion = asArgoCDStates(build.Cluster).KubeVersion
 	manifests, err := renderer.Kustomize(ctx, build)
 	return cmp.Or(err, into.Read(streams.KustomizationStream, bytes.NewReader(manifests)))
 }

@@ -23,8 +23,8 @@ func (f namedFile) absolute() (string, error) {
 
 func (f namedFile) isGlob() bool { return strings.ContainsAny(f.name, "*?[") && !f.folder.Has(f.name) }
 
-// findValueFiles returns absolute paths. As in Argo CD, a glob leaves out the files
-// that an earlier one matched, and those that are named anywhere in the list.
+// findValueFiles returns absolute paths. As in Argo CD, a file keeps its first place, and a
+// glob leaves out the files that an earlier one matched, and those that are named anywhere in the list.
 func findValueFiles(entries []string, ignoresMissing bool, locate func(string) (namedFile, error)) ([]string, error) {
 	fails := func(err error) bool { return err != nil && (!ignoresMissing || !errors.Is(err, fs.ErrNotExist)) }
 	named := make([]namedFile, len(entries))
@@ -41,7 +41,7 @@ func findValueFiles(entries []string, ignoresMissing bool, locate func(string) (
 		switch path, err := named[i].absolute(); {
 		case fails(err):
 			return nil, err
-		case err == nil:
+		case err == nil && !taken[path]:
 			paths[i] = []string{path}
 			taken[path] = true
 		}

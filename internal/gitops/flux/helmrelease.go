@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -27,6 +26,11 @@ type HelmRelease struct {
 	// Values holds valuesFrom and values, merged. Caveats tells of the references that were left out.
 	Values  release.Values
 	Caveats []string
+	// Secrets names those for which Values has placeholders. known is Values without them.
+	Secrets []string
+	known   release.Values
+	// originLabels are those by which Flux knows the release's objects.
+	originLabels map[string]string
 }
 
 // ReadSettings reads what an object of that kind says by itself. It never returns nil.
@@ -44,6 +48,17 @@ func ReadHelmRelease(object release.Found) (*HelmRelease, error) {
 	}
 	h.Name = releaseName(object.Name, h.Spec)
 	h.Namespace = cmp.Or(h.Spec.TargetNamespace, object.Namespace)
+	h.originLabels = map[string]string{manifest.FluxHelmGroup + "/name": object.Name}
+	if object.Namespace != "" {
+		h.originLabels[manifest.FluxHelmGroup+"/namespace"] = object.Namespace
+	}
+	// Flux passes every file through kustomize, and Argo CD does not.
+	if values := object.Node.Get("spec", "values"); object.Host != pipeline.ArgoCD {
+		h.Spec.Values = nil
+		if err := release.DecodeStrict(values.KustomizedData(), &h.Spec.Values); err != nil {
+			return nil, err
+		}
+	}
 	find := func(ref reference) (*manifest.Object, error) {
 		group := sourceGroup
 		if ref.Kind == "ConfigMap" {
@@ -72,65 +87,6 @@ func releaseName(name string, spec releaseSpec) string {
 	return fmt.Sprintf("%s-%x", name[:kept], sum[:hashBytes])
 }
 
-// chartSource is a chart in a repository, or with GitURL the path Chart in that.
-type chartSource struct {
-	chartSpec
-	Remote helm.Remote
-	GitURL string
-}
-
-func findChart(spec releaseSpec, find finder) (found chartSource, err error) {
-	switch {
-	case (spec.Chart == nil) == (spec.ChartRef == nil):
-		return found, errors.New("it must have either chart or chartRef")
-	case spec.Chart != nil:
-		found.chartSpec = spec.Chart.Spec
-	case spec.ChartRef.Kind == "HelmChart":
-		chart, err := find(*spec.ChartRef)
-		if err != nil {
-			return found, err
-		}
-		if err := release.DecodeStrict(chart.Node.Get("spec").Data(), &found.chartSpec); err != nil {
-			return found, fmt.Errorf("%s: %w", spec.ChartRef, err)
-		}
-		found.SourceRef.Namespace = chart.Namespace
-	default:
-		found.SourceRef = *spec.ChartRef
-	}
-	err = found.locate(find)
-	return found, err
-}
-
-func (c *chartSource) locate(find finder) error {
-	ref := c.SourceRef
-	if ref.Kind != "HelmRepository" && ref.Kind != "OCIRepository" && ref.Kind != "GitRepository" {
-		return fmt.Errorf("its chart comes from %s, a kind of source that pinfloat does not read", ref)
-	}
-	object, err := find(ref)
-	if err != nil {
-		return err
-	}
-	var spec sourceSpec
-	if err := release.Decode(object.Node.Get("spec"), &spec); err != nil {
-		return fmt.Errorf("%s: %w", ref, err)
-	}
-	c.Remote = helm.Remote{Repository: spec.URL, Chart: c.Chart, Version: c.Version, AllowsHTTP: spec.Insecure}
-	switch {
-	case spec.URL == "":
-		return fmt.Errorf("%s has no url", ref)
-	case len(spec.Include) > 0:
-		return fmt.Errorf("%s includes other repositories, which pinfloat does not read", ref)
-	case ref.Kind == "GitRepository":
-		c.GitURL = spec.URL
-	case ref.Kind == "OCIRepository":
-		c.Remote.Repository, c.Remote.Chart = path.Split(strings.TrimSuffix(spec.URL, "/"))
-		c.Remote.Version = cmp.Or(spec.Ref.Digest, spec.Ref.SemVer, spec.Ref.Tag, "latest")
-		c.Remote.IsTag = spec.Ref.SemVer == ""
-		c.Remote.Filter = spec.Ref.SemverFilter
-	}
-	return nil
-}
-
 // Identity covers what the release refers to, too.
 func (h *HelmRelease) Identity() string { return release.HashOf(h) }
 
@@ -140,56 +96,52 @@ func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([
 	if err != nil {
 		return nil, err
 	}
-	return rendered.Parts(ctx)
+	return rendered.Parts(ctx, renderer)
 }
 
 // RenderChart renders the chart, and applies the release's postRenderers.
 func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Renderer) (_ *Rendered, err error) {
 	renderer.AddCaveats(h.Caveats...)
+	if h.Actions.Upgrade.PreserveValues {
+		renderer.AddCaveats("it has upgrade.preserveValues, so the cluster keeps the values, " +
+			"and with them the images, of the chart that was installed before")
+	}
 	install := h.Actions.Install
 	template := helm.Template{
-		Name: h.Name, Namespace: h.Namespace, Cluster: renderer.Cluster,
-		SkipCRDs:             install.CRDs == "Skip" || install.CRDs == "" && install.SkipCRDs,
-		SkipSchemaValidation: install.DisableSchemaValidation,
+		Name: h.Name, Namespace: h.Namespace, Cluster: renderer.Cluster.WithBuiltInKinds(),
+		AsInstall: true, Dependencies: helm.AddMissing,
+		SkipCRDs: install.CRDs == "Skip" || install.CRDs == "" && install.SkipCRDs,
+		// A placeholder fits no schema's pattern or type.
+		SkipSchemaValidation: install.DisableSchemaValidation || h.Secrets != nil,
 	}
-	if template.Defaults, err = h.Chart.open(ctx, renderer, &template); err != nil {
+	rendered := &Rendered{HelmRelease: h}
+	if rendered.moves, err = h.Chart.open(ctx, renderer, &template); err != nil {
 		return nil, err
 	}
-	if template.Values, err = yaml.Marshal(h.Values); err != nil {
-		return nil, err
+	if h.Chart.SourceRef.Kind != ociRepository {
+		rendered.guessedMetadata = template.BuildMetadata
 	}
-	manifests, err := renderer.Template(ctx, template)
+	output, err := renderWith(ctx, renderer, template, h.Values)
+	// A chart may do with a value what it cannot do with a placeholder, such as parse it.
+	if err != nil && h.Secrets != nil {
+		if without, failure := renderWith(ctx, renderer, template, h.known); failure == nil {
+			output, err = without, nil
+			renderer.AddCaveats(withoutSecret(strings.Join(h.Secrets, " and ")))
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	return h.postRender(ctx, manifests)
+	return rendered, rendered.postRender(ctx, output)
 }
 
-// open gives template its chart, and returns what valuesFiles puts in place of its values.yaml, or nil.
-func (c *chartSource) open(ctx context.Context, renderer *release.Renderer, template *helm.Template) ([]byte, error) {
-	if c.GitURL == "" {
-		chart, err := renderer.Fetch(ctx, c.Remote)
-		if err != nil {
-			return nil, err
-		}
-		template.Chart = chart
-		return c.defaultsIn(chart)
+func renderWith(
+	ctx context.Context, renderer *release.Renderer, template helm.Template, values release.Values,
+) (_ helm.Output, err error) {
+	if template.Values, err = yaml.Marshal(values); err != nil {
+		return helm.Output{}, err
 	}
-	root, _, err := renderer.Builder.Checkout(ctx, c.GitURL)
-	if err != nil {
-		return nil, err
-	}
-	folder := c.Chart
-	if path.Ext(c.Chart) == ".tgz" {
-		folder, template.Archive = path.Split(c.Chart)
-		if len(c.ValuesFiles) > 0 {
-			return nil, errors.New("valuesFiles is not read for a packaged chart in Git; commit the chart's folder")
-		}
-	}
-	template.Chart, err = root.Enter(root.Path(folder))
-	if err := cmp.Or(root.MustHold(root.Path(c.Chart)), err); err != nil {
-		return nil, err
-	}
-	// In Git, valuesFiles start at the repository's root.
-	return c.defaultsIn(root)
+	template.Set = map[string]string{}
+	addIntegers(template.Set, "", values)
+	return renderer.Template(ctx, template)
 }

@@ -26,45 +26,67 @@ func hookEvents(document yamledit.Document) []string {
 	return manifest.NewObject(tree.Root(), "").HelmHookEvents()
 }
 
-func (h *HelmRelease) runsNoHooks() bool {
-	return h.Actions.Install.DisableHooks && h.Actions.Upgrade.DisableHooks && !h.Actions.Test.Enable
+// hookSwitch is a setting of a release that decides whether Flux runs the hooks for some events.
+type hookSwitch struct {
+	action, key string
+	isOff       bool
+	events      []string
+}
+
+// switchedOff returns the settings that keep hooks from running.
+func (h *HelmRelease) switchedOff() []hookSwitch {
+	const disable = "disableHooks"
+	return slices.DeleteFunc([]hookSwitch{
+		{"test", "enable", !h.Actions.Test.Enable, manifest.HelmTestEvents},
+		{"install", disable, h.Actions.Install.DisableHooks, []string{"pre-install", "post-install"}},
+		{"upgrade", disable, h.Actions.Upgrade.DisableHooks, []string{"pre-upgrade", "post-upgrade"}},
+		{"rollback", disable, h.Actions.Rollback.DisableHooks, []string{"pre-rollback", "post-rollback"}},
+		{"uninstall", disable, h.Actions.Uninstall.DisableHooks, []string{"pre-delete", "post-delete"}},
+	}, func(s hookSwitch) bool { return !s.isOff })
+}
+
+func (h *HelmRelease) idleEvents() (events []string) {
+	for _, off := range h.switchedOff() {
+		events = append(events, off.events...)
+	}
+	return events
 }
 
 // isIdle reports a hook that Flux renders and never runs.
 func (h *HelmRelease) isIdle(events []string) bool {
-	runs := func(event string) bool {
-		return !h.runsNoHooks() && (h.Actions.Test.Enable || !manifest.IsHelmTest(event))
-	}
-	return events != nil && !slices.ContainsFunc(events, runs)
+	idle := h.idleEvents()
+	return events != nil && !slices.ContainsFunc(events, func(event string) bool { return !slices.Contains(idle, event) })
 }
 
-// ExcludesIdleHooks returns a selector of annotations that leaves out the hooks which Flux never runs, or "".
+// ExcludesIdleHooks returns a selector of annotations that leaves out hooks which Flux never runs, or "".
 // A chart's tests often have random names, so that no list of names could stand for them.
 func (h *HelmRelease) ExcludesIdleHooks() string {
 	switch {
 	case h.runsNoHooks():
 		return "!" + manifest.HelmHook
-	case !h.Actions.Test.Enable:
-		return manifest.HelmHook + " notin (" + strings.Join(manifest.HelmTestEvents, ",") + ")"
+	case h.idleEvents() != nil:
+		return manifest.HelmHook + " notin (" + strings.Join(h.idleEvents(), ",") + ")"
 	}
 	return ""
 }
 
-// IsExcluded reports whether that selector leaves an object out.
+func (h *HelmRelease) runsNoHooks() bool {
+	const switches = 5
+	return len(h.switchedOff()) == switches
+}
+
+// IsExcluded reports whether that selector leaves an object out. It cannot name a hook for several events.
 func (h *HelmRelease) IsExcluded(o *manifest.Object) bool {
 	events := o.Annotation(manifest.HelmHook)
-	return events != "" && h.runsNoHooks() || !h.Actions.Test.Enable && slices.Contains(manifest.HelmTestEvents, events)
+	return events != "" && h.runsNoHooks() || slices.Contains(h.idleEvents(), events)
 }
 
 // HookSettings returns the fields of the release's object that decide which hooks need patches.
 func (h *HelmRelease) HookSettings(object *manifest.Object) []*yamledit.Node {
 	spec := object.Node.Get("spec")
 	fields := []*yamledit.Node{spec.Get("postRenderStrategy")}
-	if !h.Actions.Test.Enable {
-		fields = append(fields, spec.Get("test", "enable"))
-	}
-	if h.runsNoHooks() {
-		fields = append(fields, spec.Get("install", "disableHooks"), spec.Get("upgrade", "disableHooks"))
+	for _, off := range h.switchedOff() {
+		fields = append(fields, spec.Get(off.action, off.key))
 	}
 	return fields
 }

@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
+	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
@@ -22,41 +26,99 @@ type Rendered struct {
 	Patchable [][]byte
 	// No post-renderer gets these.
 	crds, hooks []byte
+	// moves is set for a chart that Flux would upgrade without a commit.
+	moves bool
+	// guessedMetadata is the part of the chart's version that is a commit or a generation, or empty.
+	guessedMetadata string
 }
 
-func (h *HelmRelease) postRender(ctx context.Context, manifests []byte) (*Rendered, error) {
-	crds, templates, hooks := splitRelease(manifests)
-	r := &Rendered{HelmRelease: h, crds: crds}
-	switch strategy := h.Spec.PostRenderStrategy; strategy {
+// UnknownIn says what a text holds that will be different in the cluster, or returns "".
+func (r *Rendered) UnknownIn(text string) string {
+	switch {
+	case strings.Contains(text, manifest.Placeholder):
+		return "a value from a Secret; give that value in the release's values or in a ConfigMap"
+	// Labels have an underscore in place of the plus.
+	case r.guessedMetadata != "" && regexp.MustCompile(`\d[+_]`+regexp.QuoteMeta(r.guessedMetadata)+`\b`).MatchString(text):
+		return "the chart's version, to which Flux adds a commit or a count under reconcileStrategy: Revision " +
+			"and under valuesFiles; do without those, or set the image in the release's values"
+	}
+	return ""
+}
+
+func (r *Rendered) postRender(ctx context.Context, output helm.Output) error {
+	crds := streams.NewInput("", helm.Join(output.CRDs))
+	// Flux applies nothing else from those folders.
+	r.crds = crds.Without("", func(o *manifest.Object) bool { return !o.IsCRD() }).Text
+	groups := [][]helm.Document{output.Templates}
+	switch strategy := r.Spec.PostRenderStrategy; strategy {
 	case "", "combined":
-		r.Patchable = [][]byte{append(templates, hooks...)}
 	case "separate":
-		r.Patchable = [][]byte{templates, hooks}
+		groups = [][]helm.Document{groupOf(output.Templates, false), groupOf(output.Templates, true)}
 	case noHooks:
-		r.Patchable = [][]byte{templates}
-		r.hooks = hooks
+		groups, r.hooks = [][]helm.Document{groupOf(output.Templates, false)}, helm.Join(groupOf(output.Templates, true))
 	default:
-		return nil, fmt.Errorf("the postRenderStrategy %q is not understood", strategy)
+		return fmt.Errorf("the postRenderStrategy %q is not understood", strategy)
 	}
 	var steps []kustomize.Transformation
-	for _, entry := range h.Spec.PostRenderers {
+	for _, entry := range r.Spec.PostRenderers {
 		if own := entry.Kustomize; own != nil {
 			steps = append(steps, kustomize.Transformation{Patches: own.Patches, Images: own.Images})
 		}
 	}
-	var err error
-	r.Patchable, err = transform(ctx, steps, r.Patchable)
-	return r, err
+	for _, group := range groups {
+		stream, err := kustomize.ForPostRenderer(group)
+		if err == nil {
+			stream, err = transform(ctx, steps, stream)
+		}
+		if err != nil {
+			return err
+		}
+		r.Patchable = append(r.Patchable, stream)
+	}
+	return nil
+}
+
+// groupOf returns the hooks, or the other documents. Helm joins those of each
+// template and splits them again, which trims all but the one that is last now.
+func groupOf(documents []helm.Document, wantsHooks bool) (group []helm.Document) {
+	lastOf := map[string]int{}
+	for _, document := range documents {
+		isHook := slices.ContainsFunc(yamledit.Split(document.Text), func(d yamledit.Document) bool {
+			return hookEvents(d) != nil
+		})
+		if isHook != wantsHooks {
+			continue
+		}
+		if at, isLater := lastOf[document.Source]; isLater {
+			group[at].Text = bytes.TrimRight(group[at].Text, " \t\r\n")
+		}
+		lastOf[document.Source], group = len(group), append(group, document)
+	}
+	return group
+}
+
+func transform(ctx context.Context, steps []kustomize.Transformation, stream []byte) (_ []byte, err error) {
+	for i := 0; i < len(steps) && len(stream) > 0; i++ {
+		if stream, err = steps[i].Apply(ctx, stream); err != nil {
+			return nil, fmt.Errorf("postRenderers: %w", err)
+		}
+	}
+	return stream, nil
 }
 
 // Parts returns the one part that the release deploys.
-func (r *Rendered) Parts(ctx context.Context) ([]run.Part, error) {
+func (r *Rendered) Parts(ctx context.Context, renderer *release.Renderer) ([]run.Part, error) {
 	manifests, err := r.Deployed(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var reader streams.Reader
 	err = reader.Read(streams.ChartStream, bytes.NewReader(manifests))
+	for i := range reader.Inputs {
+		if r.Secrets != nil {
+			renderer.NotePlaceholders(&reader.Inputs[i], "the Secret "+strings.Join(r.Secrets, " or "))
+		}
+	}
 	part := run.Part{Inputs: reader.Inputs, Namespace: r.Namespace, Host: pipeline.Flux, Bypass: releaseBypass}
 	if r.Spec.PostRenderStrategy == noHooks {
 		part.HookBypass = hookBypass
@@ -66,71 +128,21 @@ func (r *Rendered) Parts(ctx context.Context) ([]run.Part, error) {
 
 // Deployed returns the manifests that the release installs, with last as further entries of its postRenderers.
 func (r *Rendered) Deployed(ctx context.Context, last ...kustomize.Transformation) ([]byte, error) {
-	if common := r.Spec.CommonMetadata; len(common.Labels)+len(common.Annotations) > 0 {
-		last = append(last, kustomize.Transformation{Metadata: common})
-	}
-	patched, err := transform(ctx, last, r.Patchable)
-	if err != nil {
-		return nil, err
-	}
-	output := slices.Clone(r.crds)
-	for _, document := range splitWhole(slices.Concat(slices.Concat(patched...), r.hooks)) {
-		if !r.isIdle(hookEvents(document.Document)) {
-			output = append(output, document.whole...)
+	metadata := kustomize.Metadata{Labels: map[string]string{}, Annotations: r.Spec.CommonMetadata.Annotations}
+	maps.Copy(metadata.Labels, r.Spec.CommonMetadata.Labels)
+	maps.Copy(metadata.Labels, r.originLabels)
+	var manifests []byte
+	for _, stream := range r.Patchable {
+		stream, err := transform(ctx, last, stream)
+		if err != nil {
+			return nil, err
 		}
-	}
-	return output, nil
-}
-
-func transform(ctx context.Context, steps []kustomize.Transformation, texts [][]byte) ([][]byte, error) {
-	texts = slices.Clone(texts)
-	for i := range texts {
-		for j := 0; j < len(steps) && len(texts[i]) > 0; j++ {
-			transformed, err := steps[j].Apply(ctx, texts[i])
-			if err != nil {
-				return nil, fmt.Errorf("postRenderers: %w", err)
-			}
-			texts[i] = append([]byte("---\n"), transformed...)
+		if stream, err = metadata.Finish(stream); err != nil {
+			return nil, fmt.Errorf("Flux cannot add its labels: %w", err) //nolint:staticcheck // Flux is a name.
 		}
+		manifests = append(manifests, stream...)
 	}
-	return texts, nil
-}
-
-// wholeDocument has in whole its text, after the comments and markers that follow the document before it.
-type wholeDocument struct {
-	yamledit.Document
-	whole []byte
-}
-
-func splitWhole(stream []byte) (documents []wholeDocument) {
-	start := 0
-	for _, document := range yamledit.Split(stream) {
-		end := document.Offset + len(document.Text)
-		documents = append(documents, wholeDocument{document, stream[start:end]})
-		start = end
-	}
-	return documents
-}
-
-// template also finds Helm's comment where a template starts with a marker, which cuts that comment off.
-func (d wholeDocument) template() string {
-	return manifest.Template(yamledit.Document{Head: d.whole[:len(d.whole)-len(d.Text)+len(d.Head)]})
-}
-
-// splitRelease sorts the documents that helm template prints. Those of the crds folders come before any template.
-func splitRelease(manifests []byte) (crds, templates, hooks []byte) {
-	isPastCRDs := false
-	for _, document := range splitWhole(manifests) {
-		if origin := document.template(); origin != "" {
-			isPastCRDs = isPastCRDs || !strings.Contains("/"+origin, "/crds/") || strings.Contains(origin, "templates/")
-		}
-		part := &templates
-		if !isPastCRDs {
-			part = &crds
-		} else if hookEvents(document.Document) != nil {
-			part = &hooks
-		}
-		*part = append(*part, document.whole...)
-	}
-	return crds, templates, hooks
+	all := streams.NewInput("", append(manifests, r.hooks...))
+	isIdle := func(document *yamledit.Document) bool { return r.isIdle(hookEvents(*document)) }
+	return slices.Concat(r.crds, all.WithoutDocuments(isIdle).Text), nil
 }

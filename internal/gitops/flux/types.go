@@ -25,10 +25,12 @@ type releaseSpec struct {
 	PostRenderStrategy string             `json:"postRenderStrategy"`
 	CommonMetadata     kustomize.Metadata `json:"commonMetadata"`
 
-	// Most keys of these three only say how to wait and retry, so actions reads them apart.
-	Install release.Ignored `json:"install"`
-	Upgrade release.Ignored `json:"upgrade"`
-	Test    release.Ignored `json:"test"`
+	// Most keys of these only say how to wait and retry, so actions reads them apart.
+	Rollback  release.Ignored `json:"rollback"`
+	Uninstall release.Ignored `json:"uninstall"`
+	Install   release.Ignored `json:"install"`
+	Upgrade   release.Ignored `json:"upgrade"`
+	Test      release.Ignored `json:"test"`
 
 	DependsOn          release.Ignored `json:"dependsOn"`
 	DriftDetection     release.Ignored `json:"driftDetection"`
@@ -37,20 +39,20 @@ type releaseSpec struct {
 	KubeConfig         release.Ignored `json:"kubeConfig"`
 	MaxHistory         release.Ignored `json:"maxHistory"`
 	PersistentClient   release.Ignored `json:"persistentClient"`
-	Rollback           release.Ignored `json:"rollback"`
 	ServiceAccountName release.Ignored `json:"serviceAccountName"`
 	StorageNamespace   release.Ignored `json:"storageNamespace"`
 	Suspend            release.Ignored `json:"suspend"`
 	Timeout            release.Ignored `json:"timeout"`
-	Uninstall          release.Ignored `json:"uninstall"`
 	WaitStrategy       release.Ignored `json:"waitStrategy"`
 }
 
 // actions are the settings of Helm's actions that decide which objects are deployed.
 type actions struct {
-	Install action `json:"install"`
-	Upgrade action `json:"upgrade"`
-	Test    struct {
+	Install   action `json:"install"`
+	Upgrade   action `json:"upgrade"`
+	Rollback  action `json:"rollback"`
+	Uninstall action `json:"uninstall"`
+	Test      struct {
 		Enable bool `json:"enable"`
 	} `json:"test"`
 }
@@ -58,6 +60,7 @@ type actions struct {
 type action struct {
 	DisableHooks            bool   `json:"disableHooks"`
 	DisableSchemaValidation bool   `json:"disableSchemaValidation"`
+	PreserveValues          bool   `json:"preserveValues"`
 	SkipCRDs                bool   `json:"skipCRDs"`
 	CRDs                    string `json:"crds"`
 }
@@ -70,10 +73,11 @@ type chartSpec struct {
 	ValuesFiles              []string  `json:"valuesFiles"`
 	IgnoreMissingValuesFiles bool      `json:"ignoreMissingValuesFiles"`
 
-	Interval          release.Ignored `json:"interval"`
-	ReconcileStrategy release.Ignored `json:"reconcileStrategy"`
-	Suspend           release.Ignored `json:"suspend"`
-	Verify            release.Ignored `json:"verify"`
+	ReconcileStrategy string `json:"reconcileStrategy"`
+
+	Interval release.Ignored `json:"interval"`
+	Suspend  release.Ignored `json:"suspend"`
+	Verify   release.Ignored `json:"verify"`
 }
 
 type reference struct {
@@ -109,5 +113,9 @@ type sourceSpec struct {
 		SemverFilter string `json:"semverFilter"`
 		Tag          string `json:"tag"`
 	} `json:"ref"`
+	LayerSelector struct {
+		MediaType string `json:"mediaType"`
+	} `json:"layerSelector"`
+	Ignore  string            `json:"ignore"`
 	Include []release.Ignored `json:"include"`
 }

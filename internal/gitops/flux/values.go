@@ -8,43 +8,65 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/strvals"
 	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
-	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 )
 
 // mergeValues takes valuesFrom in order, and then values.
 func (h *HelmRelease) mergeValues(find finder) error {
-	h.Values = release.Values{}
+	all, known := newMerger(h.Spec.Values), newMerger(h.Spec.Values)
 	for _, ref := range h.Spec.ValuesFrom {
 		text, isFound, err := h.read(ref, find)
 		if isFound {
-			err = h.take(ref, text)
+			err = all.take(ref, text)
+		}
+		if isFound && err == nil && ref.Kind != "Secret" {
+			err = known.take(ref, text)
 		}
 		if err != nil {
 			return fmt.Errorf("valuesFrom: %w", err)
 		}
 	}
-	h.Values = merge(h.Values, h.Spec.Values)
+	h.Values, h.known = merge(all.values, all.own), merge(known.values, known.own)
 	return nil
+}
+
+// merger holds the values of the references so far, and a copy of the release's own, which a targetPath may change.
+type merger struct{ values, own release.Values }
+
+func newMerger(own release.Values) *merger {
+	m := &merger{values: release.Values{}}
+	// They were read from JSON, so they can be again.
+	_ = release.DecodeStrict(own, &m.own)
+	return m
+}
+
+func withoutSecret(name string) string {
+	return fmt.Sprintf("it is rendered without the values in the Secret %s, since pinfloat reads no Secret", name)
 }
 
 func (ref valuesReference) key() string { return cmp.Or(ref.ValuesKey, helm.ValuesFile) }
 
 // read returns the text that a reference stands for. It adds a caveat for one that it passes over.
 func (h *HelmRelease) read(ref valuesReference, find finder) (text string, isFound bool, err error) {
-	switch ref.Kind {
-	case "Secret":
-		h.Caveats = append(h.Caveats,
-			fmt.Sprintf("it is rendered without the values in the Secret %s, since pinfloat reads no Secret", ref.Name))
+	switch {
+	case ref.Kind == "Secret" && ref.TargetPath == "":
+		h.Caveats = append(h.Caveats, withoutSecret(ref.Name))
 		return "", false, nil
-	case "ConfigMap":
-	default:
+	case ref.Kind == "Secret":
+		if !slices.Contains(h.Secrets, ref.Name) {
+			h.Secrets = append(h.Secrets, ref.Name)
+		}
+		return manifest.Placeholder, true, nil
+	case ref.Kind != "ConfigMap":
 		return "", false, fmt.Errorf("the kind %q is neither ConfigMap nor Secret", ref.Kind)
 	}
 	object, err := find(reference{Kind: ref.Kind, Name: ref.Name})
@@ -63,13 +85,13 @@ func (h *HelmRelease) read(ref valuesReference, find finder) (text string, isFou
 	return value.Text(), value.Exists(), nil
 }
 
-func (h *HelmRelease) take(ref valuesReference, text string) error {
+func (m *merger) take(ref valuesReference, text string) error {
 	if ref.TargetPath != "" {
 		// Flux merges values in first, and the result shares their maps. So a nested path changes values too, and
 		// beats them at the end, unless an earlier reference held its parent map.
-		h.Values = merge(h.Values, h.Spec.Values)
-		if err := setPath(h.Values, ref.TargetPath, text, ref.Literal); err != nil {
-			return fmt.Errorf("cannot set %s from the ConfigMap %s: %w", ref.TargetPath, ref.Name, err)
+		m.values = merge(m.values, m.own)
+		if err := setPath(m.values, ref.TargetPath, text, ref.Literal); err != nil {
+			return fmt.Errorf("cannot set %s from the %s %s: %w", ref.TargetPath, ref.Kind, ref.Name, err)
 		}
 		return nil
 	}
@@ -77,7 +99,7 @@ func (h *HelmRelease) take(ref valuesReference, text string) error {
 	if err != nil {
 		return fmt.Errorf("%s in the ConfigMap %s %w", ref.key(), ref.Name, err)
 	}
-	h.Values = merge(h.Values, values)
+	m.values = merge(m.values, values)
 	return nil
 }
 
@@ -101,6 +123,23 @@ func setPath(values release.Values, path, text string, isLiteral bool) error {
 	return nil
 }
 
+// addIntegers adds those that a targetPath has set, by their paths for --set. In a file, Helm would read them as floats.
+func addIntegers(set map[string]string, path string, value any) {
+	switch value := value.(type) {
+	case int64:
+		set[strings.TrimPrefix(path, ".")] = strconv.FormatInt(value, 10)
+	case []any:
+		for i, item := range value {
+			addIntegers(set, fmt.Sprintf("%s[%d]", path, i), item)
+		}
+	case release.Values:
+		escape := strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
+		for key, field := range value {
+			addIntegers(set, path+"."+escape.Replace(key), field)
+		}
+	}
+}
+
 // merge puts over on top of base, map by map. The result shares the maps that only one of them has.
 func merge(base, over release.Values) release.Values {
 	merged := release.Values{}
@@ -115,8 +154,13 @@ func merge(base, over release.Values) release.Values {
 	return merged
 }
 
+// fileReader is a folder, or a packaged chart.
+type fileReader interface {
+	ReadFile(name string) ([]byte, error)
+}
+
 // defaultsIn merges valuesFiles, whose names start at folder. It returns nil where the chart keeps its own values.yaml.
-func (c *chartSource) defaultsIn(folder source.Folder) ([]byte, error) {
+func (c *chartSource) defaultsIn(folder fileReader) ([]byte, error) {
 	if len(c.ValuesFiles) == 0 || len(c.ValuesFiles) == 1 && path.Clean(c.ValuesFiles[0]) == helm.ValuesFile {
 		return nil, nil
 	}

@@ -10,12 +10,12 @@ import (
 )
 
 // CheckExactVersion fails for a chart that Flux would upgrade without a commit.
-func (h *HelmRelease) CheckExactVersion() error {
-	if h.Chart.GitURL != "" || h.Chart.Remote.IsExact() {
+func (r *Rendered) CheckExactVersion() error {
+	if !r.moves {
 		return nil
 	}
 	return fmt.Errorf("its chart's version is %q, which Flux follows without a commit, and an overlay's patches "+
-		"fit only one version; state an exact version or a digest", cmp.Or(h.Chart.Remote.Version, "*"))
+		"fit only one version; state an exact version or a digest", cmp.Or(r.Chart.remote().Version, "*"))
 }
 
 // ChartRef returns the name of the object that states the release's chart, or "" if the release does so itself.
@@ -38,7 +38,7 @@ func (h *HelmRelease) IsChartRef(own, source *manifest.Object) bool {
 func ChartFields(o *manifest.Object) []*yamledit.Node {
 	spec := o.Node.Get("spec")
 	switch o.Kind {
-	case "OCIRepository":
+	case ociRepository:
 		return []*yamledit.Node{spec.Get("url"), spec.Get("ref")}
 	case "HelmRelease":
 		spec = spec.Get("chart", "spec")

@@ -62,7 +62,7 @@ func (p *part) testImages(one *patched) {
 	}
 	for _, value := range outline.Values {
 		isOneLine := !value.IsMap() && !value.IsList() && !strings.Contains(value.Text(), "\n")
-		if isOneLine && !one.HidesValue(value) {
+		if isOneLine && !one.HidesValue(value) && (p.Flux == nil || p.Flux.UnknownIn(value.Text()) == "") {
 			one.test(value)
 		}
 	}
@@ -91,7 +91,9 @@ func (p *part) patches() (patches []kustomize.Patch) {
 	for _, one := range guarded {
 		all := one.withMessage(advice + one.Kind + " " + one.name.stem + " has changed at ")
 		all = append(all, operation{op: "add", path: manifest.OverlayMarkPath, value: "known"})
-		patches = append(patches, kustomize.Patch{Target: one.target(), Patch: operationsText(all)})
+		patch := kustomize.Patch{Target: one.target(), Patch: operationsText(all)}
+		p.refuseUnknowns(one, patch)
+		patches = append(patches, patch)
 	}
 	return append(patches, kinds.guards(p.excluded())...)
 }

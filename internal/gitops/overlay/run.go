@@ -31,7 +31,7 @@ func (f *File) Make(ctx context.Context, r *run.Run, walk gitops.Walk) error {
 	if err := folder.Read(streams.KustomizationStream, bytes.NewReader(built.Manifests)); err != nil {
 		return err
 	}
-	walk.Kinds = patchableKinds()
+	walk.Kinds, walk.Policy = patchableKinds(), r.Policy
 	// The patches carry the filter's edits, which may change a release's values.
 	walk.Received = func(part run.Part) ([]streams.Input, error) { return filtered(ctx, *r, part) }
 	results, err := walk.Render(ctx, folder.Inputs, r.Namespace)
@@ -97,13 +97,13 @@ func readPatchedRelease(found release.Found) (release.Release, error) {
 func (p *patchedRelease) Identity() string { return fmt.Sprintf("%p", p) }
 
 func (p *patchedRelease) Render(ctx context.Context, renderer *release.Renderer) (_ []run.Part, err error) {
-	if err := p.CheckExactVersion(); err != nil {
+	if p.rendered, err = p.RenderChart(ctx, renderer); err == nil {
+		err = p.rendered.CheckExactVersion()
+	}
+	if err != nil {
 		return nil, err
 	}
-	if p.rendered, err = p.RenderChart(ctx, renderer); err != nil {
-		return nil, err
-	}
-	parts, err := p.rendered.Parts(ctx)
+	parts, err := p.rendered.Parts(ctx, renderer)
 	for i := range parts {
 		parts[i].Bypass = nil
 	}

@@ -1,8 +1,10 @@
 package overlay
 
 import (
+	"fmt"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/report"
@@ -43,6 +45,17 @@ func (p *part) refuseSecrets(one *patched) {
 					"take that out of the text, or exempt this object from discover", path, secret.key, secret.name)
 			return
 		}
+	}
+}
+
+// refuseUnknowns reports a patch that could never match, since the cluster has another value in some place.
+func (p *part) refuseUnknowns(one *patched, patch kustomize.Patch) {
+	if p.Flux == nil {
+		return
+	}
+	// No exemption may let this through.
+	if unknown := p.Flux.UnknownIn(fmt.Sprint(patch.Patch, *patch.Target)); unknown != "" {
+		p.refuseWhole(p, "the patch for %s %s would hold %s", one.Kind, one.Name, unknown)
 	}
 }
 

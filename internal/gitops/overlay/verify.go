@@ -49,17 +49,7 @@ func (p *part) verifyRelease(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	got := objectsIn(deployed)
-	mismatch := comparison{}.objects(p.wanted(p.after), got)
-	if mismatch == nil || len(got) != len(p.after) {
-		return mismatch
-	}
-	// kustomize reads some values otherwise than Kubernetes, and Flux passes every release through it anyway.
-	reread, err := kustomize.Transformation{}.Apply(ctx, p.filtered.Text)
-	if err != nil {
-		return mismatch
-	}
-	return comparison{}.objects(p.wanted(objectsIn(reread)), got)
+	return comparison{}.objects(p.wanted(p.after), objectsIn(deployed))
 }
 
 // built is an object as JSON data.

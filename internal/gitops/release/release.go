@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 
+	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -32,6 +33,8 @@ type Found struct {
 	*manifest.Object
 	Input   *streams.Input
 	Objects *Objects
+	// Host is what deploys the object itself. It is empty for one in the input.
+	Host pipeline.Host
 }
 
 // FullName is how findings name the release.

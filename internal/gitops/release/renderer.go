@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/build"
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
-	"github.com/pinfloat/pinfloat/internal/build/source"
+	"github.com/pinfloat/pinfloat/internal/config/policy"
 )
 
 // Renderer is the builder at work on one release. It collects the caveats of each build.
@@ -16,8 +17,8 @@ type Renderer struct {
 	Builder build.Builder
 	// Cluster is for a release that does not describe its own.
 	Cluster helm.Cluster
-	// NamesPaths makes Helm's comments name the real files of a chart in the checkout, for findings.
-	NamesPaths bool
+	// Policy says where objects hold images. It is nil in the sidecar, whose output is deployed, and not judged.
+	Policy *policy.Policy
 	// Caveats are sentences that say why the host may deploy something else.
 	Caveats []string
 }
@@ -31,28 +32,36 @@ func (r *Renderer) AddCaveats(sentences ...string) {
 	}
 }
 
-// Fetch returns the folder of a chart from a repository.
-func (r *Renderer) Fetch(ctx context.Context, remote helm.Remote) (source.Folder, error) {
-	fetched, err := r.Builder.Fetch(ctx, remote)
+// Fetch returns a chart from a repository, or an artifact from a registry.
+func (r *Renderer) Fetch(ctx context.Context, remote fetch.Remote) (fetch.Artifact, error) {
+	artifact, err := r.Builder.Fetch(ctx, remote)
 	if err == nil {
-		r.AddCaveats(fetched.Caveat)
+		r.AddCaveats(artifact.Caveat)
 	}
-	return fetched.Folder, err
+	return artifact, err
 }
 
-// Template renders a chart.
-func (r *Renderer) Template(ctx context.Context, template helm.Template) ([]byte, error) {
+// Template renders a chart. For findings, it names the real files of one in the checkout.
+func (r *Renderer) Template(ctx context.Context, template helm.Template) (helm.Output, error) {
+	template.TriesAnotherVersion = r.Policy != nil
 	output, err := r.Builder.Template(ctx, template)
-	r.AddCaveats(output.Caveats...)
-	if path := template.Chart.Path("."); r.NamesPaths && template.Archive == "" && !filepath.IsAbs(path) {
-		return helm.WithPaths(output.Manifests, path), err
+	if r.AddCaveats(output.Caveats...); err != nil || r.Policy == nil {
+		return output, err
 	}
-	return output.Manifests, err
+	r.noteKubeVersion(output)
+	if path := template.Chart.Path("."); template.Packaged == nil && !filepath.IsAbs(path) {
+		output.NamePaths(path)
+	}
+	return output, nil
 }
 
 // Kustomize builds a kustomization.
 func (r *Renderer) Kustomize(ctx context.Context, build kustomize.Build) ([]byte, error) {
+	build.TriesAnotherVersion = r.Policy != nil
 	output, err := r.Builder.Kustomize(ctx, build)
 	r.AddCaveats(output.Caveats...)
+	for _, chart := range output.Charts {
+		r.noteKubeVersion(chart)
+	}
 	return output.Manifests, err
 }

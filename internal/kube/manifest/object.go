@@ -11,6 +11,12 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
+// HelmFilename is the annotation by which Helm 4 tells a post-renderer an object's template.
+const HelmFilename = "postrenderer.helm.sh/postrender-filename"
+
+// Placeholder stands for a value that no file holds, such as one from a Secret. It is valid in names and in images.
+const Placeholder = "pinfloatplaceholder"
+
 // Object is a document, or an item of a List, that should be a Kubernetes object.
 type Object struct {
 	Node, Metadata          *yamledit.Node
@@ -69,7 +75,7 @@ func newObject(n *yamledit.Node, inherited Object) *Object {
 		Namespace:  cmp.Or(metadata.TextOf("namespace"), inherited.Namespace),
 		inList:     inherited.inList, inHookList: inherited.inHookList,
 	}
-	o.Template = cmp.Or(o.Annotation("postrenderer.helm.sh/postrender-filename"), inherited.Template)
+	o.Template = cmp.Or(o.Annotation(HelmFilename), inherited.Template)
 	if group, _, ok := strings.Cut(o.APIVersion, "/"); ok {
 		o.Group = group
 	}

@@ -45,7 +45,7 @@ func (o *Object) IsClusterWide() bool { return slices.Contains(clusterWideKinds[
 
 // IsHook reports whether Helm or Argo CD runs the object as a hook.
 func (o *Object) IsHook() bool {
-	argo := strings.TrimSpace(o.Annotation("argocd.argoproj.io/hook"))
+	argo := strings.TrimSpace(o.Annotation(ArgoCDHook))
 	return o.Annotation(HelmHook) != "" || argo != "" && argo != "Skip"
 }
 
@@ -59,6 +59,9 @@ func (o *Object) IsHelmHook() bool {
 
 // HelmHook is the annotation that lists the events of a hook.
 const HelmHook = "helm.sh/hook"
+
+// ArgoCDHook is the annotation that lists the phases of a hook, or says Skip.
+const ArgoCDHook = "argocd.argoproj.io/hook"
 
 // HelmTestEvents are the names of the event for helm test.
 var HelmTestEvents = []string{"test", "test-success", "test-failure"}

@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"strconv"
@@ -13,6 +14,19 @@ import (
 // Data returns n as the JSON value that Kubernetes would read: a map[string]any,
 // []any, string, bool, int, float64 or nil.
 func (n *Node) Data() any { return data(n.value) }
+
+// KustomizedData returns n as Data would after a kustomize build, which reads YAML 1.2: off and y are strings.
+func (n *Node) KustomizedData() any {
+	var value any
+	if n.value == nil || n.value.Decode(&value) != nil {
+		return n.Data()
+	}
+	// kustomize takes no key that is a number, so such a file reaches the cluster in another way.
+	if _, err := json.Marshal(value); err != nil {
+		return n.Data()
+	}
+	return value
+}
 
 func data(n *yaml.Node) any {
 	switch n = resolve(n); {

@@ -36,16 +36,20 @@ func newHostSettings(hosts []lookup.Host) (*hostSettings, error) {
 		if s.insecure[host] = entry.Insecure; entry.CAFile == "" {
 			continue
 		}
-		roots, err := loadRoots(entry.CAFile)
+		own, err := NewTransport(entry.CAFile)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: caFile: %w", entry.PolicyFile, entry.PolicyLine, err)
 		}
-		s.withCA[host] = newTransport(roots)
+		s.withCA[host] = own
 	}
 	return s, nil
 }
 
-func loadRoots(file string) (*x509.CertPool, error) {
+// NewTransport returns one that also trusts the CAs in a PEM file, unless that name is empty.
+func NewTransport(file string) (*http.Transport, error) {
+	if file == "" {
+		return newTransport(nil), nil
+	}
 	pem, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
@@ -57,7 +61,7 @@ func loadRoots(file string) (*x509.CertPool, error) {
 	if !roots.AppendCertsFromPEM(pem) {
 		return nil, fmt.Errorf("%s holds no PEM certificate", file)
 	}
-	return roots, nil
+	return newTransport(roots), nil
 }
 
 func newTransport(roots *x509.CertPool) *http.Transport {

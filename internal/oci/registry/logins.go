@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 
+	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
@@ -42,9 +42,6 @@ func loginFiles(podmanRun string) []string {
 		return filepath.Join(folder, filepath.Join(rest...))
 	}
 	configHome := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), under(home, ".config"))
-	helmBase := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), map[string]string{
-		"darwin": under(home, "Library", "Preferences"), "windows": os.Getenv("APPDATA"),
-	}[runtime.GOOS], configHome)
 	withoutSession := filepath.Join(podmanRun, strconv.Itoa(os.Getuid()), "auth.json")
 	// The folder is often root's alone, which is no fault of this user's logins.
 	if _, err := os.Stat(withoutSession); err != nil {
@@ -55,8 +52,7 @@ func loginFiles(podmanRun string) []string {
 		os.Getenv("REGISTRY_AUTH_FILE"),
 		cmp.Or(under(os.Getenv("XDG_RUNTIME_DIR"), "containers", "auth.json"), withoutSession),
 		under(configHome, "containers", "auth.json"),
-		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"),
-			under(cmp.Or(os.Getenv("HELM_CONFIG_HOME"), under(helmBase, "helm")), "registry", "config.json")),
+		files.HelmConfig("HELM_REGISTRY_CONFIG", "registry/config.json"),
 	}
 }
 

@@ -27,6 +27,9 @@ type retrier struct {
 	paces parallel.Memo[*pace]
 }
 
+// Retrying puts a retrier before a transport.
+func Retrying(next http.RoundTripper) http.RoundTripper { return &retrier{next: next} }
+
 func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	_, hasDeadline := ctx.Deadline()

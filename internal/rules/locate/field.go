@@ -78,6 +78,7 @@ const (
 	ManagedByParameter Manager = "a parameter"
 	ManagedByVariable  Manager = "a variable"
 	ManagedByValueFrom Manager = "valueFrom"
+	ManagedByCluster   Manager = "a value that only the cluster has"
 	// ManagedByRegistry is for a name without a host that is not on Docker Hub.
 	ManagedByRegistry Manager = "the operator's registry"
 	// ManagedByNobody is for a component that is turned off.

@@ -122,6 +122,9 @@ func (f *finder) add(field ImageField) {
 	if f.holdsParameter(field.Reference) {
 		field.ManagedBy = ManagedByParameter
 	}
+	if strings.Contains(field.Reference, manifest.Placeholder) {
+		field.ManagedBy = ManagedByCluster
+	}
 	if field.PullPolicy != nil &&
 		(f.holdsParameter(field.PullPolicy.Written()) || field.Suspicion != nil && field.hasForeignPullPolicy()) {
 		field.PullPolicy = nil
@@ -130,7 +133,8 @@ func (f *finder) add(field ImageField) {
 }
 
 func (f *finder) holdsParameter(text string) bool {
-	return slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(text, start) })
+	return strings.Contains(text, manifest.Placeholder) ||
+		slices.ContainsFunc(f.placeholders, func(start string) bool { return strings.Contains(text, start) })
 }
 
 // hasForeignPullPolicy reports one beside a guess that is a parameter, or in another program's words.

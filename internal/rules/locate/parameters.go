@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/guess"
@@ -22,7 +23,7 @@ var leadingParameter = sync.OnceValue(func() *regexp.Regexp {
 func (f *finder) searchPlaceholders() {
 	for _, field := range f.fields {
 		if field.ManagedBy == ManagedByParameter || field.ManagedBy == ManagedByVariable ||
-			field.ManagedBy == ManagedByValueFrom {
+			field.ManagedBy == ManagedByValueFrom || field.ManagedBy == ManagedByCluster {
 			f.addFixedStart(field)
 			f.noteParameter(field.Reference, guess.Whole)
 		}
@@ -36,7 +37,7 @@ func (f *finder) searchPlaceholders() {
 func (f *finder) addFixedStart(left ImageField) {
 	slot := left.whole
 	fixed := left.Reference
-	for _, start := range append([]string{"$("}, f.placeholders...) {
+	for _, start := range append([]string{"$(", manifest.Placeholder}, f.placeholders...) {
 		fixed, _, _ = strings.Cut(fixed, start)
 	}
 	if left.group != nil {

@@ -5,25 +5,29 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/Masterminds/semver/v3"
 	udiff "github.com/aymanbagabas/go-udiff"
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/pinfloat/pinfloat/internal/build"
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
-	"github.com/pinfloat/pinfloat/internal/oci/lookups"
+	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/internal/testkit/helmstandin"
@@ -75,21 +79,35 @@ type Builder struct{ *build.Local }
 // NewBuilder returns one for the working folder.
 func NewBuilder(t *testing.T, kustomizeOptions ...string) Builder {
 	t.Helper()
-	charts := &helm.Client{Offline: true, Registry: &lookups.Resolver{}}
+	charts := helm.NewClient(&fetch.Client{Offline: true})
 	t.Cleanup(func() { testkit.Must(t, charts.Close()) })
 	return Builder{&build.Local{WorkingTree: ".", Helm: charts, KustomizeOptions: kustomizeOptions}}
 }
 
 // Fetch tells what it was asked for in its caveat, unless the version is exact.
-func (Builder) Fetch(_ context.Context, remote helm.Remote) (fetched helm.Fetched, err error) {
-	if remote.Chart == "unanswered" {
-		return fetched, helm.ErrNoAnswer
+func (Builder) Fetch(_ context.Context, remote fetch.Remote) (fetch.Artifact, error) {
+	name := path.Base(remote.String())
+	if name == "unanswered" {
+		return fetch.Artifact{}, fetch.ErrNoAnswer
 	}
-	if !remote.IsExact() {
-		fetched.Caveat = fmt.Sprintf("it asks for %s at %q", remote, remote.Version)
+	files := map[string]string{}
+	folder, err := source.Open(filepath.Join("remote", name))
+	if err != nil {
+		return fetch.Artifact{}, err
 	}
-	fetched.Folder, err = source.Open(filepath.Join("remote", remote.Chart))
-	return fetched, err
+	read, err := folder.Files(func(string, fs.FileInfo) bool { return false })
+	for file, data := range read {
+		files[name+"/"+file] = string(data)
+	}
+	artifact := fetch.Artifact{
+		Archive: testkit.Archive(files), Digest: name, Manifest: "sha256:" + strings.Repeat("0123456789abcdef", 4),
+		Version: remote.Version, IsChart: true,
+	}
+	if _, err := semver.StrictNewVersion(remote.Version); err != nil && !imageref.IsDigest(remote.Version) {
+		artifact.Version = helm.Files(read).Version()
+		artifact.Caveat = fmt.Sprintf("it asks for %s at %q", remote, remote.Version)
+	}
+	return artifact, err
 }
 
 // RunCases runs each .txtar file in testdata. It renders the releases in input.yaml, and wants what the file want says.
@@ -151,6 +169,13 @@ func describeObject(t *testing.T, o *manifest.Object) string {
 	name := manifest.FullName(o.Kind, o.Namespace, o.Name)
 	rest, _ := o.Node.Data().(map[string]any)
 	maps.Copy(rest, testkit.Get[map[string]any](rest, "metadata"))
+	// Every object of a HelmRelease has these labels, which only a ConfigMap of this name shows.
+	if labels := testkit.Get[map[string]any](rest, "labels"); o.Name != "origin" {
+		maps.DeleteFunc(labels, func(key string, _ any) bool { return strings.HasPrefix(key, manifest.FluxHelmGroup) })
+		if len(labels) == 0 {
+			delete(rest, "labels")
+		}
+	}
 	for _, key := range []string{"apiVersion", "kind", "metadata", "name", "namespace"} {
 		delete(rest, key)
 	}

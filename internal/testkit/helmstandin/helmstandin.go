@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"text/template"
@@ -58,7 +59,15 @@ func run(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.render(packed, "", given); err != nil {
+	loaded, err := archive.LoadArchiveFiles(bytes.NewReader(packed))
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{}
+	for _, file := range loaded {
+		files[file.Name] = file.Data
+	}
+	if err := c.render(files, "", given); err != nil {
 		return err
 	}
 	_, err = io.WriteString(os.Stdout, c.crds.String()+c.templates.String())
@@ -107,16 +116,8 @@ type apiVersions []string
 
 func (all apiVersions) Has(version string) bool { return slices.Contains(all, version) }
 
-// render takes a chart's archive. prefix is empty unless that is a dependency.
-func (c *call) render(packed []byte, prefix string, given values) error {
-	loaded, err := archive.LoadArchiveFiles(bytes.NewReader(packed))
-	if err != nil {
-		return err
-	}
-	files := map[string][]byte{}
-	for _, file := range loaded {
-		files[file.Name] = file.Data
-	}
+// render takes a chart's files. prefix is empty unless that is a dependency, which its value enabled can turn off.
+func (c *call) render(files map[string][]byte, prefix string, given values) (err error) {
 	var chart struct{ Name, Version string }
 	var defaults values
 	if err := cmp.Or(yaml.Unmarshal(files["Chart.yaml"], &chart), yaml.Unmarshal(files["values.yaml"], &defaults)); err != nil {
@@ -129,8 +130,14 @@ func (c *call) render(packed []byte, prefix string, given values) error {
 		given, _ = given[chart.Name].(values)
 	}
 	all := merge(defaults, given)
+	if prefix != "" && all["enabled"] == false {
+		return nil
+	}
+	if schema := string(files["values.schema.json"]); strings.Contains(schema, "refuses") {
+		return errors.New("values don't meet the specifications of the schema")
+	}
 	data := values{
-		"Values": all, "Chart": chart, "Flags": c.flags,
+		"Values": all, "Chart": chart, "Flags": c.flags, "FileNames": slices.Sorted(maps.Keys(files)),
 		"Release": values{"Name": c.flag("name-template"), "Namespace": c.flag("namespace")},
 		"Capabilities": values{
 			"KubeVersion": values{"Version": c.flag("kube-version")}, "APIVersions": apiVersions(c.flags["api-versions"]),
@@ -142,15 +149,26 @@ func (c *call) render(packed []byte, prefix string, given values) error {
 		case folder == "crds" && c.flags["include-crds"] != nil:
 			fmt.Fprintf(&c.crds, "---\n# Source: %s\n%s\n", source, files[name])
 		case folder == "templates":
+			data["Template"] = values{"Name": source}
 			err = c.execute(source, string(files[name]), data)
-		case folder == "charts" && path.Ext(name) == ".tgz":
-			err = c.render(files[name], path.Dir(source), all)
+		case folder == "charts" && strings.Count(name, "/") == 2 && path.Base(name) == "Chart.yaml":
+			err = c.render(below(files, path.Dir(name)), path.Join(prefix, chart.Name, folder), all)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func below(files map[string][]byte, folder string) map[string][]byte {
+	own := map[string][]byte{}
+	for name, data := range files {
+		if rest, isBelow := strings.CutPrefix(name, folder+"/"); isBelow {
+			own[rest] = data
+		}
+	}
+	return own
 }
 
 func (c *call) execute(source, text string, data values) error {
@@ -173,8 +191,10 @@ func (c *call) execute(source, text string, data values) error {
 }
 
 var functions = template.FuncMap{
-	"quote": func(value any) string { return fmt.Sprintf("%q", fmt.Sprint(value)) },
-	"fail":  func(message any) (string, error) { return "", fmt.Errorf("%v", message) },
+	"quote":     func(value any) string { return fmt.Sprintf("%q", fmt.Sprint(value)) },
+	"kindIs":    func(kind string, value any) bool { return reflect.ValueOf(value).Kind().String() == kind },
+	"hasSuffix": func(suffix, text string) bool { return strings.HasSuffix(text, suffix) },
+	"fail":      func(message any) (string, error) { return "", fmt.Errorf("%v", message) },
 	"toJson": func(value any) (string, error) {
 		text, err := json.Marshal(value)
 		return string(text), err

@@ -10,13 +10,13 @@ import (
 	"os"
 
 	"github.com/pinfloat/pinfloat/internal/build"
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops"
 	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
-	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 )
 
 // result is one release's objects, or why it has none.
@@ -30,7 +30,7 @@ func main() {
 	if err := reader.Read("stdin", os.Stdin); err != nil {
 		log.Fatal(err)
 	}
-	charts := &helm.Client{Cache: os.Args[1], Registry: &lookups.Resolver{}}
+	charts := helm.NewClient(&fetch.Client{Cache: os.Args[1]})
 	walk := gitops.Walk{
 		Builder: &build.Local{WorkingTree: ".", Helm: charts, KustomizeOptions: os.Args[2:]},
 		Kinds:   gitops.Kinds, Cluster: argocd.ClusterFromEnvironment(),

@@ -1,0 +1,70 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/provider"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/build/program"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+)
+
+// ForPostRenderer returns the stream that Helm 4 makes of some documents. Each object names its file in an annotation.
+func ForPostRenderer(documents []helm.Document) (_ []byte, err error) {
+	defer failOnPanic(&err)
+	var all []*kyaml.RNode
+	for _, document := range documents {
+		objects, err := kio.ParseAll(string(document.Text))
+		for _, object := range objects {
+			err = cmp.Or(err, object.PipeE(kyaml.SetAnnotation(manifest.HelmFilename, document.Source)))
+		}
+		if err != nil {
+			return nil, inFile(document.Source, program.NewFailure("kustomize", "", err))
+		}
+		all = append(all, objects...)
+	}
+	text, err := kio.StringAll(all)
+	return []byte(text), err
+}
+
+// Metadata is set only on each object itself. kustomize's commonAnnotations would reach pod templates too.
+type Metadata struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations"`
+}
+
+// Finish is the last post-renderer of such a stream. It sets the metadata, and
+// moves each file's name into a comment. It fails on a key or an object that is there twice.
+func (m Metadata) Finish(manifests []byte) (_ []byte, err error) {
+	defer failOnPanic(&err)
+	factory := provider.NewDefaultDepProvider().GetResourceFactory()
+	objects, err := resmap.NewFactory(factory).NewResMapFromBytes(manifests)
+	if err != nil {
+		return nil, program.NewFailure("kustomize", "", err)
+	}
+	var documents []helm.Document
+	for _, object := range objects.Resources() {
+		source := object.GetAnnotations()[manifest.HelmFilename]
+		err = cmp.Or(object.PipeE(kyaml.ClearAnnotation(manifest.HelmFilename)), kyaml.ClearEmptyAnnotations(&object.RNode))
+		for key, value := range m.Labels {
+			err = cmp.Or(err, object.PipeE(kyaml.SetLabel(key, value)))
+		}
+		for key, value := range m.Annotations {
+			err = cmp.Or(err, object.PipeE(kyaml.SetAnnotation(key, value)))
+		}
+		text, failure := object.AsYAML()
+		if err = cmp.Or(err, failure); err != nil {
+			return nil, inFile(source, program.NewFailure("kustomize", "", err))
+		}
+		// A patch may have written anything into the annotation.
+		source, _, _ = strings.Cut(source, "\n")
+		documents = append(documents, helm.Document{Source: source, Text: bytes.TrimSuffix(text, []byte("\n"))})
+	}
+	return helm.Join(documents), nil
+}

@@ -1,0 +1,61 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Omission says why a deploy tool's copy of the source lacks an entry, or returns "" if the copy has it.
+// name has slashes and starts at the root. info does not follow a link.
+type Omission func(name string, info fs.FileInfo) (why string)
+
+// Without returns the folder as one in which some entries do not exist.
+func (f Folder) Without(omission Omission) Folder {
+	f.omissions = append(slices.Clip(f.omissions), omission)
+	return f
+}
+
+// CheckPresent fails with fs.ErrNotExist for a path that is on the disk, but that an omission takes away.
+func (f Folder) CheckPresent(file string) error {
+	if f.omissions == nil {
+		return nil
+	}
+	why, hasLink := f.whyOmitted(f.Abs(file))
+	// A link to what is omitted leads nowhere in the copy.
+	if hasLink && why == "" {
+		if target, err := filepath.EvalSymlinks(f.Abs(file)); err == nil {
+			why, _ = f.whyOmitted(target)
+		}
+	}
+	if why == "" {
+		return nil
+	}
+	return missingError(f.Shorten(f.Abs(file)) + " is not deployed, since " + why)
+}
+
+// whyOmitted asks about each folder on the way from the root too.
+func (f Folder) whyOmitted(absolute string) (why string, hasLink bool) {
+	relative, err := filepath.Rel(f.root, absolute)
+	if err != nil || !filepath.IsLocal(relative) || relative == "." {
+		return "", false
+	}
+	name := ""
+	for step := range strings.SplitSeq(filepath.ToSlash(relative), "/") {
+		name = path.Join(name, step)
+		info, err := os.Lstat(filepath.Join(f.root, name))
+		if err != nil {
+			break
+		}
+		hasLink = hasLink || info.Mode()&fs.ModeSymlink != 0
+		for _, omission := range f.omissions {
+			if why = omission(name, info); why != "" {
+				return why, hasLink
+			}
+		}
+	}
+	return "", hasLink
+}
