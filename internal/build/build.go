@@ -1,4 +1,4 @@
-// Package build turns charts and kustomizations into manifests. It knows no deploy tool: the Argo CD sidecar,
+// Package build turns charts and kustomizations into manifests. The Argo CD sidecar,
 // the walk over releases and the overlay all build through it, so they cannot disagree.
 package build
 

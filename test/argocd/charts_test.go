@@ -68,21 +68,45 @@ func (s *chartServers) pushImage(tag string) string {
 	return digest
 }
 
+const bundleLayer = "application/vnd.oci.image.layer.v1.tar+gzip"
+
+func (s *chartServers) describe(mediaType string, data []byte) string {
+	s.content[digestOf(data)] = data
+	return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, mediaType, digestOf(data), len(data))
+}
+
+func (s *chartServers) tag(tag, config, layer string) {
+	s.content[tag] = fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "config": %s, "layers": [%s]}`, manifestType, config, layer)
+	s.describe(manifestType, s.content[tag])
+}
+
 // publish packages the chart web at each version.
 func (s *chartServers) publish(t *testing.T, helm, chart string, versions ...string) {
 	t.Helper()
-	describe := func(mediaType string, data []byte) string {
-		s.content[digestOf(data)] = data
-		return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, mediaType, digestOf(data), len(data))
-	}
 	for _, version := range versions {
 		run(t, s.folder, helm, "package", chart, "--version", version)
 		archive, err := os.ReadFile(filepath.Join(s.folder, "web-"+version+".tgz"))
 		must(t, err)
-		config := describe("application/vnd.cncf.helm.config.v1+json", fmt.Appendf(nil, `{"name": "web", "version": %q}`, version))
-		layer := describe("application/vnd.cncf.helm.chart.content.v1.tar+gzip", archive)
-		s.content[version] = fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "config": %s, "layers": [%s]}`, manifestType, config, layer)
-		describe(manifestType, s.content[version])
+		s.tag(version, s.describe("application/vnd.cncf.helm.config.v1+json", fmt.Appendf(nil, `{"name": "web", "version": %q}`, version)),
+			s.describe("application/vnd.cncf.helm.chart.content.v1.tar+gzip", archive))
 	}
 	run(t, s.folder, helm, "repo", "index", ".")
+}
+
+// publishArchive lists all of a chart's folder in the HTTP repository.
+func (s *chartServers) publishArchive(t *testing.T, chart, version string) {
+	t.Helper()
+	name := filepath.Base(chart)
+	run(t, s.folder, "tar", "-czf", name+"-"+version+".tgz", "-C", filepath.Dir(chart), name)
+	run(t, s.folder, "helm", "repo", "index", ".")
+}
+
+// publishBundle gives the OCI repository an artifact of plain files.
+func (s *chartServers) publishBundle(t *testing.T, folder, tag string) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "layer")
+	run(t, folder, "tar", "-czf", file, ".")
+	archive, err := os.ReadFile(file)
+	must(t, err)
+	s.tag(tag, s.describe("application/vnd.oci.empty.v1+json", []byte("{}")), s.describe(bundleLayer, archive))
 }

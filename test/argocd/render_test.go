@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/argoproj/argo-cd/v3/controller"
 	"github.com/argoproj/argo-cd/v3/pkg/apis/application/v1alpha1"
 	"github.com/argoproj/argo-cd/v3/reposerver/apiclient"
 	"github.com/argoproj/argo-cd/v3/reposerver/cache"
@@ -19,8 +20,12 @@ import (
 	"github.com/argoproj/argo-cd/v3/util/argo"
 	cacheutil "github.com/argoproj/argo-cd/v3/util/cache"
 	"github.com/argoproj/argo-cd/v3/util/git"
+	"github.com/argoproj/gitops-engine/pkg/sync/hook"
+	"github.com/argoproj/gitops-engine/pkg/sync/ignore"
 	"github.com/sirupsen/logrus"
 	"golang.org/x/tools/txtar"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 )
 
@@ -41,7 +46,7 @@ func newRepoServer(t *testing.T) repoServer {
 		cache.NewCache(cacheutil.NewCache(cacheutil.NewInMemoryCache(time.Hour)), time.Hour, time.Hour, time.Second),
 		repository.RepoServerInitConstants{
 			HelmManifestMaxExtractedSize: limit, HelmRegistryMaxIndexSize: limit, OCIManifestMaxExtractedSize: limit,
-			OCIMediaTypes: []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip"},
+			OCIMediaTypes: []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", bundleLayer},
 		}, git.NoopCredsStore{}, t.TempDir())
 	return repoServer{service}
 }
@@ -58,7 +63,7 @@ func (s repoServer) generate(ctx context.Context, app v1alpha1.Application) (man
 	for _, source := range spec.GetSources() {
 		response, err := s.GenerateManifest(ctx, &apiclient.ManifestRequest{
 			Repo: &v1alpha1.Repository{Repo: source.RepoURL, EnableOCI: !strings.Contains(source.RepoURL, "://")}, Revision: source.TargetRevision, NoCache: true,
-			AppName: app.Name, Namespace: spec.Destination.Namespace, ProjectName: spec.Project, ProjectSourceRepos: []string{"*"},
+			AppName: app.InstanceName("argocd"), Namespace: spec.Destination.Namespace, ProjectName: spec.Project, ProjectSourceRepos: []string{"*"},
 			ApplicationSource: &source, HasMultipleSources: spec.HasMultipleSources(), RefSources: references,
 			KubeVersion: kubeVersion, ApiVersions: []string{apiVersion},
 			KustomizeOptions: &v1alpha1.KustomizeOptions{BuildOptions: kustomizeOptions},
@@ -68,7 +73,34 @@ func (s repoServer) generate(ctx context.Context, app v1alpha1.Application) (man
 		}
 		manifests = append(manifests, response.Manifests...)
 	}
-	return manifests, nil
+	return synced(manifests, spec.Destination.Namespace)
+}
+
+// namespacedButCRDs stands for the cluster, which says whether a kind has namespaces.
+type namespacedButCRDs struct{}
+
+func (namespacedButCRDs) IsNamespaced(kind schema.GroupKind) (bool, error) {
+	return kind.Kind != "CustomResourceDefinition", nil
+}
+
+// synced returns the manifests that the controller's own functions keep.
+func synced(manifests []string, namespace string) (kept []string, err error) {
+	var objects []*unstructured.Unstructured
+	texts := map[*unstructured.Unstructured]string{}
+	for _, text := range manifests {
+		object, err := v1alpha1.UnmarshalToUnstructured(text)
+		if err != nil {
+			return nil, err
+		}
+		objects, texts[object] = append(objects, object), text
+	}
+	objects, _, err = controller.DeduplicateTargetObjects(namespace, objects, namespacedButCRDs{})
+	for _, object := range objects {
+		if !ignore.Ignore(object) && !hook.Skip(object) {
+			kept = append(kept, texts[object])
+		}
+	}
+	return kept, err
 }
 
 // commitRepository returns a checkout of the test's repository, whose remote the apps name.
@@ -121,14 +153,17 @@ func TestRenderGivesWhatTheRepoServerGives(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	checkout := commitRepository(t, charts)
-	charts.publish(t, "helm", filepath.Join(checkout, "charts/web"), "1.0.0", "1.1.0", "1.2.0-rc.1", "2.0.0")
+	charts.publish(t, "helm", filepath.Join(checkout, "charts/web"), "1.0.0", "1.1.0", "1.2.0-rc.1", "2.0.0", "3.1", "3.1.5", "v4.0.0", "2026.01.05")
+	// Packaging a chart would drop the file that its .helmignore names.
+	charts.publishArchive(t, filepath.Join(checkout, "packed"), "5.0.0")
+	charts.publishBundle(t, filepath.Join(checkout, "plain"), "bundle")
 
 	var rendered map[string]struct {
 		Objects []json.RawMessage
 		Fault   string
 	}
 	must(t, json.Unmarshal(pipe(t, checkout, "apps.yaml", "releases", t.TempDir(), kustomizeOptions), &rendered))
-	if changed := run(t, checkout, "git", "status", "--porcelain", "--ignored"); changed != "" {
+	if changed := run(t, checkout, "git", "status", "--porcelain", "--ignored"); strings.TrimSpace(changed) != "!! later/local.yaml" {
 		t.Errorf("rendering changed the checkout:\n%s", changed)
 	}
 
@@ -148,7 +183,10 @@ func TestRenderGivesWhatTheRepoServerGives(t *testing.T) {
 			}
 			got, want := strings.Join(canonical(t, ours.Objects), "\n"), strings.Join(canonical(t, manifests), "\n")
 			if strings.HasPrefix(app.Name, "plugin") {
-				got = withPolicyApplied(t, checkout, app, got)
+				// The plugin meets all of its objects, also those that are never synced.
+				kept, err := synced(canonical(t, ours.Objects), app.Spec.Destination.Namespace)
+				must(t, err)
+				got = withPolicyApplied(t, checkout, app, strings.Join(canonical(t, kept), "\n"))
 			}
 			if got != want || want == "" {
 				t.Errorf("pinfloat gives\n%s\nand the repo-server\n%s", got, want)

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
@@ -38,6 +39,7 @@ type Client struct {
 	servers    parallel.Memo[*server]
 	files      parallel.Memo[[]byte]
 	answers    parallel.Memo[bool]
+	downloads  parallel.Memo[*sync.Mutex]
 	fetched    parallel.Memo[Artifact]
 	unpacked   parallel.Memo[source.Folder]
 }

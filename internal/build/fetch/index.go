@@ -109,7 +109,16 @@ func (c *Client) fromIndex(ctx context.Context, remote Remote, known knownReposi
 	if err != nil {
 		return Artifact{}, err
 	}
-	entry := entries[slices.Index(versions, version)]
+	// Several ranges may choose one version.
+	return c.fetched.Get(remote.String()+" "+version, func() (Artifact, error) {
+		return c.fromEntry(ctx, from, indexAddress, remote, entries[slices.Index(versions, version)])
+	})
+}
+
+func (c *Client) fromEntry(
+	ctx context.Context, from *server, indexAddress *url.URL, remote Remote, entry indexEntry,
+) (Artifact, error) {
+	version := entry.Version
 	sum := "sha256:" + strings.TrimPrefix(entry.Digest, "sha256:")
 	archive := c.load(sum, archiveFile)
 	if archive != nil && c.namesOf(remote.String()).get(version) == sum {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
@@ -99,6 +100,10 @@ func (f ociFetch) content(
 	ctx context.Context, sum, ending string,
 	get func(*registry.Client, context.Context, imageref.Ref, func()) ([]byte, *report.Fault),
 ) (data []byte, stored string, err error) {
+	// Whoever waits for another's download finds it in the cache.
+	mutex, _ := f.downloads.Get(sum, func() (*sync.Mutex, error) { return &sync.Mutex{}, nil })
+	mutex.Lock()
+	defer mutex.Unlock()
 	switch data = f.load(sum, ending); {
 	case data != nil:
 		return data, sum, nil

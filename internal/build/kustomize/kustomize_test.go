@@ -1,11 +1,17 @@
 package kustomize_test
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
+	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/testkit"
@@ -73,6 +79,41 @@ func TestBuilds(t *testing.T) {
 			}
 			if changed, err := exec.CommandContext(t.Context(), "git", "ls-files", "--others", "--modified").Output(); err != nil || len(changed) > 0 {
 				t.Errorf("the build wrote %s: %v", changed, err)
+			}
+		})
+	}
+}
+
+func TestURLsAreFetchedWithinTheTimeout(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/manifests", "/patch.yaml":
+			fmt.Fprintf(w, "{apiVersion: v1, kind: Service, metadata: {name: web, labels: {%s: seen}}}", r.URL.Path[1:])
+		case "/gone.yaml":
+			http.NotFound(w, r)
+		default:
+			<-r.Context().Done()
+		}
+	}))
+	t.Cleanup(server.Close)
+	for kustomization, want := range map[string]string{
+		"{resources: [URL/manifests], patches: [{path: URL/patch.yaml}]}":          "manifests: seen\n    patch.yaml: seen",
+		"configMapGenerator: [{name: a, files: [URL/manifests, b=URL/manifests]}]": "}}}'\n  manifests: '{apiVersion",
+		"resources: [URL/gone.yaml]":                                               "HTTP 404",
+		"resources: [URL/silent.git//base]":                                        "no answer in 1s",
+		"patches: [{path: URL/silent.yaml}]":                                       "no answer in 1s",
+	} {
+		t.Run(kustomization, func(t *testing.T) {
+			gitopstest.Checkout(t, "-- kustomization.yaml --\n"+strings.ReplaceAll(kustomization, "URL", server.URL))
+			folder, err := source.Open(".")
+			testkit.Must(t, err)
+			build := kustomize.Build{Folder: folder}
+			built, err := build.Run(t.Context(), helm.NewClient(&fetch.Client{Timeout: time.Second}), nil)
+			if got := fmt.Sprint(string(built.Manifests), err); !strings.Contains(got, want) {
+				t.Errorf("got %s, want %s", got, want)
+			}
+			if _, err := build.Run(t.Context(), helm.NewClient(&fetch.Client{Offline: true}), nil); !strings.Contains(fmt.Sprint(err), "--offline forbids") {
+				t.Errorf("offline, got %v", err)
 			}
 		})
 	}

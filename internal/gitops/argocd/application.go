@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -134,6 +135,17 @@ func (l location) remote() fetch.Remote {
 		remote.Chart = ""
 	case !strings.Contains(l.RepoURL, "://"):
 		remote.Repository = "oci://" + remote.Repository
+	}
+	return remote
+}
+
+// namedChart is for the plugin's parameters. Unlike a source's, their oci:// URL may end before the chart's name.
+func (l location) namedChart() fetch.Remote {
+	remote := l.remote()
+	if folder, last := path.Split(strings.TrimSuffix(l.RepoURL, "/")); l.isArtifact() && (l.Chart == "" || l.Chart == last) {
+		remote.Repository, remote.Chart = folder, last
+	} else {
+		remote.Chart = l.Chart
 	}
 	return remote
 }

@@ -100,7 +100,7 @@ func checkRemote(l location) error {
 	if l == (location{}) {
 		return nil
 	}
-	remote := l.remote()
+	remote := l.namedChart()
 	address, err := url.Parse(remote.Repository)
 	switch {
 	case l.RepoURL == "" || remote.Chart == "" || l.TargetRevision == "":

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
@@ -93,11 +92,7 @@ func (p *Plugin) plainFolder() (plainFolder, error) {
 }
 
 func (p *Plugin) fetchChart(ctx context.Context, renderer *release.Renderer, hosts []lookup.Host) (helm.Files, error) {
-	remote := p.parameters.remote.remote()
-	// Unlike a source, the parameters may name a registry's folder with oci://, and the chart in it.
-	if chart := p.parameters.remote.Chart; path.Base(remote.Repository) != chart {
-		remote.Chart = chart
-	}
+	remote := p.parameters.remote.namedChart()
 	remote.Hosts = hosts
 	artifact, err := renderer.Fetch(ctx, remote)
 	if err != nil {

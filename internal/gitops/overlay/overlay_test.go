@@ -10,6 +10,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/build/source"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/testkit"
 	"github.com/pinfloat/pinfloat/internal/testkit/gitopstest"
 	"github.com/pinfloat/pinfloat/pkg/render"
@@ -150,8 +151,9 @@ func TestWhatAnOverlayRefuses(t *testing.T) {
 	for want, files := range map[string]string{
 		"was not written by pinfloat overlay": "-- deploy/kustomization.yaml --\nresources: []\n",
 		"is outside the repository":           "-- apps/kustomization.yaml --\nresources: [../../secrets]\n",
-		"which Flux never patches": "-- shop/crds/pod.yaml --\n" +
-			`{apiVersion: v1, kind: Pod, metadata: {name: early}, spec: {containers: [{name: early, image: "early:1"}]}}`,
+		"which Flux never patches": "-- pinfloat.yaml --\n{images: [{match: early, tag: '2'}], " +
+			"locations: [{select: {kind: CustomResourceDefinition}, path: spec.image}]}\n-- shop/crds/things.yaml --\n" +
+			`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a.b.example}, spec: {image: "early:1"}}`,
 		"holds the value of key in the Secret login": "-- apps/kustomization.yaml --\n" +
 			`{secretGenerator: [{name: login, literals: [key=correct-horse], options: {disableNameSuffixHash: true}}],
 			configMapGenerator: [{name: settings, literals: ["script=run --key correct-horse --image=docker.io/library/task:1"]}]}`,
@@ -164,6 +166,31 @@ func TestWhatAnOverlayRefuses(t *testing.T) {
 			}
 			if !errors.Is(update.Write(), render.ErrFindings) {
 				t.Error("it can be written")
+			}
+		})
+	}
+}
+
+func TestNoPatchHoldsWhatOnlyTheClusterKnows(t *testing.T) {
+	const fromSecret = "valuesFrom: [{kind: Secret, name: private, targetPath: tag}]"
+	const text = `{apiVersion: v1, kind: ConfigMap, metadata: {name: tasks}, data: {a.yaml: "image: docker.io/library/task:1\nnote: %s\n"}}`
+	for name, c := range map[string]struct{ old, with, template, refusal string }{
+		"a tag":  {`values: {tag: "1"}`, fromSecret, "", "would hold a value from a Secret"},
+		"a text": {`values: {tag: "1"}`, `values: {tag: "1"}` + "\n  " + strings.Replace(fromSecret, "tag", "key", 1), fmt.Sprintf(text, "{{ .Values.key }}"), "would hold a value from a Secret"},
+		"a password": {`values: {tag: "1"}`, `values: {tag: "1"}` + "\n  " + strings.Replace(fromSecret, "tag", "key", 1),
+			`{apiVersion: v1, kind: Pod, metadata: {name: db}, spec: {containers: [{name: db, image: "db:1", args: [{{ .Values.key }}]}]}}`, ""},
+		"a commit": {"chart: shop,", "chart: shop, reconcileStrategy: Revision,", fmt.Sprintf(text, "{{ .Chart.Version }}"), "would hold the chart's version"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			gitopstest.Checkout(t, checkout+"-- shop/templates/more.yaml --\n"+c.template)
+			gitopstest.Git(t, "commit", "--quiet", "--allow-empty", "--message=first")
+			replace(t, "apps/release.yaml", c.old, c.with)
+			update, err := write(t)
+			if (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(update.Findings), c.refusal) {
+				t.Fatalf("got %v, %v", err, update.Findings)
+			}
+			if err == nil && strings.Contains(testkit.ReadFile(t, "deploy/kustomization.yaml"), manifest.Placeholder) {
+				t.Error("the overlay holds a placeholder")
 			}
 		})
 	}
