@@ -46,7 +46,8 @@ func exitCode(err error) int {
 		return exitRegistry
 	}
 	_, isFailure := errors.AsType[*program.Failure](err)
-	if _, isUnread := errors.AsType[argocd.FolderError](err); isFailure || isUnread {
+	_, isUnfetched := errors.AsType[fetch.Failure](err)
+	if _, isUnread := errors.AsType[argocd.FolderError](err); isFailure || isUnfetched || isUnread {
 		return exitManifests
 	}
 	if errors.Is(err, errInterrupted) {

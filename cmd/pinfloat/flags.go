@@ -46,7 +46,7 @@ func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each change and exemption, and every warning and note")
 	set.BoolVar(&f.offline, "offline", false, "fail instead of asking a registry")
 	// Commands share f but not this default, so it is read once the command is known.
-	deadline := set.Duration("timeout", timeout, "deadline for all registry work; if stated, also for fetching all charts")
+	deadline := set.Duration("timeout", timeout, "deadline for all registry work and, if stated, for fetching charts")
 	command.PreRunE = func(*cobra.Command, []string) error {
 		f.timeout, f.statesTimeout = *deadline, set.Changed("timeout")
 		if f.timeout <= 0 {

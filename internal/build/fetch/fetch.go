@@ -103,6 +103,18 @@ type Artifact struct {
 	Caveat string
 }
 
+// Failure is a fetch that was tried in vain. What --offline forbids is none, but a fault of usage.
+type Failure struct{ error }
+
+func (f Failure) Unwrap() error { return f.error }
+
+func (c *Client) failure(err error) error {
+	if err == nil || c.Offline {
+		return err
+	}
+	return Failure{err}
+}
+
 // Fetch returns what a remote stands for now. Unless the run is offline, it asks
 // the repository even about an archive that it has, since a version may be published again.
 func (c *Client) Fetch(ctx context.Context, remote Remote) (Artifact, error) {
@@ -111,7 +123,7 @@ func (c *Client) Fetch(ctx context.Context, remote Remote) (Artifact, error) {
 	artifact, err := c.fetched.Get(fmt.Sprintf("%#v", remote), func() (Artifact, error) {
 		artifact, err := c.fetch(ctx, remote)
 		if err != nil {
-			return Artifact{}, fmt.Errorf("cannot fetch %s at %s: %w", remote, remote.Version, err)
+			return Artifact{}, c.failure(fmt.Errorf("cannot fetch %s at %s: %w", remote, remote.Version, err))
 		}
 		artifact.Caveat = c.caveatOn(remote, artifact)
 		return artifact, nil

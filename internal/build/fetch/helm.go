@@ -33,7 +33,8 @@ type knownRepository struct {
 func (c *Client) knownAs(address string) (knownRepository, error) {
 	all, err := c.known.Get("", readKnownRepositories)
 	for _, known := range all {
-		if slices.Contains([]string{strings.TrimSuffix(known.URL, "/"), "@" + known.Name, "alias:" + known.Name}, address) {
+		names := []string{strings.TrimSuffix(known.URL, "/"), "@" + known.Name, "alias:" + known.Name}
+		if slices.Contains(names, address) {
 			return known, nil
 		}
 	}

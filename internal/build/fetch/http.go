@@ -144,7 +144,7 @@ func (c *Client) File(ctx context.Context, address string) ([]byte, error) {
 			return nil, err
 		}
 		data, _, err := c.get(ctx, from, parsed, validators{})
-		return data, err
+		return data, c.failure(err)
 	})
 }
 

@@ -142,7 +142,8 @@ func (c *Client) download(ctx context.Context, from *server, address *url.URL, r
 	if address.Scheme == "oci" {
 		ref := imageref.Parse(address.String())
 		artifact, err := c.fromRegistry(ctx, Remote{
-			Repository: ref.Repository, Version: cmp.Or(ref.Digest, ref.Tag), Rule: Rule{Tags: Any}, Hosts: remote.Hosts,
+			Repository: ref.Repository, Version: cmp.Or(ref.Digest, ref.Tag),
+			Rule: Rule{Tags: Any}, Hosts: remote.Hosts,
 		})
 		if err != nil {
 			return nil, err

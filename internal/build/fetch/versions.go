@@ -41,8 +41,9 @@ const (
 	ThreeParts
 	// Strict takes only what semantic versioning allows, and so no v in front.
 	Strict
-	// Any takes every text, and None takes none.
+	// Any takes every text.
 	Any
+	// None takes no text.
 	None
 )
 

@@ -39,7 +39,8 @@ func (c *Client) run(ctx context.Context, t Template, files Files) ([]byte, erro
 	if err := os.WriteFile(filepath.Join(folder, packedChart), files.pack(), 0o600); err != nil {
 		return nil, err
 	}
-	call := program.Call{Program: cmp.Or(t.Program, program.Helm()), Args: t.arguments(), Folder: folder, Stdin: t.Values}
+	helm := cmp.Or(t.Program, program.Helm())
+	call := program.Call{Program: helm, Args: t.arguments(), Folder: folder, Stdin: t.Values}
 	printed, err := call.Output(ctx)
 	if failure, hasFailed := errors.AsType[*program.Failure](err); hasFailed {
 		t.withholdValues(failure, files)

@@ -85,7 +85,7 @@ func (c Cluster) withCRDs(files []Document) Cluster {
 // onAnotherVersion renders a chart that asks for the cluster's version, where nobody has stated that,
 // with one that is not Helm's default. It returns nil for any other chart.
 func (c *Client) onAnotherVersion(ctx context.Context, t Template, files Files) []byte {
-	if t.Cluster.KubeVersion != "" || !files.mentions("KubeVersion") && !strings.Contains(string(t.Values), "KubeVersion") {
+	if t.Cluster.KubeVersion != "" || !t.mentions("KubeVersion", files) {
 		return nil
 	}
 	files = files.withoutSchemas()

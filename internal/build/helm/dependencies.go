@@ -20,7 +20,7 @@ type Dependencies int
 const (
 	// Rebuild is helm dependency build. If one is missing, it replaces all archives, and .helmignore applies to them.
 	Rebuild Dependencies = iota
-	// AddMissing adds only the missing ones, after the folder is loaded. A lock file's list stands for the chart's.
+	// AddMissing is Flux's way. It adds only the missing ones, after .helmignore has applied.
 	AddMissing
 	// AddNone leaves the chart as it is.
 	AddNone
@@ -37,15 +37,17 @@ type dependency struct {
 func (f Files) dependenciesIn(files ...string) (all []dependency) {
 	for _, file := range files {
 		for _, entry := range f.parse(file).Get("dependencies").Items() {
-			if repository := entry.TextOf("repository"); repository != "" {
-				all = append(all, dependency{entry.TextOf("name"), entry.TextOf("version"), repository, file, entry.Line()})
+			d := dependency{file: file, line: entry.Line()}
+			d.name, d.version = entry.TextOf("name"), entry.TextOf("version")
+			if d.repository = entry.TextOf("repository"); d.repository != "" {
+				all = append(all, d)
 			}
 		}
 	}
 	return all
 }
 
-// subcharts returns the folders of those with some name.
+// subcharts returns their folders, by the names that the charts have.
 func (f Files) subcharts() map[string][]string {
 	folders := map[string][]string{}
 	for _, file := range f.matching(`^charts/[^/_.][^/]*/Chart\.yaml$`) {
@@ -61,12 +63,13 @@ func (c *Client) addDependencies(ctx context.Context, files Files, t Template) (
 	wanted := files.dependenciesIn(ChartFile, "requirements.yaml")
 	locked := files.dependenciesIn("Chart.lock", "requirements.lock")
 	held := files.subcharts()
-	if t.Dependencies == AddNone || !slices.ContainsFunc(wanted, func(d dependency) bool { return held[d.name] == nil }) {
+	isMissing := func(d dependency) bool { return held[d.name] == nil }
+	if t.Dependencies == AddNone || !slices.ContainsFunc(wanted, isMissing) {
 		return nil, nil
 	}
 	added := Files{}
 	for _, d := range wanted {
-		if t.Dependencies == AddMissing && held[d.name] != nil {
+		if t.Dependencies == AddMissing && !isMissing(d) {
 			continue
 		}
 		for _, folder := range held[d.name] {
@@ -128,7 +131,8 @@ func (c *Client) loadDependency(ctx context.Context, t Template, d dependency) (
 			return nil, "", err
 		}
 		own, err := loadFolder(folder)
-		if _, isOther := (fetch.Rule{}).Choose(cmp.Or(d.version, "*"), []string{own.Version()}); err == nil && isOther != nil {
+		_, mismatch := fetch.Rule{}.Choose(cmp.Or(d.version, "*"), []string{own.Version()})
+		if err == nil && mismatch != nil {
 			err = fmt.Errorf("%s has the version %q, and not %s", folder.Path(ChartFile), own.Version(), d.version)
 		}
 		return own, "", err
@@ -162,7 +166,7 @@ func lockedVersion(d dependency, locked []dependency, how Dependencies) (string,
 	switch {
 	case err == nil:
 		return version, nil
-	// Helm then leaves out the subchart's aliases and conditions, under the deploy tool as here.
+	// Flux goes by the lock file, even where Chart.yaml has moved on.
 	case how == AddMissing && versions != nil:
 		return versions[0], nil
 	}

@@ -36,7 +36,7 @@ func (c *Client) install(ctx context.Context, t Template, files Files) (output O
 		output.Templates = splitTemplates(printed)
 		return err
 	}
-	if t.SkipCRDs || !files.mentions("APIVersions") && !bytes.Contains(t.Values, []byte("APIVersions")) {
+	if t.SkipCRDs || !t.mentions("APIVersions", files) {
 		err = render(nil)
 		return output, err
 	}

@@ -51,7 +51,8 @@ func (m Metadata) Finish(manifests []byte) (_ []byte, err error) {
 	var documents []helm.Document
 	for _, object := range objects.Resources() {
 		source := object.GetAnnotations()[manifest.HelmFilename]
-		err = cmp.Or(object.PipeE(kyaml.ClearAnnotation(manifest.HelmFilename)), kyaml.ClearEmptyAnnotations(&object.RNode))
+		err = object.PipeE(kyaml.ClearAnnotation(manifest.HelmFilename))
+		err = cmp.Or(err, kyaml.ClearEmptyAnnotations(&object.RNode))
 		for key, value := range m.Labels {
 			err = cmp.Or(err, object.PipeE(kyaml.SetLabel(key, value)))
 		}

@@ -19,7 +19,8 @@ import (
 // The library would fetch a URL by itself, with no deadline and whatever --offline says. So it is given a copy.
 
 func isHTTP(reference string) bool {
-	return strings.HasPrefix(strings.ToLower(reference), "http://") || strings.HasPrefix(strings.ToLower(reference), "https://")
+	scheme, _, isURL := strings.Cut(strings.ToLower(reference), "://")
+	return isURL && (scheme == "http" || scheme == "https")
 }
 
 // copyIn returns the name of a file in memory that stands for a URL. It has the URL's last name, which may be a key.
@@ -95,7 +96,8 @@ func (f *fileSystem) fetchResource(folder source.Folder, reference string) (_ st
 	address, text, _ := strings.Cut(reference, "?")
 	query, _ := url.ParseQuery(text)
 	if !query.Has("timeout") {
-		text = strings.TrimPrefix(text+"&timeout="+max(f.charts.TimeLeft(), time.Second).Round(time.Second).String(), "&")
+		timeout := max(f.charts.TimeLeft(), time.Second).Round(time.Second)
+		text = strings.TrimPrefix(text+"&timeout="+timeout.String(), "&")
 	}
 	return address + "?" + text, true, nil
 }

@@ -109,7 +109,7 @@ func (f Folder) Abs(path string) string {
 // Has reports whether the folder has an entry of that name, even a broken link.
 func (f Folder) Has(name string) bool {
 	_, err := os.Lstat(f.Path(name))
-	return err == nil && f.CheckPresent(f.Path(name)) == nil
+	return err == nil && f.isPresent(f.Path(name))
 }
 
 // IsFolder reports whether path leads to one.

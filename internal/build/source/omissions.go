@@ -37,6 +37,8 @@ func (f Folder) CheckPresent(file string) error {
 	return missingError(f.Shorten(f.Abs(file)) + " is not deployed, since " + why)
 }
 
+func (f Folder) isPresent(file string) bool { return f.CheckPresent(file) == nil }
+
 // whyOmitted asks about each folder on the way from the root too.
 func (f Folder) whyOmitted(absolute string) (why string, hasLink bool) {
 	relative, err := filepath.Rel(f.root, absolute)

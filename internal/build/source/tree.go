@@ -19,7 +19,7 @@ func (f Folder) Files(skips func(name string, info fs.FileInfo) bool) (map[strin
 	var read func(name string) error
 	read = func(name string) error {
 		full := filepath.Join(f.dir, name)
-		if f.CheckPresent(full) != nil {
+		if !f.isPresent(full) {
 			return nil
 		}
 		info, err := os.Lstat(full)
@@ -48,7 +48,7 @@ func (f Folder) Files(skips func(name string, info fs.FileInfo) bool) (map[strin
 func (f Folder) Named(name string) ([]string, error) {
 	return f.named.Get(name, func() (found []string, _ error) {
 		err := fs.WalkDir(os.DirFS(f.root), ".", func(at string, entry fs.DirEntry, err error) error {
-			isPresent := func() bool { return f.CheckPresent(filepath.Join(f.root, at)) == nil }
+			isPresent := func() bool { return f.isPresent(filepath.Join(f.root, at)) }
 			switch {
 			case err != nil:
 			case entry.IsDir() && (entry.Name() == ".git" || !isPresent()):
@@ -90,7 +90,7 @@ func (f Folder) Glob(pattern string) (paths []string, err error) {
 	}
 	for _, match := range matches {
 		file := filepath.Join(base, match)
-		if f.CheckPresent(file) != nil {
+		if !f.isPresent(file) {
 			continue
 		}
 		if err := f.Confine(file); err != nil {

@@ -142,7 +142,8 @@ func (l location) remote() fetch.Remote {
 // namedChart is for the plugin's parameters. Unlike a source's, their oci:// URL may end before the chart's name.
 func (l location) namedChart() fetch.Remote {
 	remote := l.remote()
-	if folder, last := path.Split(strings.TrimSuffix(l.RepoURL, "/")); l.isArtifact() && (l.Chart == "" || l.Chart == last) {
+	folder, last := path.Split(strings.TrimSuffix(l.RepoURL, "/"))
+	if l.isArtifact() && (l.Chart == "" || l.Chart == last) {
 		remote.Repository, remote.Chart = folder, last
 	} else {
 		remote.Chart = l.Chart

@@ -81,9 +81,7 @@ func (f plainFolder) eachFile(visit func(name string) error) error {
 		switch {
 		case err != nil:
 			return FolderError{err}
-		case f.folder.CheckPresent(f.folder.Path(name)) != nil && entry.IsDir():
-			return fs.SkipDir
-		case entry.IsDir() && name != "." && (!f.recurses || entry.Name() == ".git"):
+		case entry.IsDir() && name != "." && (!f.recurses || entry.Name() == ".git" || !f.folder.Has(name)):
 			return fs.SkipDir
 		case entry.IsDir(), !f.takes(name):
 			return nil

@@ -126,7 +126,7 @@ func (c *chartSource) openRemote(
 		return artifact.Caveat != "", err
 	}
 	own := template.Packaged.Version()
-	if _, isNoVersion := semver.NewVersion(artifact.Version); isNoVersion == nil && !fetch.IsSameVersion(artifact.Version, own) {
+	if _, err := semver.NewVersion(artifact.Version); err == nil && !fetch.IsSameVersion(artifact.Version, own) {
 		return false, fmt.Errorf("the tag %s holds the chart's version %s, which Flux refuses", artifact.Version, own)
 	}
 	_, digits, _ := strings.Cut(artifact.Manifest, ":")

@@ -55,7 +55,8 @@ func (h *HelmRelease) idleEvents() (events []string) {
 // isIdle reports a hook that Flux renders and never runs.
 func (h *HelmRelease) isIdle(events []string) bool {
 	idle := h.idleEvents()
-	return events != nil && !slices.ContainsFunc(events, func(event string) bool { return !slices.Contains(idle, event) })
+	runs := func(event string) bool { return !slices.Contains(idle, event) }
+	return events != nil && !slices.ContainsFunc(events, runs)
 }
 
 // ExcludesIdleHooks returns a selector of annotations that leaves out hooks which Flux never runs, or "".

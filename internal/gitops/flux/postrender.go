@@ -34,11 +34,12 @@ type Rendered struct {
 
 // UnknownIn says what a text holds that will be different in the cluster, or returns "".
 func (r *Rendered) UnknownIn(text string) string {
+	// Labels have an underscore in place of the plus.
+	version := `\d[+_]` + regexp.QuoteMeta(r.guessedMetadata) + `\b`
 	switch {
 	case strings.Contains(text, manifest.Placeholder):
 		return "a value from a Secret; give that value in the release's values or in a ConfigMap"
-	// Labels have an underscore in place of the plus.
-	case r.guessedMetadata != "" && regexp.MustCompile(`\d[+_]`+regexp.QuoteMeta(r.guessedMetadata)+`\b`).MatchString(text):
+	case r.guessedMetadata != "" && regexp.MustCompile(version).MatchString(text):
 		return "the chart's version, to which Flux adds a commit or a count under reconcileStrategy: Revision " +
 			"and under valuesFiles; do without those, or set the image in the release's values"
 	}
@@ -55,7 +56,8 @@ func (r *Rendered) postRender(ctx context.Context, output helm.Output) error {
 	case "separate":
 		groups = [][]helm.Document{groupOf(output.Templates, false), groupOf(output.Templates, true)}
 	case noHooks:
-		groups, r.hooks = [][]helm.Document{groupOf(output.Templates, false)}, helm.Join(groupOf(output.Templates, true))
+		groups = [][]helm.Document{groupOf(output.Templates, false)}
+		r.hooks = helm.Join(groupOf(output.Templates, true))
 	default:
 		return fmt.Errorf("the postRenderStrategy %q is not understood", strategy)
 	}

@@ -123,7 +123,7 @@ func setPath(values release.Values, path, text string, isLiteral bool) error {
 	return nil
 }
 
-// addIntegers adds those that a targetPath has set, by their paths for --set. In a file, Helm would read them as floats.
+// addIntegers adds those that a targetPath has set, by their paths for --set. Helm reads a file's as floats.
 func addIntegers(set map[string]string, path string, value any) {
 	switch value := value.(type) {
 	case int64:
