@@ -26,6 +26,9 @@ import (
 // Files are those of a chart, by their names with slashes. Helm gets them packed.
 type Files map[string][]byte
 
+// notesFile is a template that gives no object.
+const notesFile = "NOTES.txt"
+
 // inAnyChart matches the folder of the chart itself, or of a subchart at any depth.
 const inAnyChart = `^(?:charts/[^/]+/)*`
 
@@ -44,7 +47,7 @@ func (t Template) mentions(word string, files Files) bool {
 		given = append(given, string(text))
 	}
 	for name, data := range files {
-		if bytes.Contains(data, []byte(word)) && !regexp.MustCompile(`(\.md|NOTES\.txt)$`).MatchString(name) {
+		if path.Ext(name) != ".md" && path.Base(name) != notesFile && bytes.Contains(data, []byte(word)) {
 			return true
 		}
 	}

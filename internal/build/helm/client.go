@@ -16,13 +16,13 @@ import (
 // Client renders the charts of one run. It is safe for concurrent use.
 type Client struct {
 	*fetch.Client
-	// running has room for a Helm on each core, however many releases wait for a repository meanwhile.
+	// running has room for two Helms on each core, however many releases wait for a repository meanwhile.
 	running chan struct{}
 }
 
 // NewClient returns one that takes dependencies from fetcher.
 func NewClient(fetcher *fetch.Client) *Client {
-	return &Client{fetcher, make(chan struct{}, runtime.GOMAXPROCS(0)+1)}
+	return &Client{fetcher, make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 }
 
 const packedChart = "./chart.tgz"

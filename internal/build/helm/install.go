@@ -55,13 +55,13 @@ func (c *Client) install(ctx context.Context, t Template, files Files) (output O
 const crdFile = inAnyChart + `crds/.*\.(?i:yaml|yml|json)$`
 
 func (f Files) withEndMarks() Files {
-	marked := maps.Clone(f)
+	marked, chartFolder := maps.Clone(f), regexp.MustCompile(inAnyChart)
 	for _, name := range f.matching(inAnyChart + `templates/`) {
-		if strings.HasPrefix(path.Base(name), "_") || strings.HasSuffix(name, "NOTES.txt") {
+		if strings.HasPrefix(path.Base(name), "_") || strings.HasSuffix(name, notesFile) {
 			continue
 		}
 		// A template that another one includes, as for a checksum, must give just what it always does.
-		own := "/" + regexp.MustCompile(inAnyChart).ReplaceAllString(name, "")
+		own := "/" + chartFolder.ReplaceAllString(name, "")
 		marked[name] = fmt.Appendf(slices.Clip(f[name]), `{{ if kindIs "map" $ }}{{ with $.Template }}`+
 			`{{ if hasSuffix %q (print .Name) }}%s{{ end }}{{ end }}{{ end }}`, own, endMark)
 	}
