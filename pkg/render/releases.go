@@ -52,9 +52,8 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	defer builder.Helm.Close()
 	whole := &Manifests{reader: manifests.reader, layers: settings.Policy.Layers}
 	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
-	walk := gitops.Walk{
-		Builder: builder, Kinds: gitops.Kinds, Cluster: how.cluster(), Policy: settings.Policy, Progress: how.Progress,
-	}
+	walk := gitops.Walk{Builder: builder, Kinds: gitops.Kinds, Cluster: how.cluster(), Progress: how.Progress}
+	walk.Policy = settings.Policy
 	results, err := walk.Render(ctx, whole.reader.Inputs, options.Namespace)
 	if err != nil {
 		return nil, err
@@ -71,9 +70,6 @@ func (o ReleaseOptions) cluster() helm.Cluster {
 func (o ReleaseOptions) builder(p *policy.Policy, options Options) (_ *build.Local, err error) {
 	if o.Cache != "" {
 		o.Cache, err = filepath.Abs(o.Cache)
-	}
-	if o.IdleTimeout > 0 {
-		options.Timeout = 0
 	}
 	charts := helm.NewClient(&fetch.Client{
 		Cache: o.Cache, Offline: o.Offline, Timeout: options.Timeout, IdleTimeout: o.IdleTimeout, Hosts: p.Hosts(),

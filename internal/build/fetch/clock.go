@@ -31,11 +31,12 @@ type clock struct {
 
 // clockOf returns the one clock of a run with a Timeout, and else that of a server.
 func (c *Client) clockOf(server string) *clock {
-	if c.Timeout > 0 {
+	isTotal := c.Timeout > 0 && c.IdleTimeout == 0
+	if isTotal {
 		server = ""
 	}
 	own, _ := c.clocks.Get(server, func() (*clock, error) {
-		own := &clock{limit: cmp.Or(c.Timeout, c.IdleTimeout, defaultIdleTimeout), startsOver: c.Timeout == 0}
+		own := &clock{limit: cmp.Or(c.IdleTimeout, c.Timeout, defaultIdleTimeout), startsOver: !isTotal}
 		runOut, cancel := context.WithCancel(context.Background())
 		own.runOut, own.timer = runOut, time.AfterFunc(time.Hour, cancel)
 		own.timer.Stop()

@@ -23,8 +23,8 @@ type Client struct {
 	// Cache is the absolute path of the folder that keeps archives. The default is in the user's cache folder.
 	Cache   string
 	Offline bool
-	// Timeout bounds the time in which anything is being fetched. If it is zero, a
-	// server fails once nothing has arrived from it for IdleTimeout, which is 45 s by default.
+	// Timeout bounds the time in which anything is being fetched. IdleTimeout takes its place: a
+	// server then fails once nothing has arrived from it for that long. The default is an IdleTimeout of 45 s.
 	Timeout, IdleTimeout time.Duration
 	// Hosts have a private CA or plain HTTP.
 	Hosts []lookup.Host

@@ -71,7 +71,7 @@ func TestWhatTheTimeoutsBound(t *testing.T) {
 	})
 	t.Run("the default ends only a server that is silent", func(t *testing.T) {
 		t.Parallel()
-		client := &fetch.Client{Cache: cache, IdleTimeout: limit}
+		client := &fetch.Client{Cache: cache, Timeout: limit, IdleTimeout: limit}
 		want(t, got(t, client, fetch.Chart(silent.URL, "web", "1.0.0")), "no answer in 1s")
 		want(t, got(t, client, fetch.Chart(slow.URL, "web", "1.0.0")), "1.0.0 first")
 	})
