@@ -8,10 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -46,6 +50,19 @@ func (c chart) withoutCRDs() (text []byte) {
 
 func kustomizeBuild(t *testing.T, folder string) ([]byte, error) {
 	return exec.CommandContext(t.Context(), "kustomize", "build", folder).Output()
+}
+
+// asHelmSplits reads each document without the line break before the next marker, as helm-controller 1.6.2 does.
+func asHelmSplits(t *testing.T, text []byte) []byte {
+	var all []*kyaml.RNode
+	for _, document := range regexp.MustCompile(`(?:^|\s*\n)---\s*`).Split(string(text), -1) {
+		objects, err := kio.ParseAll(document)
+		testkit.Must(t, err)
+		all = append(all, objects...)
+	}
+	joined, err := kio.StringAll(all)
+	testkit.Must(t, err)
+	return []byte(joined)
 }
 
 // kustomized passes manifests through a kustomization, as helm-controller does.
@@ -138,6 +155,7 @@ func (c chart) compareOverlay(t *testing.T) (isRefused, isPatched bool) {
 	if want, _ := sortedObjects(t, filtered); !slices.Equal(got, want) {
 		t.Error("the overlay's objects differ from the filter's")
 	}
+	text = asHelmSplits(t, text)
 	filtered, _ = c.run(t, everyEdit, text, pipeline.Options{Within: pipeline.GitOps, Namespace: "default"})
 	if postRenderer == nil {
 		if !bytes.Equal(filtered, text) {
