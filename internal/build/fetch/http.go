@@ -129,6 +129,11 @@ func statusError(status int, address *url.URL, seen validators) error {
 	return fmt.Errorf("%w: %w", ErrNoAnswer, err)
 }
 
+// Forbidden is the error for a URL in a run that is offline.
+func Forbidden(address string) error {
+	return fmt.Errorf("%s must be fetched, which --offline forbids; commit a copy of it", address)
+}
+
 // File returns what a URL holds. It is asked once in a run, and is not kept.
 func (c *Client) File(ctx context.Context, address string) ([]byte, error) {
 	return c.files.Get(address, func() ([]byte, error) {
@@ -137,7 +142,7 @@ func (c *Client) File(ctx context.Context, address string) ([]byte, error) {
 		case err != nil || parsed.Scheme != "http" && parsed.Scheme != "https":
 			return nil, fmt.Errorf("%s is no HTTP URL", address)
 		case c.Offline:
-			return nil, fmt.Errorf("%s must be fetched, which --offline forbids; commit a copy of it", address)
+			return nil, Forbidden(address)
 		}
 		from, err := c.serverFor(parsed, knownRepository{}, nil)
 		if err != nil {

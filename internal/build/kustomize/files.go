@@ -115,7 +115,7 @@ func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 	}
 	text, err := os.ReadFile(path)
 	if err != nil || !isKustomization(filepath.Base(path)) {
-		return text, err
+		return text, cmp.Or(err, f.refuse(inFile(folder.Shorten(path), f.checkPlugins(text))))
 	}
 	if folder, err = folder.Enter(filepath.Dir(path)); err == nil {
 		text, err = f.prepare(folder, text)

@@ -27,6 +27,8 @@ resources: [secret.yaml]
 {apiVersion: v1, kind: Secret, metadata: {name: hunter2}}
 -- app/linked -> ../../outside --
 -- app/linked.yaml -> ../../outside/secret.yaml --
+-- app/patcher.yaml --
+{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: "https://files.invalid/patch.yaml"}
 -- app/values.yaml --
 {size: file, other: file}
 -- app/charts/web/Chart.yaml --
@@ -50,6 +52,8 @@ func TestBuilds(t *testing.T) {
 		{"configMapGenerator: [{name: a, files: [../../outside/secret.yaml]}]", anyFile, "is outside the repository"},
 		{"resources: ['file:///etc']", "", "is outside the repository"},
 		{"resources: ['https://git.example/base']", "", "--offline forbids"},
+		{"transformers: [patcher.yaml]", "", "app/patcher.yaml: https://files.invalid/patch.yaml must be fetched, which --offline forbids"},
+		{`generators: ["{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: a}, files: ['a=https://files.invalid/a']}"]`, "", "--offline forbids"},
 		{"resources: [../shared.yaml]", "", "is not in or below"},
 		{"resources: [../shared.yaml]", anyFile, "name: shared"},
 		{"{bases: [../base], commonLabels: {a: b}, namespace: shop}", anyFile + " --enable-helm", "name: base\n  namespace: shop"},

@@ -92,7 +92,7 @@ func (f *fileSystem) follow(folder source.Folder, reference, namespace string) (
 	switch {
 	// A generator or a transformer may be given inline.
 	case strings.Contains(reference, "\n"), strings.HasPrefix(reference, "{"):
-		return reference, nil
+		return reference, f.checkPlugins([]byte(reference))
 	case strings.HasPrefix(strings.TrimPrefix(lower, "git::"), "file:"):
 		return "", fmt.Errorf("%s is outside the repository", reference)
 	case strings.ContainsAny(reference, ":@") && !folder.Has(reference), strings.HasPrefix(lower, "github.com/"),

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
 	"path"
@@ -9,11 +10,14 @@ import (
 	"strings"
 	"time"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/source"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 // The library would fetch a URL by itself, with no deadline and whatever --offline says. So it is given a copy.
@@ -76,10 +80,32 @@ func (f *fileSystem) fetchFiles(folder source.Folder, k *types.Kustomization) (h
 	return hasAny, err
 }
 
+// checkPlugins fails under --offline if a text configures a built-in generator or transformer with a file by URL.
+func (f *fileSystem) checkPlugins(text []byte) (err error) {
+	if !f.charts.Offline || !bytes.Contains(text, []byte(konfig.BuiltinPluginApiVersion)) {
+		return nil
+	}
+	fileKeys := []string{"path", "paths", "files", "envs", "targetFilePath"}
+	for _, document := range yamledit.Split(text) {
+		tree, failure := yamledit.Parse(document)
+		if failure != nil || tree.Root().TextOf("apiVersion") != konfig.BuiltinPluginApiVersion {
+			continue
+		}
+		tree.Root().Walk(func(n *yamledit.Node) {
+			_, afterKey, _ := strings.Cut(n.Text(), "=")
+			if (isHTTP(n.Text()) || isHTTP(afterKey)) &&
+				(slices.Contains(fileKeys, n.Key()) || n.Index() >= 0 && slices.Contains(fileKeys, n.Parent().Key())) {
+				err = fetch.Forbidden(n.Text())
+			}
+		})
+	}
+	return err
+}
+
 // fetchResource returns what takes the place of a remote entry: a copy of a file, or a Git base with a deadline.
 func (f *fileSystem) fetchResource(folder source.Folder, reference string) (_ string, isBase bool, err error) {
 	if f.charts.Offline {
-		return "", false, fmt.Errorf("%s must be fetched, which --offline forbids; commit a copy of it", reference)
+		return "", false, fetch.Forbidden(reference)
 	}
 	if isHTTP(reference) {
 		var data []byte
