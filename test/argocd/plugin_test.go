@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"context"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,7 +46,9 @@ func start(t *testing.T, helm string, env ...string) plugin {
 	})
 	socket := filepath.Join(home, "pinfloat.sock")
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		if _, err := os.Stat(socket); err == nil {
+		// The socket's file is there before the server listens on it.
+		if probe, err := new(net.Dialer).DialContext(t.Context(), "unix", socket); err == nil {
+			must(t, probe.Close())
 			break
 		} else if time.Now().After(deadline) {
 			t.Fatalf("the server did not start: %v", err)
