@@ -17,9 +17,6 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// ChartLayer is the media type of a chart's archive.
-const ChartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
-
 const chartConfig = "application/vnd.cncf.helm.config.v1+json"
 
 // ociFetch is the work on one remote in a registry.

@@ -94,7 +94,7 @@ func (r *repository) wantAnswers(t *testing.T, want ...string) {
 
 func pushChart(t *testing.T, registry *testkit.Registry, tag string, archive []byte) {
 	t.Helper()
-	image, err := mutate.AppendLayers(empty.Image, static.NewLayer(archive, fetch.ChartLayer))
+	image, err := mutate.AppendLayers(empty.Image, static.NewLayer(archive, "application/vnd.cncf.helm.chart.content.v1.tar+gzip"))
 	testkit.Must(t, err)
 	reference, err := name.ParseReference(registry.Host + "/web:" + tag)
 	testkit.Must(t, err)

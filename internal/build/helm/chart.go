@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
@@ -36,22 +34,6 @@ const inAnyChart = `^(?:charts/[^/]+/)*`
 func (f Files) matching(pattern string) []string {
 	compiled := regexp.MustCompile(pattern)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(name string) bool { return !compiled.MatchString(name) })
-}
-
-// mentions reports a word in a template, or in a file or a value that one may hand to tpl.
-func (t Template) mentions(word string, files Files) bool {
-	given := slices.AppendSeq(slices.Collect(maps.Values(t.Set)), maps.Values(t.SetString))
-	for _, name := range t.ValueFiles {
-		// Helm reports a file that cannot be read.
-		text, _ := os.ReadFile(name)
-		given = append(given, string(text))
-	}
-	for name, data := range files {
-		if path.Ext(name) != ".md" && path.Base(name) != notesFile && bytes.Contains(data, []byte(word)) {
-			return true
-		}
-	}
-	return strings.Contains(strings.Join(given, " ")+string(t.Values), word)
 }
 
 func ignoreRules(folder source.Folder) (*ignore.Rules, error) {

@@ -23,7 +23,10 @@ type Document struct {
 // endMark follows each template's output. Without it, nobody could tell how that ends, since helm template trims it.
 const endMark = " #pinfloat-end"
 
-const sourceLine = "---\n# Source: "
+const (
+	sourceComment = "# Source: "
+	sourceLine    = "---\n" + sourceComment
+)
 
 // install gives what Helm's library hands to a post-renderer, once the chart's own CRDs are in the cluster.
 func (c *Client) install(ctx context.Context, t Template, files Files) (output Output, err error) {

@@ -56,7 +56,7 @@ func exists(path string) bool {
 
 // NamePaths makes the output name each template by its path in the chart's folder.
 func (o *Output) NamePaths(folder string) {
-	const marker = "\n# Source: "
+	const marker = "\n" + sourceComment
 	// A line break would end the comment.
 	if strings.ContainsFunc(folder, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return

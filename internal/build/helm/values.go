@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -17,14 +18,34 @@ import (
 const helmsWords = "execution error template executing calling include parse YAML yaml JSON json line values schema " +
 	"chart required string number object type true false null default name version Kubernetes"
 
+// given returns the release's own values: those that are set one by one, and the YAML texts.
+func (t Template) given() (single []string, texts [][]byte) {
+	texts = [][]byte{t.Values}
+	for _, file := range t.ValueFiles {
+		// What cannot be read here, Helm cannot read either.
+		text, _ := os.ReadFile(file)
+		texts = append(texts, text)
+	}
+	return slices.AppendSeq(slices.Collect(maps.Values(t.Set)), maps.Values(t.SetString)), texts
+}
+
+// mentions reports a word in a template, or in a file or a value that one may hand to tpl.
+func (t Template) mentions(word string, files Files) bool {
+	hasWord := func(text []byte) bool { return bytes.Contains(text, []byte(word)) }
+	for name, data := range files {
+		if path.Ext(name) != ".md" && path.Base(name) != notesFile && hasWord(data) {
+			return true
+		}
+	}
+	single, texts := t.given()
+	return slices.ContainsFunc(texts, hasWord) || strings.Contains(strings.Join(single, " "), word)
+}
+
 // withholdValues takes the release's values out of Helm's message. What the chart's templates
 // say stays, such as the text of a required, and so does the place that Helm names.
 func (t Template) withholdValues(failure *program.Failure, files Files) {
-	values := slices.AppendSeq(slices.Collect(maps.Values(t.Set)), maps.Values(t.SetString))
-	values = slices.Concat(values, scalarsIn(files[ValuesFile]), scalarsIn(t.Values))
-	// What cannot be read here, Helm has not read either.
-	for _, file := range t.ValueFiles {
-		text, _ := os.ReadFile(file)
+	values, texts := t.given()
+	for _, text := range append(texts, files[ValuesFile]) {
 		values = append(values, scalarsIn(text)...)
 	}
 	for _, file := range t.SetFile {

@@ -59,7 +59,7 @@ func (r *run) guessedVersions() locate.Versions {
 	r.readAhead(func(*task) bool { return true }, func(o *manifest.Object) {
 		if !o.IsHelmHook() {
 			target := manifest.SelectorTarget{Object: o}
-			unlogged := &object.Context{SelectorTarget: target, Policy: r.Policy, Log: &object.Log{}}
+			unlogged := object.Unlogged(target, r.Policy)
 			versions.Add(locate.Find(unlogged, false))
 		}
 	})

@@ -117,7 +117,7 @@ func (w *workloads) decide(o *manifest.Object, injected []string) desiredWorkloa
 // desiredImages finds and decides the images as the filter does. An image that a container
 // only passes on counts for that container if the policy would write another.
 func (w *workloads) desiredImages(target manifest.SelectorTarget, injected []string) map[string]images.DesiredImage {
-	r := &object.Context{SelectorTarget: target, Policy: w.policy, Log: &object.Log{}}
+	r := object.Unlogged(target, w.policy)
 	job := jobs.Of(r)
 	keepsImages := job != nil && job.KeepsImages()
 	undecided := slices.IndexFunc(r.Log.Findings,

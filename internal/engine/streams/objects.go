@@ -3,6 +3,7 @@ package streams
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
@@ -35,17 +36,16 @@ func (in *Input) Without(namespace string, isDropped func(*manifest.Object) bool
 
 // WithoutDocuments puts blank lines in place of some, so that the others keep their line numbers.
 func (in *Input) WithoutDocuments(isDropped func(*yamledit.Document) bool) Input {
-	text, hasDropped := in.Text, false
+	var edited []Edited
 	for i := range slices.Backward(in.Documents) {
 		if doc := &in.Documents[i]; in.Faults == nil && isDropped(doc) {
-			blank := bytes.Repeat([]byte("\n"), bytes.Count(doc.Text, []byte("\n")))
-			text, hasDropped = slices.Concat(text[:doc.Offset], blank, text[doc.Offset+len(doc.Text):]), true
+			blank := yamledit.Splice{Text: strings.Repeat("\n", bytes.Count(doc.Text, []byte("\n")))}
+			blank.Start, blank.End = doc.Offset, doc.Offset+len(doc.Text)
+			edited = append(edited, Edited{Input: in, Splices: []yamledit.Splice{blank}})
 		}
 	}
-	if !hasDropped {
-		return *in
-	}
-	return NewInput(in.Name, text)
+	slices.Reverse(edited)
+	return in.WithEdits(edited)
 }
 
 // ObjectsIf parses the documents that isWanted accepts.

@@ -33,16 +33,22 @@ type hookSwitch struct {
 	events      []string
 }
 
-// switchedOff returns the settings that keep hooks from running.
-func (h *HelmRelease) switchedOff() []hookSwitch {
+func (s hookSwitch) isOn() bool { return !s.isOff }
+
+func (h *HelmRelease) hookSwitches() []hookSwitch {
 	const disable = "disableHooks"
-	return slices.DeleteFunc([]hookSwitch{
+	return []hookSwitch{
 		{"test", "enable", !h.Actions.Test.Enable, manifest.HelmTestEvents},
 		{"install", disable, h.Actions.Install.DisableHooks, []string{"pre-install", "post-install"}},
 		{"upgrade", disable, h.Actions.Upgrade.DisableHooks, []string{"pre-upgrade", "post-upgrade"}},
 		{"rollback", disable, h.Actions.Rollback.DisableHooks, []string{"pre-rollback", "post-rollback"}},
 		{"uninstall", disable, h.Actions.Uninstall.DisableHooks, []string{"pre-delete", "post-delete"}},
-	}, func(s hookSwitch) bool { return !s.isOff })
+	}
+}
+
+// switchedOff returns the settings that keep hooks from running.
+func (h *HelmRelease) switchedOff() []hookSwitch {
+	return slices.DeleteFunc(h.hookSwitches(), hookSwitch.isOn)
 }
 
 func (h *HelmRelease) idleEvents() (events []string) {
@@ -72,8 +78,7 @@ func (h *HelmRelease) ExcludesIdleHooks() string {
 }
 
 func (h *HelmRelease) runsNoHooks() bool {
-	const switches = 5
-	return len(h.switchedOff()) == switches
+	return !slices.ContainsFunc(h.hookSwitches(), hookSwitch.isOn)
 }
 
 // IsExcluded reports whether that selector leaves an object out. It cannot name a hook for several events.

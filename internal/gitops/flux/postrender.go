@@ -64,7 +64,7 @@ func (r *Rendered) postRender(ctx context.Context, output helm.Output) error {
 	var steps []kustomize.Transformation
 	for _, entry := range r.Spec.PostRenderers {
 		if own := entry.Kustomize; own != nil {
-			steps = append(steps, kustomize.Transformation{Patches: own.Patches, Images: own.Images})
+			steps = append(steps, *own)
 		}
 	}
 	for _, group := range groups {

@@ -1,8 +1,6 @@
 package flux
 
 import (
-	"sigs.k8s.io/kustomize/api/types"
-
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -20,7 +18,7 @@ type releaseSpec struct {
 	Values          release.Values    `json:"values"`
 	ValuesFrom      []valuesReference `json:"valuesFrom"`
 	PostRenderers   []struct {
-		Kustomize *postRenderer `json:"kustomize"`
+		Kustomize *kustomize.Transformation `json:"kustomize"`
 	} `json:"postRenderers"`
 	PostRenderStrategy string             `json:"postRenderStrategy"`
 	CommonMetadata     kustomize.Metadata `json:"commonMetadata"`
@@ -96,11 +94,6 @@ type valuesReference struct {
 	TargetPath string `json:"targetPath"`
 	Optional   bool   `json:"optional"`
 	Literal    bool   `json:"literal"`
-}
-
-type postRenderer struct {
-	Patches []kustomize.Patch `json:"patches"`
-	Images  []types.Image     `json:"images"`
 }
 
 // sourceSpec has what says where a HelmRepository, an OCIRepository or a GitRepository is.

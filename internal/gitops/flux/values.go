@@ -22,31 +22,37 @@ import (
 
 // mergeValues takes valuesFrom in order, and then values.
 func (h *HelmRelease) mergeValues(find finder) error {
-	all, known := newMerger(h.Spec.Values), newMerger(h.Spec.Values)
+	all := &merger{release.Values{}, h.Spec.Values}
+	// Only a release with placeholders may have to be rendered without them.
+	var known *merger
+	if slices.ContainsFunc(h.Spec.ValuesFrom, valuesReference.getsPlaceholder) {
+		known = &merger{values: release.Values{}}
+		// They were read from JSON, so they can be again.
+		_ = release.DecodeStrict(h.Spec.Values, &known.own)
+	}
 	for _, ref := range h.Spec.ValuesFrom {
 		text, isFound, err := h.read(ref, find)
 		if isFound {
 			err = all.take(ref, text)
 		}
-		if isFound && err == nil && ref.Kind != "Secret" {
+		if isFound && err == nil && known != nil && !ref.getsPlaceholder() {
 			err = known.take(ref, text)
 		}
 		if err != nil {
 			return fmt.Errorf("valuesFrom: %w", err)
 		}
 	}
-	h.Values, h.known = merge(all.values, all.own), merge(known.values, known.own)
+	if h.Values = merge(all.values, all.own); known != nil {
+		h.known = merge(known.values, known.own)
+	}
 	return nil
 }
 
-// merger holds the values of the references so far, and a copy of the release's own, which a targetPath may change.
+// merger holds the values of the references so far, and the release's own, which a targetPath may change.
 type merger struct{ values, own release.Values }
 
-func newMerger(own release.Values) *merger {
-	m := &merger{values: release.Values{}}
-	// They were read from JSON, so they can be again.
-	_ = release.DecodeStrict(own, &m.own)
-	return m
+func (ref valuesReference) getsPlaceholder() bool {
+	return ref.Kind == "Secret" && ref.TargetPath != ""
 }
 
 func withoutSecret(name string) string {
@@ -58,14 +64,14 @@ func (ref valuesReference) key() string { return cmp.Or(ref.ValuesKey, helm.Valu
 // read returns the text that a reference stands for. It adds a caveat for one that it passes over.
 func (h *HelmRelease) read(ref valuesReference, find finder) (text string, isFound bool, err error) {
 	switch {
-	case ref.Kind == "Secret" && ref.TargetPath == "":
-		h.Caveats = append(h.Caveats, withoutSecret(ref.Name))
-		return "", false, nil
-	case ref.Kind == "Secret":
+	case ref.getsPlaceholder():
 		if !slices.Contains(h.Secrets, ref.Name) {
 			h.Secrets = append(h.Secrets, ref.Name)
 		}
 		return manifest.Placeholder, true, nil
+	case ref.Kind == "Secret":
+		h.Caveats = append(h.Caveats, withoutSecret(ref.Name))
+		return "", false, nil
 	case ref.Kind != "ConfigMap":
 		return "", false, fmt.Errorf("the kind %q is neither ConfigMap nor Secret", ref.Kind)
 	}

@@ -18,7 +18,7 @@ import (
 
 // imagesOf takes what merely looks like an image too, since a rule for it would fail the run.
 func (r *Renderer) imagesOf(o *manifest.Object) (references []string) {
-	subject := &object.Context{SelectorTarget: manifest.SelectorTarget{Object: o}, Policy: r.Policy, Log: &object.Log{}}
+	subject := object.Unlogged(manifest.SelectorTarget{Object: o}, r.Policy)
 	for _, field := range locate.Find(subject, true) {
 		if !field.IsPossible() {
 			references = append(references, field.Reference)

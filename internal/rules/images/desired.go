@@ -55,7 +55,7 @@ func (rules *Rules) DesiredIfInjected(
 }
 
 func (rules *Rules) desired(target manifest.SelectorTarget, field locate.ImageField, keepsImages bool) DesiredImage {
-	r := &object.Context{SelectorTarget: target, Policy: rules.policy, Log: &object.Log{}}
+	r := object.Unlogged(target, rules.policy)
 	p := rules.Plan(r, []locate.ImageField{field}, keepsImages, nil)
 	d := &p.images[0]
 	if d.Result == "" && r.Log.Findings == nil {

@@ -97,7 +97,7 @@ func (f *finder) findAll() {
 
 // Containers returns the containers of an object. It records nothing.
 func Containers(subject manifest.SelectorTarget, p *policy.Policy) manifest.Containers {
-	r := &object.Context{SelectorTarget: subject, Policy: p, Log: &object.Log{}}
+	r := object.Unlogged(subject, p)
 	f := finder{Context: r, taken: map[string]takenBytes{}}
 	for _, l := range slices.Concat(BuiltIn(r.Group, r.Kind), ownLocations(r)) {
 		f.findContainers(l)

@@ -17,7 +17,7 @@ type Outline struct {
 
 // OutlineOf records nothing.
 func OutlineOf(o *manifest.Object, p *policy.Policy) (outline Outline) {
-	r := &object.Context{SelectorTarget: manifest.SelectorTarget{Object: o}, Policy: p, Log: &object.Log{}}
+	r := object.Unlogged(manifest.SelectorTarget{Object: o}, p)
 	f := finder{Context: r, taken: map[string]takenBytes{}}
 	f.findAll()
 	for i := range f.fields {

@@ -48,6 +48,11 @@ type Context struct {
 	Attempts int
 }
 
+// Unlogged returns a context for asking about an object. Nobody reads what it records.
+func Unlogged(target manifest.SelectorTarget, p *policy.Policy) *Context {
+	return &Context{SelectorTarget: target, Policy: p, Log: &Log{}}
+}
+
 // At is a field of the object, and the container it belongs to, if any.
 type At struct {
 	Node      *yamledit.Node
