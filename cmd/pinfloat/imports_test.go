@@ -32,6 +32,7 @@ var levels = []string{
 	"pkg/render pkg/registry",
 	"output helmplugin gitops/overlay",
 	"gitops",
+	"gitops/appset gitops/roots",
 	"gitops/argocd gitops/flux",
 	"gitops/release",
 	"build",

@@ -25,12 +25,16 @@ func (s *session) withManifests(
 			files = []string{"-"}
 		}
 		var manifests render.Manifests
+		var folders []string
 		for _, name := range files {
-			if err := s.read(&manifests, name); err != nil {
+			err := s.read(&manifests, name)
+			if _, isNotPlain := errors.AsType[render.NotPlainError](err); isNotPlain && renders(command) {
+				folders = append(folders, name)
+			} else if err != nil {
 				return orMisspeltCommand(err, command, name)
 			}
 		}
-		whole, err := s.withReleases(command, &manifests)
+		whole, err := s.withReleases(command, &manifests, folders)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,21 +21,31 @@ const renderFlag = "render"
 
 // takesRender adds --render.
 func takesRender(command *cobra.Command) *cobra.Command {
-	command.Flags().Bool(renderFlag, true, "take in what each Argo CD Application and Flux HelmRelease deploys")
+	command.Flags().Bool(renderFlag, true, "build kustomizations, and take in what Argo CD and Flux deploy")
 	return command
+}
+
+func renders(command *cobra.Command) bool {
+	isSet, _ := command.Flags().GetBool(renderFlag)
+	return isSet
 }
 
 // withReleases returns the manifests themselves under --render=false, and for a command without that flag.
 func (s *session) withReleases(
-	command *cobra.Command, manifests *render.Manifests,
+	command *cobra.Command, manifests *render.Manifests, folders []string,
 ) (whole *render.Manifests, err error) {
-	if renders, _ := command.Flags().GetBool(renderFlag); !renders {
+	if !renders(command) {
 		return manifests, nil
 	}
+	how := s.releaseOptions()
+	how.Folders = folders
 	err = building(command.Context(), func(ctx context.Context) error {
-		whole, err = render.WithReleases(ctx, manifests, s.options(), s.releaseOptions())
+		whole, err = render.WithReleases(ctx, manifests, s.options(), how)
 		return err
 	})
+	if err == nil && !s.quiet {
+		output.Roots(s.stderr, whole.Roots, s.verbose)
+	}
 	return whole, err
 }
 
@@ -62,11 +73,20 @@ func (s *session) failsOnlyInReleases(r report.Report, failure error) bool {
 	})
 }
 
+// targetBranchVariables are those by which CI services name the branch that a pull request targets.
+var targetBranchVariables = []string{
+	"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "SYSTEM_PULLREQUEST_TARGETBRANCH",
+	"BITBUCKET_PR_DESTINATION_BRANCH", "BUILDKITE_PULL_REQUEST_BASE_BRANCH", "CHANGE_TARGET",
+}
+
 func (s *session) releaseOptions() render.ReleaseOptions {
 	cluster := argocd.ClusterFromEnvironment()
 	how := render.ReleaseOptions{
 		Offline: s.offline, KubeVersion: cluster.KubeVersion, APIVersions: cluster.APIVersions,
 		KustomizeOptions: strings.Fields(os.Getenv(kustomizeOptionsVariable)),
+	}
+	for _, name := range targetBranchVariables {
+		how.TargetBranch = cmp.Or(how.TargetBranch, os.Getenv(name))
 	}
 	// A large tree's first run takes as long as it takes, unless the user says otherwise.
 	if !s.statesTimeout {

@@ -4,8 +4,10 @@ package build
 
 import (
 	"context"
-	"sync"
+	"fmt"
+	"time"
 
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/git"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
@@ -17,59 +19,99 @@ import (
 // Builder opens sources, and renders from them. No build reads outside its source, or writes into it.
 // A Builder is safe for concurrent use.
 type Builder interface {
-	// Checkout returns the root of a Git repository, and its commit.
-	Checkout(ctx context.Context, url string) (root source.Folder, commit string, err error)
+	// Checkout returns a revision of a Git repository. WorkingTree returns the user's own, whatever its URL.
+	Checkout(ctx context.Context, url string, revision git.Revision) (git.Checkout, error)
+	WorkingTree(ctx context.Context) (git.Checkout, error)
+	// ReviseBranch reports that the working tree now stands for another branch, so that earlier checkouts are void.
+	ReviseBranch() bool
 	// Fetch returns a chart from a repository, or an artifact from a registry. Unpack returns its files.
 	Fetch(ctx context.Context, remote fetch.Remote) (fetch.Artifact, error)
 	Unpack(artifact fetch.Artifact) (source.Folder, error)
+	// Assemble makes one source of several. Calls with one key get the same.
+	Assemble(key string, pieces []source.Piece) (source.Folder, error)
 	// Template renders a chart, with the dependencies that it lacks.
 	Template(ctx context.Context, template helm.Template) (helm.Output, error)
 	// Kustomize builds a kustomization, with its helmCharts.
-	Kustomize(ctx context.Context, build kustomize.Build) (helm.Output, error)
+	Kustomize(ctx context.Context, build kustomize.Build) (kustomize.Output, error)
 }
 
 // Local is the Builder that runs the user's helm and git. Its errors show no login.
 type Local struct {
-	// WorkingTree is a folder in the Git checkout that stands for its remotes.
-	WorkingTree string
-	Helm        *helm.Client
+	helm             *helm.Client
+	git              *git.Client
+	kustomizeOptions []string
+	assembled        parallel.Memo[source.Folder]
+}
+
+// Options are those of a Local.
+type Options struct {
+	// Folders and TargetBranch are as git.NewClient takes them.
+	Folders      []string
+	TargetBranch string
 	// KustomizeOptions are flags of kustomize build.
 	KustomizeOptions []string
-
-	findOnce   sync.Once
-	repository *git.Repository
-	findErr    error
 }
 
-// Checkout knows only the working tree.
-func (l *Local) Checkout(ctx context.Context, url string) (source.Folder, string, error) {
-	l.findOnce.Do(func() { l.repository, l.findErr = git.Find(ctx, l.WorkingTree) })
-	if l.findErr != nil {
-		return source.Folder{}, "", l.findErr
+// New returns a Local, which must be closed.
+func New(fetcher *fetch.Client, options Options) *Local {
+	return &Local{
+		helm: helm.NewClient(fetcher), git: git.NewClient(fetcher, options.TargetBranch, options.Folders...),
+		kustomizeOptions: options.KustomizeOptions,
 	}
-	root, err := l.repository.At(url)
-	return root, l.repository.Commit, program.Screen(err)
 }
+
+// Close removes the folders that it has returned.
+func (l *Local) Close() error { return l.helm.Close() }
+
+// TimeLeft is what remains of the fetcher's timeout.
+func (l *Local) TimeLeft() time.Duration { return l.helm.TimeLeft() }
+
+// Checkout keeps what it fetches for later runs.
+func (l *Local) Checkout(ctx context.Context, url string, revision git.Revision) (git.Checkout, error) {
+	found, err := l.git.Checkout(ctx, url, revision)
+	return found, program.Screen(err)
+}
+
+// WorkingTree lacks the files that Git ignores.
+func (l *Local) WorkingTree(ctx context.Context) (git.Checkout, error) { return l.git.WorkingTree(ctx) }
+
+// ReviseBranch is true twice at most.
+func (l *Local) ReviseBranch() bool { return l.git.Revise() }
 
 // Fetch keeps the archive for later runs.
 func (l *Local) Fetch(ctx context.Context, remote fetch.Remote) (fetch.Artifact, error) {
-	artifact, err := l.Helm.Fetch(ctx, remote)
+	artifact, err := l.helm.Fetch(ctx, remote)
 	return artifact, program.Screen(err)
 }
 
-// Unpack returns a folder that lasts until Helm is closed.
+// Unpack returns a temporary folder.
 func (l *Local) Unpack(artifact fetch.Artifact) (source.Folder, error) {
-	return l.Helm.Unpack(artifact)
+	return l.helm.Unpack(artifact)
+}
+
+// Assemble returns a temporary folder.
+func (l *Local) Assemble(key string, pieces []source.Piece) (source.Folder, error) {
+	// The same source may be read at another revision, once the working tree stands for another branch.
+	for _, piece := range pieces {
+		key += fmt.Sprintf(" %q", piece.Source.Root())
+	}
+	return l.assembled.Get(key, func() (source.Folder, error) {
+		folder, err := l.helm.TemporaryFolder()
+		if err != nil {
+			return source.Folder{}, err
+		}
+		return source.Assemble(folder, pieces)
+	})
 }
 
 // Template runs helm template.
 func (l *Local) Template(ctx context.Context, template helm.Template) (helm.Output, error) {
-	output, err := l.Helm.Template(ctx, template)
+	output, err := l.helm.Template(ctx, template)
 	return output, program.Screen(err)
 }
 
 // Kustomize uses kustomize's library.
-func (l *Local) Kustomize(ctx context.Context, build kustomize.Build) (helm.Output, error) {
-	output, err := build.Run(ctx, l.Helm, l.KustomizeOptions)
+func (l *Local) Kustomize(ctx context.Context, build kustomize.Build) (kustomize.Output, error) {
+	output, err := build.Run(ctx, l.helm, l.kustomizeOptions)
 	return output, program.Screen(err)
 }

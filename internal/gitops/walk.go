@@ -6,36 +6,31 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime"
-	"slices"
 	"strings"
-	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/build"
-	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/program"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
-	"github.com/pinfloat/pinfloat/internal/rules/checks"
+	"github.com/pinfloat/pinfloat/internal/gitops/roots"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/pkg/report"
 )
-
-// MaxDepth is how many releases may lead from the input to an object.
-const MaxDepth = 8
 
 // Walk says how to render releases.
 type Walk struct {
 	Builder build.Builder
-	Kinds   []release.Kind
+	Kinds   release.Kinds
 	// Cluster is for the releases that do not describe theirs.
 	Cluster helm.Cluster
 	// Policy says where objects hold images. It may be nil.
 	Policy *policy.Policy
+	// Folders have a kustomization, or hold charts or kustomizations. What they deploy joins the input.
+	Folders []string
 	// Sources holds objects that a release may refer to, and that belong to no part.
 	Sources []streams.Input
 	// Received returns a part's streams as its host receives them, with the same releases
@@ -48,8 +43,9 @@ type Walk struct {
 // Result is a part, with the release that has rendered it. That is nil for the input.
 type Result struct {
 	run.Part
-	From  release.Release
-	depth int
+	From release.Release
+	// Roots is set for the input. It places the releases that were found to be the roots of Folders.
+	Roots []report.Place
 }
 
 // Parts returns those of some results.
@@ -60,171 +56,57 @@ func Parts(results []Result) (parts []run.Part) {
 	return parts
 }
 
+// maxPasses is far more than any tree needs whose objects do not feed themselves.
+const maxPasses = 20
+
+// memory is what one pass over the tree hands to the next.
+type memory struct {
+	// renders holds each distinct release's, so that a later pass renders only what differs.
+	renders *parallel.Memo[rendered]
+	answers release.Answers
+	// deployedRoots holds, for a root that its own tree deploys with changes, the object with those changes.
+	deployedRoots map[roots.ID]*manifest.Object
+}
+
 // Render returns a result for the input, and then those of the releases, each after the one that holds it.
 // What keeps a release from rendering is in that one's Releases.
+//
+// Only the rendered tree tells which files are its roots, which branch it follows, and which ConfigMaps it has.
+// So a pass starts from a guess, and is repeated if its result shows that guess to be wrong. Most trees need one.
 func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace string) ([]Result, error) {
 	w.Policy = cmp.Or(w.Policy, &policy.Policy{})
-	s := state{Walk: w, seen: map[string]bool{}}
-	for i := range w.Sources {
-		s.objects.Add(&w.Sources[i], namespace)
-	}
-	if err := s.add(Result{Part: run.Part{Inputs: inputs, Namespace: namespace}}); err != nil {
+	plan, err := roots.NewPlan(ctx, w.renderer(), w.Kinds, inputs, w.Folders)
+	if err != nil {
 		return nil, err
 	}
-	for len(s.pending) > 0 && ctx.Err() == nil {
-		ready := s.takeReady()
-		s.renderAll(ctx, ready)
-		for _, j := range ready {
-			if err := s.finish(j); err != nil {
-				return nil, err
-			}
+	known := &memory{renders: &parallel.Memo[rendered]{}, deployedRoots: map[roots.ID]*manifest.Object{}}
+	for range maxPasses {
+		start, err := plan.Streams(ctx)
+		if err != nil {
+			return nil, err
 		}
-	}
-	return s.results, ctx.Err()
-}
-
-// state is one call of Render.
-type state struct {
-	Walk
-	results []Result
-	pending []*job
-	objects release.Objects
-	// seen holds the identity of each distinct release, so that an app that lists itself is rendered once.
-	seen map[string]bool
-
-	mutex       sync.Mutex
-	done, total int
-}
-
-// job is the work on one release, which is an object of the result at parent.
-type job struct {
-	found
-	parent int
-	id     checks.ReleaseID
-
-	release   release.Release
-	parts     []run.Part
-	rendering checks.Rendering
-	failure   error
-}
-
-// add takes a result, and puts its releases on the work list.
-func (s *state) add(result Result) (err error) {
-	result.Releases = Unrendered(s.Kinds)
-	result.Releases.Renderings = map[checks.ReleaseID]checks.Rendering{}
-	written := s.find(result.Inputs, result.Part)
-	ids := make([]checks.ReleaseID, len(written))
-	for i, one := range written {
-		ids[i] = checks.IDOf(one.Input.Name, one.Object)
-		result.Releases.Renderings[ids[i]] = checks.Rendering{}
-	}
-	inputs, received := result.Inputs, written
-	if s.Received != nil && written != nil {
-		if inputs, err = s.Received(result.Part); err != nil {
-			return err
+		p := newPass(w, known)
+		if err := p.run(ctx, start, namespace); err != nil {
+			return nil, err
 		}
-		received = s.find(inputs, result.Part)
-	}
-	for i := range inputs {
-		s.objects.Add(&inputs[i], result.Namespace)
-	}
-	for i, one := range received {
-		// A file may hold one object twice on one line.
-		if !slices.Contains(ids[:i], ids[i]) {
-			s.pending = append(s.pending, &job{found: one, parent: len(s.results), id: ids[i]})
-		}
-	}
-	s.results = append(s.results, result)
-	return nil
-}
-
-// takeReady reads the pending releases. One that refers to an object
-// which no release has rendered yet stays pending, until nothing else can move.
-func (s *state) takeReady() (ready []*job) {
-	var waiting []*job
-	for _, j := range s.pending {
-		if j.release, j.failure = j.kind.Read(j.Found); errors.Is(j.failure, release.ErrAbsent) {
-			waiting = append(waiting, j)
-		} else {
-			ready = append(ready, j)
-		}
-	}
-	if ready == nil {
-		ready, waiting = waiting, nil
-	}
-	s.pending = waiting
-	for _, j := range ready {
-		if j.failure != nil {
-			continue
-		}
-		switch identity := j.FullName() + " " + j.release.Identity(); {
-		case s.seen[identity]:
-			j.rendering.IsRepeat = true
-		case s.results[j.parent].depth == MaxDepth:
-			j.failure = fmt.Errorf("it is past the limit of %d releases that each deploy the next", MaxDepth)
+		var wasMisled bool
+		switch known.answers, wasMisled = p.objects.Review(p.answers()); {
+		case w.Builder.ReviseBranch():
+			known.renders, known.answers = &parallel.Memo[rendered]{}, nil
+			clear(known.deployedRoots)
+		case wasMisled, p.hasChangedRoot, plan.Revise(p.trees()):
 		default:
-			s.seen[identity] = true
+			results := p.results()
+			results[0].Roots = plan.Roots()
+			return results, nil
 		}
 	}
-	return ready
+	return nil, errors.New("the releases never settle: each time they are rendered, they change what they refer to; " +
+		"look for a ConfigMap that a Kustomization both changes and takes variables from")
 }
 
-func (s *state) renderAll(ctx context.Context, jobs []*job) {
-	// With more workers than cores, those that wait for a repository leave none idle.
-	var workers errgroup.Group
-	workers.SetLimit(4 * runtime.GOMAXPROCS(0))
-	s.count(0, len(jobs))
-	for _, j := range jobs {
-		workers.Go(func() error {
-			if j.failure == nil && !j.rendering.IsRepeat {
-				j.render(ctx, &release.Renderer{Builder: s.Builder, Cluster: s.Cluster, Policy: s.Policy})
-			}
-			s.count(1, 0)
-			return nil
-		})
-	}
-	// Each job keeps its own failure.
-	_ = workers.Wait()
-}
-
-func (j *job) render(ctx context.Context, renderer *release.Renderer) {
-	j.parts, j.failure = j.release.Render(ctx, renderer)
-	hasText := func(in streams.Input) bool { return len(in.Documents)+len(in.Faults) > 0 }
-	hasObjects := func(part run.Part) bool { return slices.ContainsFunc(part.Inputs, hasText) }
-	if j.failure == nil && !slices.ContainsFunc(j.parts, hasObjects) {
-		renderer.AddCaveats("it renders no objects, so nothing is checked; its path or a value may be wrong")
-	}
-	j.rendering.Caveats = renderer.Caveats
-}
-
-// finish tells a release's parent what came of it, and adds its parts.
-func (s *state) finish(j *job) error {
-	if j.failure != nil {
-		j.rendering.Fault = Cause(j.failure)
-		j.rendering.IsUnanswered = errors.Is(j.failure, fetch.ErrNoAnswer)
-	}
-	parent := s.results[j.parent]
-	parent.Releases.Renderings[j.id] = j.rendering
-	for _, part := range j.parts {
-		part.Release, part.Parent, part.ID = j.FullName(), j.parent, j.id
-		for i := range part.Inputs {
-			part.Inputs[i] = part.Inputs[i].InRelease(part.Release)
-		}
-		if err := s.add(Result{part, j.release, parent.depth + 1}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *state) count(done, found int) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.done += done
-	s.total += found
-	if s.Progress != nil {
-		s.Progress(s.done, s.total)
-	}
+func (w Walk) renderer() *release.Renderer {
+	return &release.Renderer{Builder: w.Builder, Cluster: w.Cluster, Policy: w.Policy}
 }
 
 // Cause puts an error on one line, for a finding.

@@ -51,15 +51,17 @@ func orEmpty[T any](list []T) []T {
 }
 
 // StandardInput is the name that stdin has in reports.
-const StandardInput = "stdin"
+const StandardInput = streams.StandardInput
 
 // location is the file that a finding can be shown at. A template has no line:
 // those of the rendered stream do not match it.
 func location(p report.Place) (file string, line int) {
-	switch p.Source {
-	case streams.ChartStream, streams.KustomizationStream:
+	switch {
+	case p.Origin.File != "":
+		return p.Origin.File, p.Origin.Line
+	case !streams.IsFile(p.Source):
 		return "", 0
-	case p.File:
+	case p.Source == p.File:
 		return p.File, p.Line
 	}
 	return p.Source, 0
@@ -72,7 +74,7 @@ func GitHub(w io.Writer, findings []report.Finding) error {
 	out := bufio.NewWriter(w)
 	for _, f := range bySeverity(findings) {
 		properties := "title=" + property.Replace(Escape(f.Check))
-		if file, line := location(f.Place); file != "" && file != StandardInput {
+		if file, line := location(f.Place); file != "" {
 			if properties += ",file=" + property.Replace(Escape(file)); line > 0 {
 				properties += fmt.Sprintf(",line=%d", line)
 			}

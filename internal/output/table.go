@@ -109,8 +109,14 @@ func stacked(rows []imageRow) string {
 	page.put("RULE", ruleColumn)
 	page.endLine()
 	for i, row := range rows {
-		if i == 0 || row.object != rows[i-1].object || row.release != rows[i-1].release {
-			page.put(strings.TrimPrefix(row.release+": "+row.object, ": "), 0)
+		isNewRelease := row.release != "" && (i == 0 || row.release != rows[i-1].release)
+		if isNewRelease {
+			page.endLine()
+			page.put(row.release+":", 0)
+			page.endLine()
+		}
+		if i == 0 || row.object != rows[i-1].object || isNewRelease {
+			page.put(row.object, 0)
 			page.endLine()
 		}
 		page.put(row.where, whereColumn)

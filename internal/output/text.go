@@ -10,6 +10,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/base/grouping"
 	"github.com/pinfloat/pinfloat/internal/config/checkid"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -27,7 +28,7 @@ func objectName(p report.Place) string {
 	return cmp.Or(p.Kind, "?") + "/" + cmp.Or(p.Name, "?")
 }
 
-// Where names a place: the release, the object, its template or else its file and line, and the container.
+// Where names a place: the release, the object, its file and line, its template, and the container.
 func Where(p report.Place) string {
 	where := whereInRelease(p)
 	if where == "" || p.Release == "" {
@@ -38,7 +39,14 @@ func Where(p report.Place) string {
 
 func whereInRelease(p report.Place) string {
 	object, source := objectName(p), p.Source
-	switch {
+	switch origin := fmt.Sprintf("%s:%d", p.Origin.File, p.Origin.Line); {
+	// The line of a stream that pinfloat has rendered itself leads the user nowhere.
+	case p.Origin.File != "" && !streams.IsFile(p.Source):
+		source = origin
+	case p.Origin.File != "" && p.Source == p.File:
+		source = fmt.Sprintf("%s:%d, from %s", p.File, p.Line, origin)
+	case p.Origin.File != "":
+		source += ", from " + origin
 	case p.Line == 0:
 	case p.Source == p.File:
 		source = fmt.Sprintf("%s:%d", p.File, p.Line)
@@ -86,7 +94,8 @@ func bySeverity(findings []report.Finding) []report.Finding {
 	})
 }
 
-// Text writes a line for each finding, errors first. Unless all is set, it groups repeated warnings and notes.
+// Text writes a line for each finding, errors first.
+// Unless all is set, it groups repeated warnings and notes, and the releases that one cause keeps from rendering.
 func Text(w io.Writer, findings []report.Finding, all bool) error {
 	out, colours := bufio.NewWriter(w), paletteFor(w)
 	write := func(f *report.Finding, text string) {
@@ -96,7 +105,8 @@ func Text(w io.Writer, findings []report.Finding, all bool) error {
 	for _, severity := range severities {
 		for _, alike := range groups(findings, severity) {
 			shown := len(alike)
-			if !all && severity != report.Error && shown > maxUngrouped {
+			isOfRelease := alike[0].Check == report.ReleaseNotRendered
+			if !all && (isOfRelease || severity != report.Error) && shown > maxUngrouped {
 				shown = 1
 			}
 			for _, f := range alike[:shown] {
@@ -111,17 +121,21 @@ func Text(w io.Writer, findings []report.Finding, all bool) error {
 }
 
 // groups collects the findings of one severity that are alike, in the order
-// that they first come. Errors stay in the order of the input.
+// that they first come. Errors about the policy stay in the order of the input.
 func groups(findings []report.Finding, severity report.Severity) [][]*report.Finding {
 	type likeness struct{ check, detail string }
 	return grouping.By(findings, func(f *report.Finding) (likeness, bool) {
 		var key likeness
-		if severity != report.Error {
+		if severity != report.Error || f.Check == report.ReleaseNotRendered {
 			key.check = f.Check
 		}
 		switch key.check {
 		case report.UnusedRule:
 			key.detail = f.Path
+		// Such a message goes from the release to the cause, and ends with the cure.
+		case report.ReleaseNotRendered:
+			key.detail, _, _ = strings.Cut(f.Message, "; ")
+			key.detail = key.detail[strings.LastIndex(key.detail, ": ")+1:]
 		// Each of these needs a decision of its own.
 		case report.ImagePossible, report.PartialRewrite:
 			key.detail = f.Message
@@ -134,8 +148,11 @@ func summarize(findings []*report.Finding) string {
 	var names []string
 	for _, f := range findings {
 		name := cmp.Or(f.Release, objectName(f.Place), f.Source)
-		if f.Check == report.UnusedRule {
+		switch f.Check {
+		case report.UnusedRule:
 			name = Where(f.Place)
+		case report.ReleaseNotRendered, report.ReleaseUncertain:
+			name = objectName(f.Place)
 		}
 		if !slices.Contains(names, name) {
 			if len(names) == maxNamed {
@@ -146,6 +163,18 @@ func summarize(findings []*report.Finding) string {
 		}
 	}
 	return fmt.Sprintf("and %d more like it, in %s (-v lists them all)", len(findings), strings.Join(names, ", "))
+}
+
+// Roots writes a line for each. Unless all is set, it counts those past a screenful.
+func Roots(w io.Writer, roots []report.Place, all bool) {
+	const most = 12
+	for i, root := range roots {
+		if i == most && !all && len(roots) > most+1 {
+			fmt.Fprintf(w, "and %d more roots (-v lists them all)\n", len(roots)-most)
+			return
+		}
+		fmt.Fprintln(w, "root:", Escape(Where(root)))
+	}
 }
 
 // Changes writes a line for each change.

@@ -38,7 +38,7 @@ func Generate(ctx context.Context, options Options, how ReleaseOptions) (*Manife
 	if err != nil {
 		return nil, options, err
 	}
-	defer builder.Helm.Close()
+	defer builder.Close()
 	manifests, renderer := &Manifests{}, &release.Renderer{Builder: builder, Cluster: how.cluster()}
 	if err := app.Render(ctx, renderer, &manifests.reader); err != nil {
 		return nil, options, err
@@ -50,7 +50,7 @@ func Generate(ctx context.Context, options Options, how ReleaseOptions) (*Manife
 	options.PlainLists = true
 	options.Empty = cmp.Or(options.Empty, RefuseEmpty)
 	if options.Timeout > 0 {
-		options.Timeout = builder.Helm.TimeLeft()
+		options.Timeout = builder.TimeLeft()
 	}
 	return manifests, options, nil
 }

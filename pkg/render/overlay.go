@@ -59,7 +59,7 @@ func Overlay(ctx context.Context, options Options, how OverlayOptions) (OverlayU
 	if err != nil {
 		return OverlayUpdate{}, err
 	}
-	defer builder.Helm.Close()
+	defer builder.Close()
 	walk := gitops.Walk{
 		Builder: builder, Cluster: how.cluster(), Progress: how.Progress,
 		Sources: cmp.Or(how.Sources, &Manifests{}).reader.Inputs,

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -16,11 +15,14 @@ import (
 
 // ReleaseOptions says how to render releases. Its zero value suits a program that runs in a checkout.
 type ReleaseOptions struct {
-	// Checkout is a folder of the Git working tree that stands for its remotes. The default is the working folder.
-	Checkout string
-	// Cache is the folder that keeps fetched charts. The default is pinfloat/charts in the user's cache folder.
+	// Folders are those for which ReadFolder gives a NotPlainError. Each is built, or else searched for its roots.
+	Folders []string
+	// Checkout is a folder of the Git working tree that stands for its remotes. The default is the first of Folders,
+	// or the working folder. TargetBranch is the branch that it will be merged into, if that is known.
+	Checkout, TargetBranch string
+	// Cache is the folder that keeps what is fetched. The default is pinfloat/charts in the user's cache folder.
 	Cache string
-	// Offline takes charts only from the cache.
+	// Offline takes charts and other repositories only from the cache.
 	Offline bool
 	// IdleTimeout takes the place of the options' Timeout for fetching, unless it is zero.
 	// A repository then fails only when nothing has arrived from it for that long.
@@ -34,8 +36,8 @@ type ReleaseOptions struct {
 	Progress func(done, total int)
 }
 
-// WithReleases returns the manifests together with what their Argo CD Applications and Flux HelmReleases
-// deploy. It runs helm and git. Check, Verify, Diff, DiffLocks, Images, Pairs, StarterFor and Lock
+// WithReleases returns the manifests together with what their releases, such as Applications and Flux
+// Kustomizations, deploy. It runs helm and git. Check, Verify, Diff, DiffLocks, Images, Pairs, StarterFor and Lock
 // then cover each release, or report why it is not rendered. The other calls still see only the manifests.
 //
 // It fetches the charts that they name, unless it is told to stay offline. Of options it reads the namespace, the
@@ -49,16 +51,16 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	if err != nil {
 		return nil, err
 	}
-	defer builder.Helm.Close()
+	defer builder.Close()
 	whole := &Manifests{reader: manifests.reader, layers: settings.Policy.Layers}
 	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
 	walk := gitops.Walk{Builder: builder, Kinds: gitops.Kinds, Cluster: how.cluster(), Progress: how.Progress}
-	walk.Policy = settings.Policy
+	walk.Policy, walk.Folders = settings.Policy, how.Folders
 	results, err := walk.Render(ctx, whole.reader.Inputs, options.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	whole.rendered = gitops.Parts(results)
+	whole.rendered, whole.Roots = gitops.Parts(results), results[0].Roots
 	return whole, nil
 }
 
@@ -66,13 +68,16 @@ func (o ReleaseOptions) cluster() helm.Cluster {
 	return helm.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions}
 }
 
-// builder returns one whose Helm must be closed.
+// builder returns one that must be closed.
 func (o ReleaseOptions) builder(p *policy.Policy, options Options) (_ *build.Local, err error) {
 	if o.Cache != "" {
 		o.Cache, err = filepath.Abs(o.Cache)
 	}
-	charts := helm.NewClient(&fetch.Client{
+	folders := append(slices.Clip(o.Folders), ".")
+	if o.Checkout != "" {
+		folders = []string{o.Checkout}
+	}
+	return build.New(&fetch.Client{
 		Cache: o.Cache, Offline: o.Offline, Timeout: options.Timeout, IdleTimeout: o.IdleTimeout, Hosts: p.Hosts(),
-	})
-	return &build.Local{WorkingTree: cmp.Or(o.Checkout, "."), Helm: charts, KustomizeOptions: o.KustomizeOptions}, err
+	}, build.Options{Folders: folders, TargetBranch: o.TargetBranch, KustomizeOptions: o.KustomizeOptions}), err
 }

@@ -23,8 +23,10 @@ import (
 // Manifests is the input of a call: streams of YAML or JSON. Its zero value is
 // empty. Once read, it may be given to any number of calls, also at once.
 type Manifests struct {
+	// Roots places the releases that WithReleases has found to be the roots of its Folders.
+	Roots  []report.Place
 	reader streams.Reader
-	// rendered is set by WithReleases. Its first part is the reader's streams.
+	// rendered is set by WithReleases. Its first part is the streams that no release deploys.
 	rendered []run.Part
 	// layers are those that WithReleases has read. One may be a pipe, which would be empty a second time.
 	layers []policy.Layer
@@ -35,6 +37,9 @@ func (m *Manifests) Read(name string, stream io.Reader) error {
 	locate.Preload()
 	return m.reader.Read(name, stream)
 }
+
+// NotPlainError is ReadFolder's error for a folder that holds a chart, a kustomization or Jsonnet.
+type NotPlainError = streams.NotPlainError
 
 // ReadFolder adds the manifests in a folder at any depth, in name order. It
 // passes over policies, lock files and other YAML or JSON that is no manifest.
@@ -48,7 +53,7 @@ func (m *Manifests) Size() int64 {
 	size := m.reader.Size()
 	for _, part := range m.rendered {
 		for _, input := range part.Inputs {
-			if input.Release != "" {
+			if input.Provenance != (streams.Provenance{}) {
 				size += int64(len(input.Text))
 			}
 		}

@@ -28,8 +28,17 @@ type Place struct {
 	// File is the input, and Line a line of it, not of the template.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
-	// Release is the Application or HelmRelease that deploys the object, as Kind/namespace/name.
+	// Release is the object that has Argo CD or Flux deploy this one, as Kind/namespace/name.
+	// Where clusters have equal names, it starts with its cluster's folder and a colon.
 	Release string `json:"release,omitempty"`
+	// Origin is set where File is not in the checkout, and a file there leads to the object.
+	Origin Origin `json:"origin,omitzero"`
+}
+
+// Origin is a line of the manifest that an object is built from, or else of the release that renders it.
+type Origin struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
 }
 
 // Finding is one thing wrong, or worth a warning or a note.

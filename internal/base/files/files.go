@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/natefinch/atomic"
 )
@@ -20,6 +21,12 @@ func Replace(path string, text []byte) error {
 	}
 	// A new file would keep the private mode of a temporary one.
 	return os.Chmod(path, 0o644)
+}
+
+// IsWithin reports a path that is a folder, or below it. Both must be clean and absolute.
+func IsWithin(path, folder string) bool {
+	const separator = string(filepath.Separator)
+	return strings.HasPrefix(path+separator, strings.TrimSuffix(folder, separator)+separator)
 }
 
 // RealPath is the same for all paths of one file, which need not exist yet.

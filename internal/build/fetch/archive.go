@@ -79,7 +79,7 @@ func IsSameVersion(one, other string) bool {
 
 // Unpack returns the files of an artifact, in a folder that lasts for the run.
 func (c *Client) Unpack(artifact Artifact) (source.Folder, error) {
-	return c.unpacked.Get(artifact.Digest, func() (source.Folder, error) {
+	return c.unpacked.Get(fmt.Sprint(artifact.Digest, artifact.IsChart), func() (source.Folder, error) {
 		folder, err := c.TemporaryFolder()
 		if err == nil {
 			err = unpackInto(folder, artifact.Archive, artifact.IsChart)
@@ -100,6 +100,8 @@ func unpackInto(folder string, archive []byte, isChart bool) error {
 	defer root.Close()
 	return eachEntry(archive, isChart, func(name string, header *tar.Header, content io.Reader) error {
 		switch header.Typeflag {
+		case tar.TypeDir:
+			return root.MkdirAll(cmp.Or(name, "."), 0o700)
 		case tar.TypeSymlink:
 			return cmp.Or(root.MkdirAll(path.Dir(name), 0o700), root.Symlink(header.Linkname, name))
 		case tar.TypeReg:

@@ -19,6 +19,7 @@ import (
 const (
 	archiveFile = ".tgz"
 	jsonFile    = ".json"
+	textFile    = ".txt"
 )
 
 var errNotCached = errors.New("it is not in the cache, and --offline forbids fetching it; run once without --offline")

@@ -1,10 +1,12 @@
-// Package git finds the working tree that a repository's URL stands for.
+// Package git reads the revisions of Git repositories with the user's git: from the working tree, from the
+// checkout's own objects, or from a remote by way of the cache.
 package git
 
 import (
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,50 +18,84 @@ import (
 	"github.com/pinfloat/pinfloat/internal/build/source"
 )
 
-// Repository is a Git working tree. It stands for every revision of its remotes.
+// Repository is the user's checkout.
 type Repository struct {
-	// Root is the top of the working tree.
-	Root source.Folder
-	// remotes are as from identity.
-	remotes []string
-	// Commit is that of HEAD, or empty before the first one.
-	Commit string
-	// ignored holds the files that Git ignores, and the folders that have no other, by their names from the root.
-	ignored func() (map[string]bool, error)
+	// Root is the top of the working tree. Tracked returns what a clone of it would hold, once it is committed.
+	Root    source.Folder
+	Tracked func() (source.Folder, error)
+	// remotes are in the order of Git's configuration, each also as insteadOf rewrites it.
+	remotes []remote
+	// refs are the checkout's own, with HEAD and those under refs/remotes.
+	refs refs
+	// checkedOut holds the branch of HEAD, or those that a detached HEAD is the tip of.
+	checkedOut []string
+}
+
+type remote struct{ name, url string }
+
+// run calls a command of git that asks no server.
+func run(ctx context.Context, folder string, args ...string) (string, error) {
+	out, err := program.Call{Program: "git", Args: args, Folder: folder}.Output(ctx)
+	return strings.TrimSuffix(string(out), "\n"), err
 }
 
 // Find returns the repository that a folder is in.
 func Find(ctx context.Context, folder string) (*Repository, error) {
-	git := func(args ...string) (string, error) {
-		out, err := program.Call{Program: "git", Args: args, Folder: folder}.Output(ctx)
-		return strings.TrimSuffix(string(out), "\n"), err
-	}
-	top, err := git("rev-parse", "--show-toplevel")
+	top, err := run(ctx, folder, "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, fmt.Errorf("its source is in Git, and the working folder is no checkout: %w", err)
 	}
-	r := &Repository{}
-	if r.Root, err = source.Open(top); err != nil {
+	root, err := source.Open(top)
+	if err != nil {
 		return nil, err
 	}
-	r.ignored = sync.OnceValues(func() (map[string]bool, error) {
-		names, err := git("-C", top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-		ignored := map[string]bool{}
-		for name := range strings.SplitSeq(names, "\x00") {
-			ignored[strings.TrimSuffix(name, "/")] = true
-		}
-		return ignored, err
-	})
+	r := &Repository{Root: root.AsCheckout()}
+	r.Tracked = sync.OnceValues(func() (source.Folder, error) { return r.tracked(ctx) })
 	// These fail where there is no commit or no remote, which leaves the answer empty.
-	r.Commit, _ = git("rev-parse", "--verify", "--quiet", "HEAD")
-	written, _ := git("config", "--get-regexp", `^remote\..*\.(push)?url$`)
+	written, _ := run(ctx, top, "config", "--get-regexp", `^remote\..*\.(push)?url$`)
 	// This list has the URLs after insteadOf, and either form may be the one that the manifests use.
-	rewritten, _ := git("remote", "--verbose")
-	remoteLine := regexp.MustCompile(`(?m)^\S+\s(.*?)(?: \((?:fetch|push)\).*)?$`)
+	rewritten, _ := run(ctx, top, "remote", "--verbose")
+	remoteLine := regexp.MustCompile(`(?m)^(?:remote\.)?(\S+?)(?:\.(?:push)?url)?\s(.*?)(?: \((?:fetch|push)\).*)?$`)
 	for _, match := range remoteLine.FindAllStringSubmatch(written+"\n"+rewritten, -1) {
-		r.remotes = append(r.remotes, identity(match[1]))
+		r.remotes = append(r.remotes, remote{match[1], match[2]})
 	}
+	r.readRefs(ctx)
 	return r, nil
+}
+
+func (r *Repository) tracked(ctx context.Context) (source.Folder, error) {
+	names, err := run(ctx, r.Root.Root(), "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	ignored := map[string]bool{}
+	for name := range strings.SplitSeq(names, "\x00") {
+		ignored[strings.TrimSuffix(name, "/")] = true
+	}
+	return withSubmodules(r.Root).Without(func(name string, _ fs.FileInfo) string {
+		if ignored[name] {
+			return "Git ignores it"
+		}
+		return ""
+	}), err
+}
+
+// Submodules returns the names of those that a repository's root declares.
+func Submodules(root source.Folder) (names []string) {
+	// Most repositories have no such file.
+	text, _ := root.ReadFile(".gitmodules")
+	for _, match := range regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`).FindAllSubmatch(text, -1) {
+		names = append(names, string(match[1]))
+	}
+	return names
+}
+
+// withSubmodules keeps one that is not checked out from passing for an empty folder.
+func withSubmodules(root source.Folder) source.Folder {
+	for _, name := range Submodules(root) {
+		if entries, _ := os.ReadDir(root.Path(name)); len(entries) == 0 {
+			root = root.Lacking(name, "is in a submodule, which pinfloat reads only from the working tree, "+
+				"after git submodule update --init")
+		}
+	}
+	return root
 }
 
 // MergeBase returns a file as it was before the two sides of its merge conflict, or nil if Git does not have that.
@@ -70,41 +106,22 @@ func MergeBase(ctx context.Context, path string) []byte {
 	return text
 }
 
-// At returns what a clone of url would hold once the working tree is committed. url must be one of its remotes.
-func (r *Repository) At(url string) (source.Folder, error) {
-	if !slices.Contains(r.remotes, identity(url)) {
-		return source.Folder{}, fmt.Errorf("%s is another repository, since no remote of this checkout has that URL; "+
-			"run pinfloat in a checkout of it", url)
-	}
-	ignored, err := r.ignored()
-	return r.Root.Without(func(name string, _ fs.FileInfo) string {
-		if ignored[name] {
-			return "Git ignores it"
-		}
+// remoteAt returns the name of the remote that a URL is a spelling of, or "".
+func (r *Repository) remoteAt(url string) string {
+	at := slices.IndexFunc(r.remotes, func(own remote) bool { return identity(own.url) == identity(url) })
+	if at < 0 {
 		return ""
-	}), err
+	}
+	return r.remotes[at].name
 }
 
-// identity is the same for all spellings of one repository's URL.
-func identity(url string) string {
-	url = strings.ToLower(strings.TrimSpace(url))
-	scheme, rest, hasScheme := strings.Cut(url, "://")
-	if !hasScheme {
-		// This is Git's short form for SSH, or a path.
-		rest = strings.Replace(scheme, ":", "/", 1)
+// urlsOf returns the URL to ask for a remote, and then that of origin, since
+// a remote may only declare an address that the cluster reaches.
+func (r *Repository) urlsOf(name string) (urls []string) {
+	for _, name := range slices.Compact([]string{name, "origin"}) {
+		if at := slices.IndexFunc(r.remotes, func(own remote) bool { return own.name == name }); at >= 0 {
+			urls = append(urls, r.remotes[at].url)
+		}
 	}
-	host, path, _ := strings.Cut(rest, "/")
-	host = host[strings.LastIndex(host, "@")+1:]
-	host, _, _ = strings.Cut(host, ":")
-	// Some hosts serve SSH under another name.
-	for _, prefix := range []string{"www.", "ssh.", "altssh."} {
-		host = strings.TrimPrefix(host, prefix)
-	}
-	segments := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
-	// Azure DevOps and Bitbucket Server add these to the path under only one of SSH and HTTPS.
-	if len(segments) > 2 && (segments[0] == "v3" || segments[0] == "scm") {
-		segments = segments[1:]
-	}
-	segments = slices.DeleteFunc(segments, func(segment string) bool { return segment == "_git" || segment == ".git" })
-	return host + "/" + strings.TrimSuffix(strings.Join(segments, "/"), ".git")
+	return urls
 }

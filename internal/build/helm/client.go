@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/program"
@@ -38,6 +40,15 @@ func (c *Client) run(ctx context.Context, t Template, files Files) ([]byte, erro
 	defer os.RemoveAll(folder)
 	if err := os.WriteFile(filepath.Join(folder, packedChart), files.pack(), 0o600); err != nil {
 		return nil, err
+	}
+	t.ValueFiles = slices.Clone(t.ValueFiles)
+	for i, file := range t.ValueFiles {
+		if text, isOpened := t.Opened[file]; isOpened {
+			t.ValueFiles[i] = filepath.Join(folder, fmt.Sprintf("values-%d.yaml", i))
+			if err := os.WriteFile(t.ValueFiles[i], text, 0o600); err != nil {
+				return nil, err
+			}
+		}
 	}
 	helm := cmp.Or(t.Program, program.Helm())
 	call := program.Call{Program: helm, Args: t.arguments(), Folder: folder, Stdin: t.Values}

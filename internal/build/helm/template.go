@@ -39,6 +39,8 @@ type Template struct {
 	ValueFiles              []string
 	Values                  []byte
 	Set, SetString, SetFile map[string]string
+	// Opened holds the texts that Helm gets in place of some ValueFiles.
+	Opened map[string][]byte
 
 	SkipCRDs, SkipTests, SkipHooks, SkipSchemaValidation bool
 	// AsInstall renders as Helm's library does for a release: with the

@@ -59,6 +59,9 @@ func takeCharts(folder source.Folder, k *types.Kustomization) (charts []chart) {
 
 // renderChart gives what the library's own generator would, but takes the chart from the cache.
 func (f *fileSystem) renderChart(folder source.Folder, c chart, namespace string) (_ []byte, err error) {
+	if f.AsFlux {
+		return nil, errors.New("kustomize-controller renders no chart; deploy it with a HelmRelease")
+	}
 	if !f.options.hasHelm {
 		return nil, errors.New("charts are rendered only with --enable-helm; put that in PINFLOAT_KUSTOMIZE_OPTIONS")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 )
 
 // fileSystem is all that one build can see. The library reads through two methods, and
@@ -34,6 +35,7 @@ type fileSystem struct {
 	hasRemoteBase bool
 	caveats       []string
 	rendered      []helm.Output
+	read          []streams.File
 	// refusal is the first error of our own. The library would hide it behind one of its own.
 	refusal error
 }
@@ -99,7 +101,11 @@ func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 	case isInMemory:
 		return text, nil
 	case f.isOfWrapper(path) && filepath.Base(path) == konfig.DefaultKustomizationFileName():
-		return f.Wrapper.Text, nil
+		if f.Wrapper.Dir != f.Folder.Dir() {
+			return f.Wrapper.Text, nil
+		}
+		text, err := f.prepare(f.Folder, f.Wrapper.Text)
+		return text, f.refuse(err)
 	case f.isOfWrapper(path):
 		return nil, fs.ErrNotExist
 	}
@@ -114,13 +120,29 @@ func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 		return nil, f.refuse(err)
 	}
 	text, err := os.ReadFile(path)
-	if err != nil || !isKustomization(filepath.Base(path)) {
-		return text, cmp.Or(err, f.refuse(inFile(folder.Shorten(path), f.checkPlugins(text))))
+	if err != nil {
+		return nil, err
+	}
+	f.read = append(f.read, streams.File{Path: path, Text: text})
+	if !isKustomization(filepath.Base(path)) {
+		return f.opened(folder.Shorten(path), text), f.refuse(inFile(folder.Shorten(path), f.checkPlugins(text)))
 	}
 	if folder, err = folder.Enter(filepath.Dir(path)); err == nil {
 		text, err = f.prepare(folder, text)
 	}
 	return text, f.refuse(inFile(folder.Shorten(path), err))
+}
+
+// opened stands in for Flux's decryption. It is empty for a file of which SOPS hides everything.
+func (f *fileSystem) opened(path string, text []byte) []byte {
+	if !f.MayBeOfFlux {
+		return text
+	}
+	text, isEncrypted := source.WithoutSOPS(text)
+	if isEncrypted && len(text) == 0 {
+		f.caveats = append(f.caveats, "it is built without "+path+", which SOPS has encrypted as a whole")
+	}
+	return text
 }
 
 // RemoveAll lets the library remove its clones, and nothing else.

@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -22,6 +24,11 @@ type Build struct {
 	Edit func(*types.Kustomization) error
 	// Wrapper is built in place of the folder, unless it is nil.
 	Wrapper *Wrapper
+	// AsFlux builds as kustomize-controller does, whatever the flags. A folder without
+	// a kustomization gets one, and any file of the source may be loaded.
+	AsFlux bool
+	// MayBeOfFlux allows what Flux allows, and keeps the flags.
+	MayBeOfFlux bool
 	// These are for helmCharts, as in a helm.Template.
 	TriesAnotherVersion bool
 	Cluster             helm.Cluster
@@ -43,12 +50,25 @@ func FileIn(folder source.Folder) string {
 	return ""
 }
 
+// Output is what a build gives. Read holds the files that it has read, by their absolute paths, also after a failure.
+type Output struct {
+	helm.Output
+	Read []streams.File
+}
+
 // Run returns the manifests. flags are those of kustomize build.
-func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (helm.Output, error) {
+func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (Output, error) {
 	parsed, err := parseOptions(flags)
-	if err != nil {
-		return helm.Output{}, err
+	if b.AsFlux {
+		parsed, err, b.MayBeOfFlux = options{reorder: string(krusty.ReorderOptionNone)}, nil, true
+		if FileIn(b.Folder) == "" {
+			b.Wrapper, err = generate(b.Folder)
+		}
 	}
+	if err != nil {
+		return Output{}, err
+	}
+	parsed.loadsAnyFile = parsed.loadsAnyFile || b.MayBeOfFlux
 	files := &fileSystem{
 		FileSystem: filesys.MakeFsInMemory(), Build: b, ctx: ctx, charts: charts, options: parsed,
 		inMemory: map[string][]byte{}, namespaces: map[string][]string{},
@@ -60,7 +80,8 @@ func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (he
 	manifests, err := files.library.build(ctx, files, dir, parsed.forLibrary())
 	// A build that is cancelled may still be at work.
 	if ctx.Err() != nil {
-		return helm.Output{}, ctx.Err()
+		return Output{}, ctx.Err()
 	}
-	return helm.Output{Manifests: manifests, Charts: files.rendered, Caveats: files.caveats}, cmp.Or(files.refusal, err)
+	output := helm.Output{Manifests: manifests, Charts: files.rendered, Caveats: files.caveats}
+	return Output{output, files.read}, cmp.Or(files.refusal, err)
 }

@@ -3,6 +3,8 @@ package kustomize
 import (
 	"bytes"
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/provider"
@@ -39,6 +41,37 @@ type Metadata struct {
 	Annotations map[string]string `json:"annotations"`
 }
 
+// With returns the metadata with more labels, which win.
+func (m Metadata) With(labels map[string]string) Metadata {
+	all := map[string]string{}
+	maps.Copy(all, m.Labels)
+	maps.Copy(all, labels)
+	return Metadata{all, m.Annotations}
+}
+
+func (m Metadata) setOn(object *kyaml.RNode) (err error) {
+	for _, key := range slices.Sorted(maps.Keys(m.Labels)) {
+		err = cmp.Or(err, object.PipeE(kyaml.SetLabel(key, m.Labels[key])))
+	}
+	for _, key := range slices.Sorted(maps.Keys(m.Annotations)) {
+		err = cmp.Or(err, object.PipeE(kyaml.SetAnnotation(key, m.Annotations[key])))
+	}
+	return err
+}
+
+// Set returns one object with the metadata.
+func (m Metadata) Set(text string) (_ string, err error) {
+	defer failOnPanic(&err)
+	object, err := kyaml.Parse(text)
+	if err == nil {
+		err = m.setOn(object)
+	}
+	if err != nil {
+		return "", program.NewFailure("kustomize", "", err)
+	}
+	return object.String()
+}
+
 // Finish is the last post-renderer of such a stream. It sets the metadata, and
 // moves each file's name into a comment. It fails on a key or an object that is there twice.
 func (m Metadata) Finish(manifests []byte) (_ []byte, err error) {
@@ -53,12 +86,7 @@ func (m Metadata) Finish(manifests []byte) (_ []byte, err error) {
 		source := object.GetAnnotations()[manifest.HelmFilename]
 		err = object.PipeE(kyaml.ClearAnnotation(manifest.HelmFilename))
 		err = cmp.Or(err, kyaml.ClearEmptyAnnotations(&object.RNode))
-		for key, value := range m.Labels {
-			err = cmp.Or(err, object.PipeE(kyaml.SetLabel(key, value)))
-		}
-		for key, value := range m.Annotations {
-			err = cmp.Or(err, object.PipeE(kyaml.SetAnnotation(key, value)))
-		}
+		err = cmp.Or(err, m.setOn(&object.RNode))
 		text, failure := object.AsYAML()
 		if err = cmp.Or(err, failure); err != nil {
 			return nil, inFile(source, program.NewFailure("kustomize", "", err))

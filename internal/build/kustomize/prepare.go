@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -35,6 +36,7 @@ func (f *fileSystem) prepare(folder source.Folder, text []byte) ([]byte, error) 
 		}
 		f.library.prepareFor(&k)
 	}
+	isEdited = f.dropHiddenPatches(folder, &k) || isEdited
 	namespace := f.namespaceFor(folder, k.Namespace)
 	hasURL, err := f.fetchFiles(folder, &k)
 	if err != nil {
@@ -62,6 +64,25 @@ func (f *fileSystem) prepare(folder source.Folder, text []byte) ([]byte, error) 
 		return text, nil
 	}
 	return yaml.Marshal(k)
+}
+
+// dropHiddenPatches removes those of which SOPS hides everything, and reports whether there were any.
+func (f *fileSystem) dropHiddenPatches(folder source.Folder, k *types.Kustomization) (hasAny bool) {
+	isHidden := func(name string) bool {
+		if !f.MayBeOfFlux || name == "" {
+			return false
+		}
+		// The library reports a file that is missing.
+		text, _ := folder.ReadFile(name)
+		isSo := len(text) > 0 && len(f.opened(folder.Path(name), text)) == 0
+		hasAny = hasAny || isSo
+		return isSo
+	}
+	k.Patches = slices.DeleteFunc(k.Patches, func(patch types.Patch) bool { return isHidden(patch.Path) })
+	//nolint:staticcheck // The library still reads this field.
+	k.PatchesStrategicMerge = slices.DeleteFunc(k.PatchesStrategicMerge,
+		func(patch types.PatchStrategicMerge) bool { return isHidden(string(patch)) })
+	return hasAny
 }
 
 // remoteBase stands for the folder of any remote base, which is not known until the library has cloned it.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"time"
 )
 
@@ -24,6 +25,28 @@ type Call struct {
 	// Env is added to pinfloat's own variables.
 	Env   []string
 	Stdin []byte
+	// IsDetached keeps the program, and all that it starts, away from the user's terminal.
+	IsDetached bool
+	// Progress is called whenever the program writes to stderr. It may be nil.
+	Progress func()
+}
+
+// messages collects a program's stderr.
+type messages struct {
+	text     bytes.Buffer
+	progress func()
+}
+
+func (m *messages) Write(data []byte) (int, error) {
+	if m.progress != nil {
+		m.progress()
+	}
+	return m.text.Write(data)
+}
+
+// String leaves out the lines of a progress display, which write over themselves.
+func (m *messages) String() string {
+	return regexp.MustCompile(`.*\r[^\n].*\n?`).ReplaceAllString(m.text.String(), "")
 }
 
 // Output returns what the program prints. Its error is a Failure.
@@ -40,7 +63,10 @@ func (c Call) Output(ctx context.Context) ([]byte, error) {
 	}
 	// What the program started may outlive it, and keep its output open.
 	command.WaitDelay = time.Second
-	var stderr bytes.Buffer
+	if c.IsDetached {
+		detach(command)
+	}
+	stderr := messages{progress: c.Progress}
 	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {

@@ -22,15 +22,19 @@ type Folder struct {
 	// part is where root lies in its repository, if the rest of that is missing. whyPart says why, and what to do.
 	part, whyPart string
 	omissions     []Omission
-	// named holds the answers of Named, for all folders under the root.
-	named *parallel.Memo[[]string]
+	// gaps are folders that a deploy tool has, and that are missing here.
+	gaps []gap
+	// names holds the answer of Names, for all folders under the root.
+	names *parallel.Memo[[]string]
+	// These are as AsCopy takes them.
+	label, checkout string
 }
 
 // Open returns the folder at root.
 func Open(root string) (Folder, error) {
 	root = files.RealPath(root)
 	_, err := os.Stat(root)
-	return Folder{root: root, dir: root, working: files.RealPath("."), named: &parallel.Memo[[]string]{}}, err
+	return Folder{root: root, dir: root, working: files.RealPath("."), names: &parallel.Memo[[]string]{}}, err
 }
 
 // AsPart takes the root for the folder at a path such as /apps, in a repository whose other folders are missing.
@@ -151,6 +155,9 @@ func (f Folder) Confine(path string) error {
 	if f.part != "" && !f.contains(f.Abs(path)) {
 		return fmt.Errorf("%s is outside the repository's folder %s; %s", f.NameFromRoot(path), f.part, f.whyPart)
 	}
+	if err := f.checkGaps(path); err != nil {
+		return err
+	}
 	// What exists of the path decides where it leads.
 	for full := f.Abs(path); f.contains(full); full = filepath.Dir(full) {
 		if _, err := os.Lstat(full); err != nil {
@@ -164,7 +171,4 @@ func (f Folder) Confine(path string) error {
 	return outside
 }
 
-func (f Folder) contains(path string) bool {
-	relative, err := filepath.Rel(f.root, path)
-	return err == nil && filepath.IsLocal(relative)
-}
+func (f Folder) contains(path string) bool { return files.IsWithin(path, f.root) }

@@ -1,12 +1,16 @@
 package source
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/base/files"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 )
 
 // Omission says why a deploy tool's copy of the source lacks an entry, or returns "" if the copy has it.
@@ -15,8 +19,25 @@ type Omission func(name string, info fs.FileInfo) (why string)
 
 // Without returns the folder as one in which some entries do not exist.
 func (f Folder) Without(omission Omission) Folder {
-	f.omissions = append(slices.Clip(f.omissions), omission)
+	f.omissions, f.names = append(slices.Clip(f.omissions), omission), &parallel.Memo[[]string]{}
 	return f
+}
+
+type gap struct{ path, why string }
+
+// Lacking returns the folder as one where any use of a subfolder fails. name starts at the root.
+func (f Folder) Lacking(name, why string) Folder {
+	f.gaps = append(slices.Clip(f.gaps), gap{filepath.Join(f.root, name), why})
+	return f
+}
+
+func (f Folder) checkGaps(file string) error {
+	for _, missing := range f.gaps {
+		if files.IsWithin(f.Abs(file), missing.path) && f.isPresent(missing.path) {
+			return errors.New(file + " " + missing.why)
+		}
+	}
+	return nil
 }
 
 // CheckPresent fails with fs.ErrNotExist for a path that is on the disk, but that an omission takes away.

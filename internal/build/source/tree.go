@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,7 +24,7 @@ func (f Folder) Files(skips func(name string, info fs.FileInfo) bool) (map[strin
 			return nil
 		}
 		info, err := os.Lstat(full)
-		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if err = cmp.Or(err, f.checkGaps(f.Shorten(full))); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			if err = f.Confine(f.Shorten(full)); err == nil {
 				info, err = os.Stat(full)
 			}
@@ -44,20 +45,32 @@ func (f Folder) Files(skips func(name string, info fs.FileInfo) bool) (map[strin
 	return files, read(".")
 }
 
-// Named returns the paths from the root of all files with one name, the upper ones first. It searches once in a run.
-func (f Folder) Named(name string) ([]string, error) {
-	return f.named.Get(name, func() (found []string, _ error) {
-		err := fs.WalkDir(os.DirFS(f.root), ".", func(at string, entry fs.DirEntry, err error) error {
-			isPresent := func() bool { return f.isPresent(filepath.Join(f.root, at)) }
-			switch {
-			case err != nil:
-			case entry.IsDir() && (entry.Name() == ".git" || !isPresent()):
-				return fs.SkipDir
-			case entry.Name() == name && !entry.IsDir() && isPresent():
-				found = append(found, at)
+// Names returns those of all files from the root, with slashes and in order. It searches once in a run.
+func (f Folder) Names() ([]string, error) {
+	return f.names.Get("", func() (found []string, _ error) {
+		err := fs.WalkDir(os.DirFS(f.root), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || name == "." {
+				return err
 			}
-			return err
+			info, err := entry.Info()
+			isOmitted := func(omission Omission) bool { return omission(name, info) != "" }
+			switch isLeftOut := err != nil || entry.Name() == ".git" || slices.ContainsFunc(f.omissions, isOmitted); {
+			case isLeftOut && entry.IsDir():
+				return fs.SkipDir
+			case !isLeftOut && !entry.IsDir():
+				found = append(found, name)
+			}
+			return nil
 		})
+		return found, err
+	})
+}
+
+// Named returns those of Names that end in one name, the upper ones first.
+func (f Folder) Named(base string) ([]string, error) {
+	return f.names.Get(base, func() ([]string, error) {
+		names, err := f.Names()
+		found := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return path.Base(name) != base })
 		slices.SortStableFunc(found, func(a, b string) int { return len(a) - len(b) })
 		return found, err
 	})

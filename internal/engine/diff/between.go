@@ -15,7 +15,7 @@ func Between(inputs []streams.Input, base, next []streams.Edited) (edited []stre
 	inBase, inNext := byDocument(base), byDocument(next)
 	for i := range inputs {
 		in := &inputs[i]
-		output := &streams.Input{Name: in.Name, Release: in.Release}
+		output := &streams.Input{Name: in.Name, Provenance: in.Provenance}
 		var applied []yamledit.Splice
 		shift := 0
 		for j := range in.Documents {

@@ -25,7 +25,10 @@ type mergedResult struct {
 
 // enforce checks the object as it will be written, by the enforced layer alone.
 func (a *attempt) enforce(merged mergedResult) {
-	log := object.Log{File: a.log.File, Release: a.log.Release, KeepChanges: a.log.KeepChanges, InText: a.log.InText}
+	log := object.Log{
+		File: a.log.File, Release: a.log.Release, OriginOf: a.log.OriginOf,
+		KeepChanges: a.log.KeepChanges, InText: a.log.InText,
+	}
 	unsettled := merged.plan.Unsettled()
 	for _, final := range merged.Rewritten() {
 		a.checkOutput(&object.Context{

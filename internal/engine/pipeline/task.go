@@ -106,6 +106,9 @@ func (r *run) process(t *task) {
 	}
 	a := attempt{run: r, batch: r.Resolver.Lookups(), keepsImages: r.Keep&Images != 0}
 	a.log = object.Log{File: t.input.Name, Release: t.input.Release, KeepChanges: r.Keep&Changes != 0}
+	if t.input.Provenance != (streams.Provenance{}) {
+		a.log.OriginOf = t.input.OriginOf
+	}
 	a.edit(t)
 	if a.batch.Pending != nil {
 		t.outcome = outcome{details: &details{pending: a.batch.Pending}}

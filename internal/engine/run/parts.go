@@ -29,6 +29,8 @@ type Part struct {
 	Host    pipeline.Host
 	// Bypass is how the part reaches the cluster without its edits. HookBypass is set where its hooks always do.
 	Bypass, HookBypass *images.Bypass
+	// Cluster names the one that the part is sent to, if that is another than its release's.
+	Cluster string
 	// Plugin is nil unless pinfloat's plugin renders the part.
 	Plugin Plugin
 }

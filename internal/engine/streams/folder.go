@@ -11,8 +11,22 @@ import (
 // Kustomizations are the names of the file that makes a folder one.
 var Kustomizations = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-// ReadFolder adds the manifests at any depth, in name order. It follows links, and enters no folder twice.
-func (r *Reader) ReadFolder(folder string) error { return r.readTree(folder, map[string]bool{}) }
+// NotPlainError is the error for a folder that holds a chart, a kustomization or Jsonnet.
+type NotPlainError struct{ error }
+
+// ReadFolder adds the manifests at any depth, in name order, or on an error none.
+// It follows links, and enters no folder twice.
+func (r *Reader) ReadFolder(folder string) error {
+	before := *r
+	if err := r.readTree(folder, map[string]bool{}); err != nil {
+		*r = before
+		return err
+	}
+	for i := len(before.Inputs); i < len(r.Inputs); i++ {
+		r.Inputs[i].IsInFolder = true
+	}
+	return nil
+}
 
 func (r *Reader) readTree(folder string, entered map[string]bool) error {
 	target, err := filepath.EvalSymlinks(folder)
@@ -28,7 +42,7 @@ func (r *Reader) readTree(folder string, entered map[string]bool) error {
 		return cannotRead(err)
 	}
 	if err := refuseUnrendered(folder, entries); err != nil {
-		return err
+		return NotPlainError{err}
 	}
 	for _, entry := range entries {
 		name := entry.Name()

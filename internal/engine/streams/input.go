@@ -4,6 +4,7 @@ package streams
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
@@ -14,13 +15,26 @@ import (
 const (
 	ChartStream         = "helm template"
 	KustomizationStream = "kustomize build"
+	GeneratedStream     = "generated"
 )
+
+// StandardInput is the name that stdin has in reports.
+const StandardInput = "stdin"
+
+// IsFile is false for those names, and for that of a kustomization's stream with its folder after it.
+func IsFile(name string) bool {
+	return name != ChartStream && name != GeneratedStream && name != StandardInput &&
+		!strings.HasPrefix(name, KustomizationStream)
+}
 
 // Input is one stream of manifests, split into documents.
 type Input struct {
 	Name string
-	// Release is the full name of the Application or HelmRelease that deploys the stream, if one does.
-	Release string
+	Provenance
+	// IsInFolder is set for a file that was found in a folder, and not named by itself.
+	IsInFolder bool
+	// IsInCheckout is set for a file of the working tree that a release deploys as it is.
+	IsInCheckout bool
 	// Text is UTF-8, whatever the stream was.
 	Text      []byte
 	Documents []yamledit.Document
@@ -61,13 +75,13 @@ func NewInput(name string, data []byte) Input {
 	return in
 }
 
-// InRelease returns the input as that of a release.
-func (in *Input) InRelease(release string) Input {
+// From returns the input with a provenance.
+func (in *Input) From(provenance Provenance) Input {
 	placed := *in
-	placed.Release = release
+	placed.Provenance = provenance
 	placed.Faults = slices.Clone(in.Faults)
 	for i := range placed.Faults {
-		placed.Faults[i].Release = release
+		placed.Faults[i].Release, placed.Faults[i].Origin = provenance.Release, provenance.Origin
 	}
 	return placed
 }
@@ -85,7 +99,7 @@ func (in *Input) documentAt(err error) (found yamledit.Document) {
 // Finding turns an error about a whole document into a finding.
 func (in *Input) Finding(doc yamledit.Document, err error) report.Finding {
 	f := report.Finding{Check: report.Syntax, Severity: report.Error, Message: err.Error(),
-		Place: report.Place{Source: in.Name, File: in.Name, Line: doc.Line, Release: in.Release}}
+		Place: report.Place{Source: in.Name, File: in.Name, Line: doc.Line, Release: in.Release, Origin: in.Origin}}
 	if fault, ok := errors.AsType[*yamledit.Error](err); ok {
 		if f.Message, f.Line = fault.Message, fault.Line; fault.Limit {
 			f.Check = report.Limit

@@ -17,6 +17,11 @@ func (in *Input) Objects(namespace string, words ...string) []*manifest.Object {
 	})
 }
 
+// OfKind returns the objects of one kind.
+func (in *Input) OfKind(namespace, kind string) []*manifest.Object {
+	return slices.DeleteFunc(in.Objects(namespace, kind), func(o *manifest.Object) bool { return o.Kind != kind })
+}
+
 // AllObjects parses every document.
 func (in *Input) AllObjects(namespace string) []*manifest.Object {
 	return in.ObjectsIf(namespace, func(*yamledit.Document) bool { return true })

@@ -58,7 +58,8 @@ func (in *Input) WithEdits(edited []Edited) Input {
 	var text bytes.Buffer
 	writeEdited(&text, in.Text, 0, own)
 	filtered := NewInput(in.Name, text.Bytes())
-	return filtered.InRelease(in.Release)
+	filtered.IsInCheckout = in.IsInCheckout
+	return filtered.From(in.Provenance)
 }
 
 // needMarkers reports whether there are files to join, and they need markers between them.

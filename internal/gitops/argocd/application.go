@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
+	"github.com/pinfloat/pinfloat/internal/build/git"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
@@ -56,13 +56,13 @@ func (a *application) Render(ctx context.Context, renderer *release.Renderer) (p
 		return nil, errors.New("it has no source")
 	}
 	specs := make([]sourceSpec, len(all))
-	references := map[string]string{}
+	references := map[string]location{}
 	for i, data := range all {
 		if err := release.DecodeStrict(data, &specs[i]); err != nil {
 			return nil, err
 		}
 		if ref := specs[i].Ref; ref != "" {
-			references["$"+ref] = specs[i].RepoURL
+			references["$"+ref] = specs[i].location
 		}
 	}
 	var rendered []run.Part
@@ -97,8 +97,8 @@ type appSource struct {
 	*release.Renderer
 	app  *application
 	spec sourceSpec
-	// references holds the URL of each source that has a ref, by $ref.
-	references map[string]string
+	// references holds each source that has a ref, by $ref.
+	references map[string]location
 	folder     source.Folder
 	variables  variables
 }
@@ -114,6 +114,11 @@ func (s *appSource) render(ctx context.Context, data sourceData) (run.Part, erro
 	var reader streams.Reader
 	plugin, err := s.build(ctx, &reader)
 	part.Inputs = reader.Inputs
+	for _, input := range part.Inputs {
+		if streams.IsFile(input.Name) {
+			s.Deploys(s.folder, input.Name)
+		}
+	}
 	// In a chart from a repository, the plugin finds no policy and no lock file.
 	if s.spec.isRemoteChart() {
 		part.Bypass = remoteChartBypass
@@ -155,7 +160,7 @@ func (l location) namedChart() fetch.Remote {
 func (s *appSource) fetch(ctx context.Context) (revision string, err error) {
 	artifact, err := s.Fetch(ctx, s.spec.remote())
 	if err == nil {
-		s.folder, err = s.Builder.Unpack(artifact)
+		s.folder, err = s.Unpack(s.spec.remote(), artifact)
 	}
 	if s.spec.isArtifact() {
 		return artifact.Manifest, err
@@ -169,7 +174,9 @@ func (s *appSource) open(ctx context.Context) (err error) {
 	if s.spec.isRemoteChart() {
 		revision, err = s.fetch(ctx)
 	} else {
-		s.folder, revision, err = s.Builder.Checkout(ctx, s.spec.RepoURL)
+		var found git.Checkout
+		found, err = s.Checkout(ctx, s.spec.RepoURL, s.spec.revision())
+		s.folder, revision = found.Root, found.Commit
 	}
 	if err == nil && (s.spec.Chart == "" || s.spec.isArtifact()) {
 		s.folder, err = s.folder.Enter(s.folder.Path(s.spec.Path))
@@ -213,7 +220,8 @@ func (s *appSource) applyOverrides(data sourceData) error {
 		if err != nil {
 			return fmt.Errorf("%s %w", s.folder.Path(name), err)
 		}
-		data = mergePatch(data, patch, false)
+		// As in Argo CD, a null removes only a value, and no setting.
+		data = release.MergePatch(data, patch, func(key string) bool { return key == "valuesObject" })
 		var merged sourceSpec
 		if err := release.DecodeStrict(data, &merged); err != nil {
 			return fmt.Errorf("%s: %w", s.folder.Path(name), err)
@@ -222,24 +230,4 @@ func (s *appSource) applyOverrides(data sourceData) error {
 		s.spec = merged
 	}
 	return nil
-}
-
-// mergePatch is that of RFC 7386, but as in Argo CD a null removes only a value, and no setting.
-func mergePatch(data, patch map[string]any, isInValues bool) map[string]any {
-	merged := map[string]any{}
-	maps.Copy(merged, data)
-	for key, value := range patch {
-		switch value := value.(type) {
-		case nil:
-			if isInValues {
-				delete(merged, key)
-			}
-		case map[string]any:
-			inner, _ := merged[key].(map[string]any)
-			merged[key] = mergePatch(inner, value, isInValues || key == "valuesObject")
-		default:
-			merged[key] = value
-		}
-	}
-	return merged
 }

@@ -83,7 +83,9 @@ func (f plainFolder) eachFile(visit func(name string) error) error {
 			return FolderError{err}
 		case entry.IsDir() && name != "." && (!f.recurses || entry.Name() == ".git" || !f.folder.Has(name)):
 			return fs.SkipDir
-		case entry.IsDir(), !f.takes(name):
+		case entry.IsDir():
+			return f.folder.Confine(f.folder.Path(name))
+		case !f.takes(name):
 			return nil
 		}
 		return visit(name)

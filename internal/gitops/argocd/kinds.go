@@ -3,24 +3,32 @@
 package argocd
 
 import (
+	"path"
+
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
 	"github.com/pinfloat/pinfloat/internal/rules/images"
 )
 
-const group = "argoproj.io"
+// Group is that of Argo CD's kinds.
+const Group = "argoproj.io"
 
-// Argo CD's kinds of release.
-var (
-	ApplicationKind = release.Kind{
-		ReleaseKind: checks.ReleaseKind{Group: group, Name: "Application"}, Read: readApplication,
+// ApplicationKind is Argo CD's kind of release.
+var ApplicationKind = release.Kind{
+	ReleaseKind: checks.ReleaseKind{Group: Group, Name: "Application"}, Read: readApplication, Folders: appFolders,
+}
+
+func appFolders(o *manifest.Object) (folders []string) {
+	spec := o.Node.Get("spec")
+	for _, source := range append(spec.Get("sources").Items(), spec.Get("source")) {
+		// The top of a repository is most likely that of another one.
+		if folder := path.Join("/", source.TextOf("path")); folder != "/" {
+			folders = append(folders, folder)
+		}
 	}
-	ApplicationSetKind = release.Kind{ReleaseKind: checks.ReleaseKind{
-		Group: group, Name: "ApplicationSet",
-		WhyNotRendered: "pinfloat expands no ApplicationSet; " +
-			"pipe its Applications in, from: argocd appset generate FILE -o json | jq '[.] | flatten[]'",
-	}}
-)
+	return folders
+}
 
 var (
 	appBypass = images.ReleaseBypass("give the app pinfloat's plugin and a policy, " +

@@ -149,7 +149,11 @@ func (s *appSource) template(ctx context.Context) (template helm.Template, err e
 			return template, err
 		}
 	}
-	template.ValueFiles, err = findValueFiles(settings.ValueFiles, settings.IgnoreMissingValueFiles, locate)
+	entries, hasSecrets := withoutSecretsScheme(settings.ValueFiles)
+	template.ValueFiles, err = findValueFiles(entries, settings.IgnoreMissingValueFiles, locate)
+	if err == nil && hasSecrets {
+		err = s.openSecrets(&template)
+	}
 	if err != nil {
 		return template, fmt.Errorf("valueFiles: %w", err)
 	}
@@ -176,9 +180,9 @@ func (s *appSource) template(ctx context.Context) (template helm.Template, err e
 // locate reads a path of the Helm settings, which may start with the $ref of another source.
 func (s *appSource) locate(ctx context.Context, entry string) (namedFile, error) {
 	first, rest, _ := strings.Cut(entry, "/")
-	if url, isReference := s.references[first]; isReference {
-		root, _, err := s.Builder.Checkout(ctx, url)
-		return namedFile{root, s.variables.expandAll(rest)}, err
+	if other, isReference := s.references[first]; isReference {
+		found, err := s.Checkout(ctx, other.RepoURL, other.revision())
+		return namedFile{found.Root, s.variables.expandAll(rest)}, err
 	}
 	name := s.variables.expandAll(entry)
 	switch {

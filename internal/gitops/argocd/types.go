@@ -30,6 +30,7 @@ type location struct {
 	Path           string `json:"path"`
 	Chart          string `json:"chart"`
 	TargetRevision string `json:"targetRevision"`
+	TagPrefix      string `json:"tagPrefix"`
 	Ref            string `json:"ref"`
 }
 

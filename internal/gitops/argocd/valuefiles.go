@@ -3,9 +3,12 @@ package argocd
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 )
 
@@ -22,6 +25,32 @@ func (f namedFile) absolute() (string, error) {
 }
 
 func (f namedFile) isGlob() bool { return strings.ContainsAny(f.name, "*?[") && !f.folder.Has(f.name) }
+
+// withoutSecretsScheme turns the URLs of the plugin helm-secrets into the names of their files.
+func withoutSecretsScheme(entries []string) (names []string, hasAny bool) {
+	scheme := regexp.MustCompile(`^secrets(://|\+(gpg|age)-import[a-z-]*://[^?]*\?)`)
+	for _, entry := range entries {
+		names, hasAny = append(names, scheme.ReplaceAllString(entry, "")), hasAny || scheme.MatchString(entry)
+	}
+	return names, hasAny
+}
+
+// openSecrets stands in for helm-secrets. Each value that SOPS has encrypted becomes a placeholder.
+func (s *appSource) openSecrets(template *helm.Template) error {
+	template.Opened = map[string][]byte{}
+	for _, path := range template.ValueFiles {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		if opened, isEncrypted := source.WithoutSOPS(text); isEncrypted {
+			// A placeholder fits no schema's pattern or type.
+			template.Opened[path], template.SkipSchemaValidation = opened, true
+			s.Unknowns = []string{"an encrypted values file"}
+		}
+	}
+	return nil
+}
 
 // findValueFiles returns absolute paths. As in Argo CD, a file keeps its first place, and a
 // glob leaves out the files that an earlier one matched, and those that are named anywhere in the list.

@@ -1,34 +1,24 @@
 package flux
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"github.com/fluxcd/pkg/sourceignore"
 
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
+	"github.com/pinfloat/pinfloat/internal/build/git"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 )
 
-// The kinds of source that hold charts.
-const (
-	helmRepository = "HelmRepository"
-	ociRepository  = "OCIRepository"
-	gitRepository  = "GitRepository"
-)
-
 // chartSource is a chart in a repository, or in a GitRepository the path Chart.
 type chartSource struct {
 	chartSpec
-	Source sourceSpec
+	Source repository
 }
 
 func findChart(spec releaseSpec, find finder) (found chartSource, err error) {
@@ -49,42 +39,17 @@ func findChart(spec releaseSpec, find finder) (found chartSource, err error) {
 	default:
 		found.SourceRef = *spec.ChartRef
 	}
-	err = found.locate(find)
+	found.Source, err = findSource(find, found.SourceRef, []string{helmRepository, ociRepository, gitRepository})
 	return found, err
-}
-
-func (c *chartSource) locate(find finder) error {
-	ref := c.SourceRef
-	if ref.Kind != helmRepository && ref.Kind != ociRepository && ref.Kind != gitRepository {
-		return fmt.Errorf("its chart comes from %s, a kind of source that pinfloat does not read", ref)
-	}
-	object, err := find(ref)
-	if err != nil {
-		return err
-	}
-	switch err := release.Decode(object.Node.Get("spec"), &c.Source); {
-	case err != nil:
-		return fmt.Errorf("%s: %w", ref, err)
-	case c.Source.URL == "":
-		return fmt.Errorf("%s has no url", ref)
-	case len(c.Source.Include) > 0:
-		return fmt.Errorf("%s includes other repositories, which pinfloat does not read", ref)
-	}
-	return nil
 }
 
 // remote is for a source that is not in Git.
 func (c *chartSource) remote() fetch.Remote {
-	remote := fetch.Remote{Repository: c.Source.URL, AllowsHTTP: c.Source.Insecure}
-	if c.SourceRef.Kind == helmRepository {
-		remote.Chart, remote.Version, remote.Rule = c.Chart, c.Version, fetch.FluxRule(remote)
-		return remote
+	if c.SourceRef.Kind == ociRepository {
+		return c.Source.artifact()
 	}
-	ref := c.Source.Ref
-	remote.Version, remote.Layer = cmp.Or(ref.Digest, ref.SemVer, ref.Tag, "latest"), c.Source.LayerSelector.MediaType
-	if remote.Tags = fetch.Any; ref.SemVer != "" {
-		remote.Rule = fetch.Rule{Tags: fetch.None, Listed: fetch.ThreeParts, Filter: ref.SemverFilter}
-	}
+	remote := fetch.Remote{Repository: c.Source.URL, AllowsHTTP: c.Source.Insecure, Chart: c.Chart, Version: c.Version}
+	remote.Rule = fetch.FluxRule(remote)
 	return remote
 }
 
@@ -101,7 +66,11 @@ func (c *chartSource) open(
 	var valuesFrom fileReader
 	if c.SourceRef.Kind == gitRepository {
 		// In Git, valuesFiles start at the repository's root.
-		valuesFrom, err = c.openInGit(ctx, renderer, template)
+		var found git.Checkout
+		if found, err = c.Source.open(ctx, renderer); err == nil {
+			err = c.openInGit(found, template)
+		}
+		valuesFrom, moves = found.Root, found.Moves
 	} else {
 		moves, err = c.openRemote(ctx, renderer, template)
 		valuesFrom = template.Packaged
@@ -134,58 +103,21 @@ func (c *chartSource) openRemote(
 	return artifact.Caveat != "", nil
 }
 
-func (c *chartSource) openInGit(
-	ctx context.Context, renderer *release.Renderer, template *helm.Template,
-) (source.Folder, error) {
-	root, commit, err := renderer.Builder.Checkout(ctx, c.Source.URL)
-	if err == nil {
-		root, err = asArtifact(root, c.Source.Ignore)
-	}
-	if err == nil {
-		err = root.MustHold(root.Path(c.Chart))
-	}
-	if err != nil {
-		return root, err
+func (c *chartSource) openInGit(found git.Checkout, template *helm.Template) (err error) {
+	root := found.Root
+	if err := root.MustHold(root.Path(c.Chart)); err != nil {
+		return err
 	}
 	if c.ReconcileStrategy == "Revision" {
-		template.BuildMetadata = commit[:min(len(commit), shortRevision)]
+		template.BuildMetadata = found.Commit[:min(len(found.Commit), shortRevision)]
 	}
 	if source.IsFolder(root.Path(c.Chart)) {
 		template.Chart, err = root.Enter(root.Path(c.Chart))
-		return root, err
+		return err
 	}
 	packed, err := root.ReadFile(c.Chart)
 	if err == nil {
 		template.Packaged, err = helm.LoadArchive(packed)
 	}
-	return root, err
-}
-
-// asArtifact leaves out what source-controller's archive of a repository lacks. ignore is the source's own field.
-func asArtifact(root source.Folder, ignore string) (source.Folder, error) {
-	names, err := root.Named(sourceignore.IgnoreFile)
-	patterns := sourceignore.VCSPatterns(nil)
-	builtIn := len(patterns)
-	for _, name := range names {
-		text, readErr := root.ReadFile(name)
-		folders := strings.Split(name, "/")
-		patterns = append(patterns, sourceignore.ReadPatterns(bytes.NewReader(text), folders[:len(folders)-1])...)
-		err = cmp.Or(err, readErr)
-	}
-	patterns = append(patterns, sourceignore.ReadPatterns(strings.NewReader(ignore), nil)...)
-	matcher := sourceignore.NewMatcher(patterns)
-	why := "a .sourceignore file or its source's spec.ignore names it"
-	if len(patterns) == builtIn {
-		matcher, why = sourceignore.NewDefaultMatcher(nil, nil), "Flux leaves out such files by default"
-	}
-	return root.Without(func(name string, info fs.FileInfo) string {
-		switch {
-		case info.Mode()&fs.ModeSymlink != 0:
-			return "Flux leaves out symbolic links"
-		// Flux asks only about files, so a pattern can take back one in a folder that is ignored.
-		case !info.IsDir() && matcher.Match(strings.Split(name, "/"), false):
-			return why
-		}
-		return ""
-	}), err
+	return err
 }

@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
-	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -48,32 +47,16 @@ func ReadHelmRelease(object release.Found) (*HelmRelease, error) {
 	}
 	h.Name = releaseName(object.Name, h.Spec)
 	h.Namespace = cmp.Or(h.Spec.TargetNamespace, object.Namespace)
-	h.originLabels = map[string]string{manifest.FluxHelmGroup + "/name": object.Name}
-	if object.Namespace != "" {
-		h.originLabels[manifest.FluxHelmGroup+"/namespace"] = object.Namespace
+	h.originLabels, h.Spec.Values = ownerLabels(manifest.FluxHelmGroup, object), nil
+	if err := release.DecodeStrict(dataOf(object, object.Node.Get("spec", "values")), &h.Spec.Values); err != nil {
+		return nil, err
 	}
-	// Flux passes every file through kustomize, and Argo CD does not.
-	if values := object.Node.Get("spec", "values"); object.Host != pipeline.ArgoCD {
-		h.Spec.Values = nil
-		if err := release.DecodeStrict(values.KustomizedData(), &h.Spec.Values); err != nil {
-			return nil, err
-		}
-	}
-	find := func(ref reference) (*manifest.Object, error) {
-		group := sourceGroup
-		if ref.Kind == "ConfigMap" {
-			group = ""
-		}
-		return object.Refer(group, ref.Kind, cmp.Or(ref.Namespace, object.Namespace), ref.Name)
-	}
+	find := finderFor(object)
 	if h.Chart, err = findChart(h.Spec, find); err != nil {
 		return nil, err
 	}
 	return h, h.mergeValues(find)
 }
-
-// finder returns the object that a reference names. The default namespace is the HelmRelease's.
-type finder func(reference) (*manifest.Object, error)
 
 func releaseName(name string, spec releaseSpec) string {
 	const longest, kept, hashBytes = 53, 40, 6
@@ -96,12 +79,15 @@ func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([
 	if err != nil {
 		return nil, err
 	}
-	return rendered.Parts(ctx, renderer)
+	return rendered.Parts(ctx)
 }
 
 // RenderChart renders the chart, and applies the release's postRenderers.
 func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Renderer) (_ *Rendered, err error) {
 	renderer.AddCaveats(h.Caveats...)
+	if h.Secrets != nil {
+		renderer.Unknowns = []string{"the Secret " + strings.Join(h.Secrets, " or ")}
+	}
 	if h.Actions.Upgrade.PreserveValues {
 		renderer.AddCaveats("it has upgrade.preserveValues, so the cluster keeps the values, " +
 			"and with them the images, of the chart that was installed before")
@@ -112,7 +98,7 @@ func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Rendere
 		AsInstall: true, Dependencies: helm.AddMissing,
 		SkipCRDs: install.CRDs == "Skip" || install.CRDs == "" && install.SkipCRDs,
 		// A placeholder fits no schema's pattern or type.
-		SkipSchemaValidation: install.DisableSchemaValidation || h.Secrets != nil,
+		SkipSchemaValidation: install.DisableSchemaValidation || strings.Contains(fmt.Sprint(h.Values), manifest.Placeholder),
 	}
 	rendered := &Rendered{HelmRelease: h}
 	if rendered.moves, err = h.Chart.open(ctx, renderer, &template); err != nil {

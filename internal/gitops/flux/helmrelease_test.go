@@ -24,9 +24,9 @@ func FuzzHelmRelease(f *testing.F) {
 		}
 		input := streams.NewInput("others", []byte(others))
 		var known release.Objects
-		known.Add(&input, "")
+		known.Add(release.Stream{Input: &input})
 		for _, object := range manifest.Objects(yamledit.Document{}, root, "") {
-			if read, err := ReadHelmRelease(release.Found{Object: object, Input: &input, Objects: &known}); err == nil && len(read.Name) > 53 {
+			if read, err := ReadHelmRelease(release.Found{Object: object, Objects: &known, Answers: release.Answers{}}); err == nil && len(read.Name) > 53 {
 				t.Fatalf("Helm refuses the name %q", read.Name)
 			}
 		}

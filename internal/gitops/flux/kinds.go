@@ -1,4 +1,4 @@
-// Package flux renders a HelmRelease as helm-controller would.
+// Package flux renders Flux's Kustomizations and HelmReleases as its controllers would.
 package flux
 
 import (
@@ -9,19 +9,26 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-const sourceGroup = "source.toolkit.fluxcd.io"
+const (
+	sourceGroup    = "source.toolkit.fluxcd.io"
+	kustomizeGroup = "kustomize.toolkit.fluxcd.io"
+)
 
 // Flux's kinds of release. Its Kustomization is an object, and not kustomize's file.
 var (
 	HelmReleaseKind = release.Kind{
 		ReleaseKind: checks.ReleaseKind{Group: manifest.FluxHelmGroup, Name: manifest.HelmReleaseKind},
 		Read:        func(found release.Found) (release.Release, error) { return ReadHelmRelease(found) },
+		IsNoRoot:    true,
 	}
-	KustomizationKind = release.Kind{ReleaseKind: checks.ReleaseKind{
-		Group: "kustomize.toolkit.fluxcd.io", Name: "Kustomization",
-		WhyNotRendered: "pinfloat follows no Flux Kustomization; pipe its objects in, from: " +
-			"flux build kustomization NAME --path FOLDER --kustomization-file FILE --dry-run",
-	}}
+	KustomizationKind = release.Kind{
+		ReleaseKind: checks.ReleaseKind{Group: kustomizeGroup, Name: "Kustomization"},
+		Read:        readKustomization, Folders: kustomizationFolders, HasBootstrap: true,
+	}
+	InstanceKind = release.Kind{
+		ReleaseKind: checks.ReleaseKind{Group: "fluxcd.controlplane.io", Name: "FluxInstance"},
+		Read:        readInstance, Folders: instanceFolders,
+	}
 )
 
 const hookCure = "set that in the release's values, or use the postRenderStrategy combined"
@@ -29,6 +36,8 @@ const hookCure = "set that in the release's values, or use the postRenderStrateg
 var (
 	releaseBypass = images.ReleaseBypass("run pinfloat overlay on the release's folder, " +
 		"and deploy and check its output; or set that in the release's values")
+	kustomizationBypass = images.ReleaseBypass("run pinfloat overlay on the Kustomization's folder, " +
+		"and point its path at the output; or write that into the manifest")
 	hookBypass = &images.Bypass{
 		Check: report.HookNotRewritten, IsForHooks: true, Note: images.Helm3Hook.Note,
 		Reason: "Flux does not patch it", Cure: hookCure,

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
-	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
@@ -109,18 +107,13 @@ func transform(ctx context.Context, steps []kustomize.Transformation, stream []b
 }
 
 // Parts returns the one part that the release deploys.
-func (r *Rendered) Parts(ctx context.Context, renderer *release.Renderer) ([]run.Part, error) {
+func (r *Rendered) Parts(ctx context.Context) ([]run.Part, error) {
 	manifests, err := r.Deployed(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var reader streams.Reader
 	err = reader.Read(streams.ChartStream, bytes.NewReader(manifests))
-	for i := range reader.Inputs {
-		if r.Secrets != nil {
-			renderer.NotePlaceholders(&reader.Inputs[i], "the Secret "+strings.Join(r.Secrets, " or "))
-		}
-	}
 	part := run.Part{Inputs: reader.Inputs, Namespace: r.Namespace, Host: pipeline.Flux, Bypass: releaseBypass}
 	if r.Spec.PostRenderStrategy == noHooks {
 		part.HookBypass = hookBypass
@@ -130,9 +123,7 @@ func (r *Rendered) Parts(ctx context.Context, renderer *release.Renderer) ([]run
 
 // Deployed returns the manifests that the release installs, with last as further entries of its postRenderers.
 func (r *Rendered) Deployed(ctx context.Context, last ...kustomize.Transformation) ([]byte, error) {
-	metadata := kustomize.Metadata{Labels: map[string]string{}, Annotations: r.Spec.CommonMetadata.Annotations}
-	maps.Copy(metadata.Labels, r.Spec.CommonMetadata.Labels)
-	maps.Copy(metadata.Labels, r.originLabels)
+	metadata := r.Spec.CommonMetadata.With(r.originLabels)
 	var manifests []byte
 	for _, stream := range r.Patchable {
 		stream, err := transform(ctx, last, stream)

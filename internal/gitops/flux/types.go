@@ -1,6 +1,10 @@
 package flux
 
 import (
+	"cmp"
+
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -101,6 +105,9 @@ type sourceSpec struct {
 	URL      string `json:"url"`
 	Insecure bool   `json:"insecure"`
 	Ref      struct {
+		Commit       string `json:"commit"`
+		Name         string `json:"name"`
+		Branch       string `json:"branch"`
 		Digest       string `json:"digest"`
 		SemVer       string `json:"semver"`
 		SemverFilter string `json:"semverFilter"`
@@ -109,6 +116,71 @@ type sourceSpec struct {
 	LayerSelector struct {
 		MediaType string `json:"mediaType"`
 	} `json:"layerSelector"`
-	Ignore  string            `json:"ignore"`
-	Include []release.Ignored `json:"include"`
+	Ignore            string   `json:"ignore"`
+	SparseCheckout    []string `json:"sparseCheckout"`
+	RecurseSubmodules bool     `json:"recurseSubmodules"`
+	Include           []struct {
+		Repository named  `json:"repository"`
+		FromPath   string `json:"fromPath"`
+		ToPath     string `json:"toPath"`
+	} `json:"include"`
 }
+
+type named struct {
+	Name string          `json:"name"`
+	Key  release.Ignored `json:"key"`
+}
+
+// kustomizationSpec has every key of a Kustomization's spec, so that one from a later Flux is not passed over.
+type kustomizationSpec struct {
+	SourceRef       reference `json:"sourceRef"`
+	Path            string    `json:"path"`
+	TargetNamespace string    `json:"targetNamespace"`
+	NamePrefix      string    `json:"namePrefix"`
+	NameSuffix      string    `json:"nameSuffix"`
+	Patches         []struct {
+		Patch  string          `json:"patch"`
+		Target *types.Selector `json:"target"`
+	} `json:"patches"`
+	Images                  []types.Image      `json:"images"`
+	Components              []string           `json:"components"`
+	IgnoreMissingComponents bool               `json:"ignoreMissingComponents"`
+	BuildMetadata           []string           `json:"buildMetadata"`
+	CommonMetadata          kustomize.Metadata `json:"commonMetadata"`
+	PostBuild               postBuild          `json:"postBuild"`
+	KubeConfig              kubeConfig         `json:"kubeConfig"`
+
+	Decryption         release.Ignored `json:"decryption"`
+	DeletionPolicy     release.Ignored `json:"deletionPolicy"`
+	DependsOn          release.Ignored `json:"dependsOn"`
+	Force              release.Ignored `json:"force"`
+	HealthCheckExprs   release.Ignored `json:"healthCheckExprs"`
+	HealthChecks       release.Ignored `json:"healthChecks"`
+	Ignore             release.Ignored `json:"ignore"`
+	Interval           release.Ignored `json:"interval"`
+	Prune              release.Ignored `json:"prune"`
+	RetryInterval      release.Ignored `json:"retryInterval"`
+	ServiceAccountName release.Ignored `json:"serviceAccountName"`
+	Suspend            release.Ignored `json:"suspend"`
+	Timeout            release.Ignored `json:"timeout"`
+	Wait               release.Ignored `json:"wait"`
+}
+
+type postBuild struct {
+	Substitute     map[string]string `json:"substitute"`
+	SubstituteFrom []struct {
+		Kind string `json:"kind"`
+		Name string `json:"name"`
+		// What no file has may be in the cluster, whether or not it is optional.
+		Optional release.Ignored `json:"optional"`
+	} `json:"substituteFrom"`
+	SubstituteStrategy string `json:"substituteStrategy"`
+}
+
+// kubeConfig sends the objects to another cluster.
+type kubeConfig struct {
+	SecretRef    named `json:"secretRef"`
+	ConfigMapRef named `json:"configMapRef"`
+}
+
+func (k kubeConfig) name() string { return cmp.Or(k.SecretRef.Name, k.ConfigMapRef.Name) }

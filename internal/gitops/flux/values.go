@@ -88,7 +88,13 @@ func (h *HelmRelease) read(ref valuesReference, find finder) (text string, isFou
 	if !value.Exists() && !ref.Optional {
 		return "", false, fmt.Errorf("the ConfigMap %s has no key %s", ref.Name, ref.key())
 	}
-	return value.Text(), value.Exists(), nil
+	text = manifest.WithoutCiphertext(value.Text())
+	if text == manifest.Placeholder && ref.TargetPath == "" {
+		h.Caveats = append(h.Caveats, fmt.Sprintf(
+			"it is rendered without the values in the ConfigMap %s, which are encrypted or come from a Secret", ref.Name))
+		return "", false, nil
+	}
+	return text, value.Exists(), nil
 }
 
 func (m *merger) take(ref valuesReference, text string) error {

@@ -14,6 +14,10 @@ func (r *Rendered) CheckExactVersion() error {
 	if !r.moves {
 		return nil
 	}
+	if r.Chart.Source.Kind == gitRepository {
+		return fmt.Errorf("its chart is in Git at %q, which Flux follows without a commit here, and an overlay's "+
+			"patches fit only one version; state a tag or a commit", r.Chart.Source.revision())
+	}
 	return fmt.Errorf("its chart's version is %q, which Flux follows without a commit, and an overlay's patches "+
 		"fit only one version; state an exact version or a digest", cmp.Or(r.Chart.remote().Version, "*"))
 }

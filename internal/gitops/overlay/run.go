@@ -68,7 +68,7 @@ func filtered(ctx context.Context, alone run.Run, part run.Part) (inputs []strea
 }
 
 // patchableKinds returns the kinds of release as an overlay sees them. Its patches reach only a HelmRelease's objects.
-func patchableKinds() []release.Kind {
+func patchableKinds() release.Kinds {
 	kinds := slices.Clone(gitops.Kinds)
 	for i := range kinds {
 		if kinds[i].ReleaseKind == flux.HelmReleaseKind.ReleaseKind {
@@ -103,7 +103,7 @@ func (p *patchedRelease) Render(ctx context.Context, renderer *release.Renderer)
 	if err != nil {
 		return nil, err
 	}
-	parts, err := p.rendered.Parts(ctx, renderer)
+	parts, err := p.rendered.Parts(ctx)
 	for i := range parts {
 		parts[i].Bypass = nil
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 
 	"sigs.k8s.io/yaml"
@@ -44,6 +45,30 @@ func decode[T any](data any, into *T, options ...yaml.JSONOpt) error {
 
 // Values is a chart's values, which have no fixed shape.
 type Values = map[string]any
+
+// MergePatch is that of RFC 7386, but a null removes only under a key that removesIn accepts. With nil, each does.
+func MergePatch(data, patch Values, removesIn func(key string) bool) Values {
+	merged := Values{}
+	maps.Copy(merged, data)
+	for key, value := range patch {
+		switch value := value.(type) {
+		case nil:
+			if removesIn == nil {
+				delete(merged, key)
+			}
+		case Values:
+			inner, _ := merged[key].(Values)
+			if removesIn != nil && removesIn(key) {
+				merged[key] = MergePatch(inner, value, nil)
+			} else {
+				merged[key] = MergePatch(inner, value, removesIn)
+			}
+		default:
+			merged[key] = value
+		}
+	}
+	return merged
+}
 
 // ParseValues reads values as Helm does. Its error quotes none of them.
 func ParseValues(text []byte) (values Values, err error) {

@@ -2,14 +2,18 @@
 package release
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"slices"
 
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
 )
 
@@ -24,15 +28,65 @@ type Release interface {
 // Kind is a kind of release.
 type Kind struct {
 	checks.ReleaseKind
-	// Read is nil for a kind that is never rendered. After ErrAbsent, it is called again once more is rendered.
+	// Read is nil for a kind that is never rendered. It may be called again once more is rendered.
 	Read func(Found) (Release, error)
+	// Folders guesses which of this repository's folders an object deploys, to save work. It may be nil.
+	Folders func(*manifest.Object) []string
+	// IsNoRoot is set for a kind that runs only if another release deploys it.
+	IsNoRoot bool
+	// HasBootstrap is set for a kind whose roots are deployed with all else in their folder.
+	HasBootstrap bool
 }
 
-// Found is an object of such a kind, with the stream that it is in and the objects that it may refer to.
+// IsNamedIn reports a text that may hold such a release, even if it does not parse.
+func (k Kind) IsNamedIn(text []byte) bool {
+	return bytes.Contains(text, []byte(k.Group+"/v")) && bytes.Contains(text, []byte(k.Name))
+}
+
+// Kinds is some of them.
+type Kinds []Kind
+
+// Object is a release with its kind.
+type Object struct {
+	*manifest.Object
+	Of *Kind
+}
+
+// In returns the releases in a stream.
+func (kinds Kinds) In(input *streams.Input, namespace string) (found []Object) {
+	mayHold := func(document *yamledit.Document) bool {
+		isNamed := func(kind Kind) bool { return kind.IsNamedIn(document.Text) }
+		return manifest.CRDIdentity(*document) == nil && slices.ContainsFunc(kinds, isNamed)
+	}
+	for _, object := range input.ObjectsIf(namespace, mayHold) {
+		for i := range kinds {
+			if object.Is(kinds[i].Group, kinds[i].Name) {
+				found = append(found, Object{object, &kinds[i]})
+			}
+		}
+	}
+	return found
+}
+
+// MaxCount is how many releases a run may have.
+const MaxCount = 10_000
+
+// ErrTooMany ends a run that has more.
+var ErrTooMany = fmt.Errorf("the input leads to more than %d releases, which is past the limit; "+
+	"name one cluster's folder at a time", MaxCount)
+
+// NotFollowed is the error for a release that files can never tell the objects of.
+type NotFollowed string
+
+func (n NotFollowed) Error() string { return string(n) }
+
+// Found is a release with the objects that it may refer to.
 type Found struct {
 	*manifest.Object
-	Input   *streams.Input
+	Scope   Scope
 	Objects *Objects
+	// Answers is filled as it refers to them.
+	Answers Answers
 	// Host is what deploys the object itself. It is empty for one in the input.
 	Host pipeline.Host
 }

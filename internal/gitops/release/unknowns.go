@@ -27,8 +27,8 @@ func (r *Renderer) imagesOf(o *manifest.Object) (references []string) {
 	return references
 }
 
-// NotePlaceholders adds a caveat if one has reached an image or a name. origin says where the real values are.
-func (r *Renderer) NotePlaceholders(input *streams.Input, origin string) {
+// NotePlaceholders adds a caveat if one has reached an image or a name. predicate ends the sentence.
+func (r *Renderer) NotePlaceholders(input *streams.Input, predicate string) {
 	isUnknown := func(text string) bool { return strings.Contains(text, manifest.Placeholder) }
 	for _, o := range input.Objects("", manifest.Placeholder) {
 		what := "an image"
@@ -37,8 +37,7 @@ func (r *Renderer) NotePlaceholders(input *streams.Input, origin string) {
 		} else if !slices.ContainsFunc(r.imagesOf(o), isUnknown) {
 			continue
 		}
-		r.AddCaveats(fmt.Sprintf("%s of %s %s holds a value from %s, which pinfloat does not read",
-			what, o.Kind, o.Name, origin))
+		r.AddCaveats(fmt.Sprintf("%s of %s %s %s", what, o.Kind, o.Name, predicate))
 	}
 }
 

@@ -2,10 +2,23 @@ package manifest
 
 import (
 	"encoding/base64"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
+
+// Ciphertext starts each value that SOPS has encrypted.
+const Ciphertext = "ENC[AES256_GCM,"
+
+// WithoutCiphertext puts a Placeholder in place of each such value.
+func WithoutCiphertext(text string) string {
+	if !strings.Contains(text, Ciphertext) {
+		return text
+	}
+	return regexp.MustCompile(regexp.QuoteMeta(Ciphertext)+`[^\]\s]*\]`).ReplaceAllString(text, Placeholder)
+}
 
 // HidesValue reports whether nothing of n may be shown, whatever it looks like.
 func (o *Object) HidesValue(n *yamledit.Node) bool { return o.IsSecret() || IsInSecret(n) }

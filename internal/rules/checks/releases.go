@@ -37,6 +37,8 @@ type Rendering struct {
 	// Fault is why the release, or a part of it, is missing from the run. IsUnanswered says that a retry may help.
 	Fault        string
 	IsUnanswered bool
+	// IsNeverRendered says that no later run will render it either.
+	IsNeverRendered bool
 	// IsRepeat is set where another object of the run is the same release.
 	IsRepeat bool
 	// Caveats are sentences that say why the host may deploy something else.
@@ -69,7 +71,7 @@ func (all Releases) Find(file string, o *manifest.Object) *Release {
 		rendering, isKnown := all.Renderings[IDOf(file, o)]
 		switch found.Rendering = rendering; {
 		case kind.WhyNotRendered != "":
-			found.Fault = kind.WhyNotRendered
+			found.Fault, found.IsNeverRendered = kind.WhyNotRendered, true
 		case !found.wasAsked:
 			found.Fault = "leave out --render=false"
 		case !isKnown:
@@ -93,7 +95,7 @@ func (release *Release) CheckGeneratePaths(r *object.Context) {
 // HidesImages reports a release that may use lock entries which the run does not see. No severity or exemption
 // changes that for one that failed, since the next run may render it again.
 func (release *Release) HidesImages(r *object.Context) bool {
-	return release.Fault != "" && (release.WhyNotRendered == "" || !r.IsObjectExempt(report.ReleaseNotRendered))
+	return release.Fault != "" && (!release.IsNeverRendered || !r.IsObjectExempt(report.ReleaseNotRendered))
 }
 
 // Check reports a release whose objects the run lacks, or may have otherwise than its host.

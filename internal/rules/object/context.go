@@ -22,6 +22,8 @@ const Withheld = "(withheld)"
 type Log struct {
 	// File and Release are the input's.
 	File, Release string
+	// OriginOf is the input's method. It may be nil.
+	OriginOf func(*manifest.Object, *yamledit.Node) report.Origin
 	// KeepChanges fills Exemptions, and Changes, which an edit's mark is an index of.
 	KeepChanges bool
 	Findings    []report.Finding
@@ -61,11 +63,15 @@ type At struct {
 
 // Place describes at for a report.
 func (r *Context) Place(at At) report.Place {
-	return report.Place{
+	place := report.Place{
 		APIVersion: r.APIVersion, Kind: r.Kind, Name: r.Name, Namespace: r.Namespace, Container: at.Container,
 		Path: r.Path(at.Node), Source: cmp.Or(r.Template, r.Log.File), File: r.Log.File, Line: at.Node.Line(),
 		Release: r.Log.Release,
 	}
+	if r.Log.OriginOf != nil {
+		place.Origin = r.Log.OriginOf(r.Object, at.Node)
+	}
+	return place
 }
 
 // Path spells the way from the object to n.

@@ -79,9 +79,9 @@ type Builder struct{ *build.Local }
 // NewBuilder returns one for the working folder.
 func NewBuilder(t *testing.T, kustomizeOptions ...string) Builder {
 	t.Helper()
-	charts := helm.NewClient(&fetch.Client{Offline: true})
-	t.Cleanup(func() { testkit.Must(t, charts.Close()) })
-	return Builder{&build.Local{WorkingTree: ".", Helm: charts, KustomizeOptions: kustomizeOptions}}
+	local := build.New(&fetch.Client{Offline: true}, build.Options{Folders: []string{"."}, KustomizeOptions: kustomizeOptions})
+	t.Cleanup(func() { testkit.Must(t, local.Close()) })
+	return Builder{local}
 }
 
 // Fetch tells what it was asked for in its caveat, unless the version is exact.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/build"
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
-	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops"
 	"github.com/pinfloat/pinfloat/internal/gitops/argocd"
@@ -30,13 +29,10 @@ func main() {
 	if err := reader.Read("stdin", os.Stdin); err != nil {
 		log.Fatal(err)
 	}
-	charts := helm.NewClient(&fetch.Client{Cache: os.Args[1]})
-	walk := gitops.Walk{
-		Builder: &build.Local{WorkingTree: ".", Helm: charts, KustomizeOptions: os.Args[2:]},
-		Kinds:   gitops.Kinds, Cluster: argocd.ClusterFromEnvironment(),
-	}
+	builder := build.New(&fetch.Client{Cache: os.Args[1]}, build.Options{Folders: []string{"."}, KustomizeOptions: os.Args[2:]})
+	walk := gitops.Walk{Builder: builder, Kinds: gitops.Kinds, Cluster: argocd.ClusterFromEnvironment()}
 	parts, err := walk.Render(context.Background(), reader.Inputs, "")
-	if err := errors.Join(err, charts.Close()); err != nil {
+	if err := errors.Join(err, builder.Close()); err != nil {
 		log.Fatal(err)
 	}
 	results := map[string]*result{}

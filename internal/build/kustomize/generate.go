@@ -1,0 +1,49 @@
+package kustomize
+
+import (
+	"os"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/pinfloat/pinfloat/internal/build/source"
+)
+
+// generate returns the kustomization that Flux writes for a folder without one.
+func generate(folder source.Folder) (*Wrapper, error) {
+	resources, err := resourcesIn(folder, ".")
+	if err != nil {
+		return nil, err
+	}
+	k := types.Kustomization{Resources: resources}
+	if resources == nil {
+		// This is how Flux keeps kustomize from refusing an empty kustomization.
+		k.Namespace = "_placeholder"
+	}
+	text, err := yaml.Marshal(k)
+	return &Wrapper{Dir: folder.Dir(), Text: text}, err
+}
+
+// resourcesIn lists the YAML files at any depth. A subfolder with a kustomization is one entry.
+func resourcesIn(folder source.Folder, name string) (resources []string, err error) {
+	entries, err := os.ReadDir(folder.Dir())
+	for i := 0; i < len(entries) && err == nil; i++ {
+		entry, resource := entries[i], name+"/"+entries[i].Name()
+		isYAML := slices.Contains([]string{".yaml", ".yml"}, path.Ext(resource))
+		switch {
+		case !entry.IsDir() && !isYAML, entry.Name() == ".git", !folder.Has(entry.Name()):
+		case !entry.IsDir():
+			resources = append(resources, resource)
+		default:
+			var inner source.Folder
+			more := []string{resource}
+			if inner, err = folder.Enter(folder.Path(entry.Name())); err == nil && FileIn(inner) == "" {
+				more, err = resourcesIn(inner, resource)
+			}
+			resources = append(resources, more...)
+		}
+	}
+	return resources, err
+}
