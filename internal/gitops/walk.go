@@ -75,7 +75,7 @@ type memory struct {
 // So a pass starts from a guess, and is repeated if its result shows that guess to be wrong. Most trees need one.
 func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace string) ([]Result, error) {
 	w.Policy = cmp.Or(w.Policy, &policy.Policy{})
-	plan, err := roots.NewPlan(ctx, w.renderer(), w.Kinds, inputs, w.Folders)
+	plan, err := roots.NewPlan(ctx, w.renderer(), inputs, w.Folders)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace stri
 }
 
 func (w Walk) renderer() *release.Renderer {
-	return &release.Renderer{Builder: w.Builder, Cluster: w.Cluster, Policy: w.Policy}
+	return &release.Renderer{Builder: w.Builder, Cluster: w.Cluster, Policy: w.Policy, Kinds: w.Kinds}
 }
 
 // Cause puts an error on one line, for a finding.

@@ -79,7 +79,8 @@ func Scripts(t testing.TB, root, folder string) testscript.Params {
 			env.Values[testKey{}] = test
 			env.Values[signersKey{}] = signers{}
 			env.Vars = append(env.Vars, "REGISTRY="+registry.Host, "EXAMPLES="+examples, "A="+Digest("a"),
-				"B="+Digest("b"))
+				// With this, git asks no server that a script has not allowed.
+				"B="+Digest("b"), "GIT_ALLOW_PROTOCOL=file")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

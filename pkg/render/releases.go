@@ -47,7 +47,7 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	if err != nil {
 		return nil, err
 	}
-	builder, err := how.builder(settings.Policy, options)
+	builder, err := how.builder(settings.Policy, options, manifests.reader.Folders...)
 	if err != nil {
 		return nil, err
 	}
@@ -68,12 +68,12 @@ func (o ReleaseOptions) cluster() helm.Cluster {
 	return helm.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions}
 }
 
-// builder returns one that must be closed.
-func (o ReleaseOptions) builder(p *policy.Policy, options Options) (_ *build.Local, err error) {
+// builder returns one that must be closed. Outside a checkout, it takes that of a plain folder.
+func (o ReleaseOptions) builder(p *policy.Policy, options Options, plain ...string) (_ *build.Local, err error) {
 	if o.Cache != "" {
 		o.Cache, err = filepath.Abs(o.Cache)
 	}
-	folders := append(slices.Clip(o.Folders), ".")
+	folders := slices.Concat(o.Folders, []string{"."}, plain)
 	if o.Checkout != "" {
 		folders = []string{o.Checkout}
 	}

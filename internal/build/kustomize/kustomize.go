@@ -29,6 +29,8 @@ type Build struct {
 	AsFlux bool
 	// MayBeOfFlux allows what Flux allows, and keeps the flags.
 	MayBeOfFlux bool
+	// Admit may refuse each file that a kustomization lists, before the library takes any of them. It may be nil.
+	Admit func(text []byte) error
 	// These are for helmCharts, as in a helm.Template.
 	TriesAnotherVersion bool
 	Cluster             helm.Cluster

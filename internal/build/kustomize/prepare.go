@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -129,5 +130,10 @@ func (f *fileSystem) follow(folder source.Folder, reference, namespace string) (
 		f.namespaces[next.Dir()] = append(f.namespaces[next.Dir()], namespace)
 		return reference, err
 	}
-	return reference, cmp.Or(folder.CheckPresent(path), folder.Confine(path))
+	if err := cmp.Or(folder.CheckPresent(path), folder.Confine(path)); err != nil || f.Admit == nil {
+		return reference, err
+	}
+	// The library reports a file that cannot be read.
+	text, _ := os.ReadFile(path)
+	return reference, f.Admit(text)
 }

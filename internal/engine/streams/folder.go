@@ -25,6 +25,7 @@ func (r *Reader) ReadFolder(folder string) error {
 	for i := len(before.Inputs); i < len(r.Inputs); i++ {
 		r.Inputs[i].IsInFolder = true
 	}
+	r.Folders = append(r.Folders, folder)
 	return nil
 }
 

@@ -23,7 +23,9 @@ const (
 // Reader reads the inputs of one run, and holds them to MaxInputBytes together.
 type Reader struct {
 	Inputs []Input
-	total  int64
+	// Folders are those that ReadFolder has read.
+	Folders []string
+	total   int64
 }
 
 // Size is the number of bytes read.

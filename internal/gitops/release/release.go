@@ -38,13 +38,15 @@ type Kind struct {
 	HasBootstrap bool
 }
 
-// IsNamedIn reports a text that may hold such a release, even if it does not parse.
-func (k Kind) IsNamedIn(text []byte) bool {
-	return bytes.Contains(text, []byte(k.Group+"/v")) && bytes.Contains(text, []byte(k.Name))
-}
-
 // Kinds is some of them.
 type Kinds []Kind
+
+// AreNamedIn reports a text that may hold such a release, even if it does not parse.
+func (kinds Kinds) AreNamedIn(text []byte) bool {
+	return slices.ContainsFunc(kinds, func(kind Kind) bool {
+		return bytes.Contains(text, []byte(kind.Group+"/v")) && bytes.Contains(text, []byte(kind.Name))
+	})
+}
 
 // Object is a release with its kind.
 type Object struct {
@@ -55,8 +57,7 @@ type Object struct {
 // In returns the releases in a stream.
 func (kinds Kinds) In(input *streams.Input, namespace string) (found []Object) {
 	mayHold := func(document *yamledit.Document) bool {
-		isNamed := func(kind Kind) bool { return kind.IsNamedIn(document.Text) }
-		return manifest.CRDIdentity(*document) == nil && slices.ContainsFunc(kinds, isNamed)
+		return manifest.CRDIdentity(*document) == nil && kinds.AreNamedIn(document.Text)
 	}
 	for _, object := range input.ObjectsIf(namespace, mayHold) {
 		for i := range kinds {

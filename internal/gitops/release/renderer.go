@@ -18,6 +18,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 // Renderer is the builder at work on one release. It collects what each build tells.
@@ -27,6 +28,8 @@ type Renderer struct {
 	Cluster helm.Cluster
 	// Policy says where objects hold images. It is nil in the sidecar, whose output is deployed, and not judged.
 	Policy *policy.Policy
+	// Kinds are those of which one build may hold no more than MaxCount.
+	Kinds Kinds
 	// Caveats are sentences that say why the host may deploy something else.
 	Caveats []string
 	// Unknowns names what the release has put placeholders in for.
@@ -143,6 +146,19 @@ func (r *Renderer) Template(ctx context.Context, template helm.Template) (helm.O
 // Kustomize builds a kustomization.
 func (r *Renderer) Kustomize(ctx context.Context, build kustomize.Build) ([]byte, error) {
 	build.TriesAnotherVersion = r.Policy != nil
+	// kustomize's time grows with the square of its objects, so it would take minutes to get past the limit.
+	count := 0
+	build.Admit = func(text []byte) error {
+		for _, document := range yamledit.Split(text) {
+			if r.Kinds.AreNamedIn(document.Text) {
+				count++
+			}
+		}
+		if count > MaxCount {
+			return ErrTooMany
+		}
+		return nil
+	}
 	output, err := r.Builder.Kustomize(ctx, build)
 	r.AddCaveats(output.Caveats...)
 	for _, chart := range output.Charts {

@@ -37,14 +37,12 @@ type Tree struct {
 }
 
 // NewPlan makes a first guess, from the paths that the releases name.
-func NewPlan(
-	ctx context.Context, renderer *release.Renderer, kinds release.Kinds, inputs []streams.Input, folders []string,
-) (*Plan, error) {
-	p := &Plan{renderer: renderer, kinds: kinds}
+func NewPlan(ctx context.Context, renderer *release.Renderer, inputs []streams.Input, folders []string) (*Plan, error) {
+	p := &Plan{renderer: renderer, kinds: renderer.Kinds}
 	for i := range inputs {
 		u := &unit{name: inputs[i].Name, input: &inputs[i], isNamed: true, isFixed: !inputs[i].IsInFolder}
 		if u.path = files.RealPath(u.name); !u.isFixed {
-			u.releases = kinds.In(u.input, "")
+			u.releases = p.kinds.In(u.input, "")
 		}
 		p.units = append(p.units, u)
 	}

@@ -28,6 +28,7 @@ type scan struct {
 	// kustomizations is by folder, and has those outside too that any of them lists.
 	kustomizations map[string]*listing
 	files          map[string]*unit
+	rootKinds      release.Kinds
 }
 
 // listing is a kustomization, with what it lists.
@@ -42,6 +43,7 @@ type listing struct {
 // addFolder adds the folder's kustomization, or else the units below it.
 func (p *Plan) addFolder(ctx context.Context, name string) error {
 	s := scan{Plan: p, name: name, kustomizations: map[string]*listing{}, files: map[string]*unit{}}
+	s.rootKinds = slices.DeleteFunc(slices.Clone(p.kinds), func(kind release.Kind) bool { return kind.IsNoRoot })
 	paths, err := s.open(ctx)
 	if err != nil {
 		return err
@@ -218,7 +220,7 @@ func (s *scan) file(path string) *unit {
 	input := streams.NewInput(s.spelt(path), text)
 	u := &unit{path: path, name: input.Name, input: &input, releases: s.kinds.In(&input, "")}
 	u.isBroken = slices.ContainsFunc(input.Documents, func(document yamledit.Document) bool {
-		if !slices.ContainsFunc(s.kinds, func(kind release.Kind) bool { return !kind.IsNoRoot && kind.IsNamedIn(document.Text) }) {
+		if !s.rootKinds.AreNamedIn(document.Text) {
 			return false
 		}
 		_, err := yamledit.Parse(document)
