@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/source"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 )
 
 // generate returns the kustomization that Flux writes for a folder without one.
@@ -24,6 +26,19 @@ func generate(folder source.Folder) (*Wrapper, error) {
 	}
 	text, err := yaml.Marshal(k)
 	return &Wrapper{Dir: folder.Dir(), Text: text}, err
+}
+
+// explain returns a plainer error than the library's, if a generated kustomization has failed on a file of settings.
+func explain(folder source.Folder, failure error) error {
+	// They have been listed before.
+	resources, _ := resourcesIn(folder, ".")
+	for _, name := range resources {
+		if text, err := folder.ReadFile(name); err == nil && streams.ContentOf("", text) == streams.Other {
+			return fmt.Errorf("%s holds no object, and Flux builds every YAML file where there is no kustomization; "+
+				"move it, or name it in a .sourceignore file", folder.Path(name))
+		}
+	}
+	return failure
 }
 
 // resourcesIn lists the YAML files at any depth. A subfolder with a kustomization is one entry.

@@ -84,6 +84,9 @@ func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (Ou
 	if ctx.Err() != nil {
 		return Output{}, ctx.Err()
 	}
+	if err != nil && b.AsFlux && b.Wrapper != nil {
+		err = explain(b.Folder, err)
+	}
 	output := helm.Output{Manifests: manifests, Charts: files.rendered, Caveats: files.caveats}
 	return Output{output, files.read}, cmp.Or(files.refusal, err)
 }

@@ -169,9 +169,9 @@ func describeObject(t *testing.T, o *manifest.Object) string {
 	name := manifest.FullName(o.Kind, o.Namespace, o.Name)
 	rest, _ := o.Node.Data().(map[string]any)
 	maps.Copy(rest, testkit.Get[map[string]any](rest, "metadata"))
-	// Every object of a HelmRelease has these labels, which only a ConfigMap of this name shows.
+	// Every object from Flux has these labels, which only a ConfigMap of this name shows.
 	if labels := testkit.Get[map[string]any](rest, "labels"); o.Name != "origin" {
-		maps.DeleteFunc(labels, func(key string, _ any) bool { return strings.HasPrefix(key, manifest.FluxHelmGroup) })
+		maps.DeleteFunc(labels, func(key string, _ any) bool { return strings.Contains(key, ".toolkit.fluxcd.io/name") })
 		if len(labels) == 0 {
 			delete(rest, "labels")
 		}
