@@ -24,10 +24,10 @@ func lockCommand(s *session) *cobra.Command {
 		Example: `  helm template web ./chart | pinfloat lock
   helm template web ./chart | pinfloat lock --update --only 'ghcr.io/acme/**'
   helm template web ./chart | pinfloat lock -p base.yaml -p prod.yaml --from staging.lock -o markdown
-  helm template ./app-of-apps | pinfloat lock --update`,
+  pinfloat lock --update --prune .`,
 	}
 	format := formatFlag(command, lockPrinters)
-	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
+	lock := s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		update, err := render.Lock(ctx, manifests, s.options(), which)
 		// Under --keep-going, a run that has failed still has entries to write.
 		failure := s.reportResult(update.Report, err)
@@ -43,6 +43,10 @@ func lockCommand(s *session) *cobra.Command {
 		}
 		return cmp.Or(failure, s.printLock(outcome, format.chosen()))
 	})
+	command.RunE = func(command *cobra.Command, files []string) error {
+		s.skipsOverlays = true
+		return lock(command, files)
+	}
 	set := command.Flags()
 	set.BoolVar(&which.Update, "update", false, "refresh the entries that this input uses, and follow tracked tags")
 	set.Var((*fileName)(&which.From), "from",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,47 +13,51 @@ import (
 )
 
 func overlayCommand(s *session) *cobra.Command {
-	var out string
+	var out, component string
 	var onlyChecks bool
 	command := &cobra.Command{
-		Use:   "overlay FOLDER [FILE...] --out DIR",
-		Short: "Write a kustomization that carries the policy's edits, for Flux, Argo CD or kubectl",
-		Long: `Writes DIR/kustomization.yaml, which wraps the kustomization in FOLDER and patches its objects and
-HelmReleases. Commit it, and deploy DIR in place of FOLDER. Any FILE holds the sources and
-ConfigMaps that those HelmReleases refer to, where FOLDER lacks them.`,
-		Example: `  pinfloat overlay apps/prod --out deploy/prod
-  pinfloat overlay apps/prod infrastructure/sources.yaml --out deploy/prod --check`,
+		Use:   "overlay FOLDER [FILE...] {--component DIR | --out DIR}",
+		Short: "Write the policy's edits as kustomize patches, for Flux, Argo CD or kubectl",
+		Long: `Writes patches for the objects in FOLDER, and for all that its Flux Kustomizations and HelmReleases deploy.
+Commit them. With --component, FOLDER is a Flux cluster's, and its root gets one line that lists DIR.
+With --out, DIR wraps the kustomization in FOLDER, and you deploy DIR in its place.
+Any FILE holds the folder's Flux Kustomization, or sources and ConfigMaps that the tree lacks.`,
+		Example: `  pinfloat overlay clusters/prod --component pins/prod
+  pinfloat overlay apps/prod --out deploy/prod --check`,
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if len(args) == 0 || out == "" {
-			return errors.New("name the folder to wrap, and the overlay's own with --out; see pinfloat overlay --help")
+		if len(args) == 0 || (out == "") == (component == "") {
+			return errors.New("name your folder, and the overlay's own with --out or with --component; " +
+				"see pinfloat overlay --help")
 		}
-		update, err := s.overlay(command.Context(), args[0], out, args[1:])
+		how := render.OverlayOptions{Folder: args[0], Out: out + component, AsComponent: component != ""}
+		update, err := s.overlay(command.Context(), how, args[1:])
 		if err := s.reportResult(update.Report, err); err != nil {
 			return err
 		}
+		outcome := update.File + " is unchanged"
 		switch {
 		case update.IsCurrent:
-			return s.say(update.File + " is unchanged")
 		case onlyChecks:
 			return exitError{exitManifests, fmt.Errorf("%s is out of date; run this without --check", update.File)}
+		default:
+			outcome, err = "wrote "+update.File, update.Write()
 		}
-		if err := update.Write(); err != nil {
+		if err != nil {
 			return err
 		}
-		return s.say("wrote " + update.File)
+		return s.say(outcome + "\n" + update.ToAdd)
 	}
-	command.Flags().StringVar(&out, "out", "", "the folder `DIR` to write the overlay into")
+	command.Flags().StringVar(&component, "component", "", "write a component into the folder `DIR`, for a Flux cluster")
+	command.Flags().StringVar(&out, "out", "", "write a kustomization that wraps FOLDER into the folder `DIR`")
 	command.Flags().BoolVar(&onlyChecks, "check", false, "write nothing, and exit 1 if the overlay is out of date")
 	return s.needsObjects(s.register(command, renderTimeout))
 }
 
 func (s *session) overlay(
-	ctx context.Context, folder, out string, sources []string,
+	ctx context.Context, how render.OverlayOptions, sources []string,
 ) (update render.OverlayUpdate, err error) {
-	how := render.OverlayOptions{
-		Folder: folder, Out: out, Sources: &render.Manifests{}, ReleaseOptions: s.releaseOptions(),
-	}
+	how.Sources, how.ReleaseOptions = &render.Manifests{}, s.releaseOptions()
 	for _, name := range sources {
 		if err := s.read(how.Sources, name); err != nil {
 			return update, err
@@ -68,11 +73,12 @@ func (s *session) overlay(
 	return update, err
 }
 
-// say prints a line, except under --quiet.
-func (s *session) say(line string) error {
-	if s.quiet {
-		return nil
+// say prints some lines, except under --quiet.
+func (s *session) say(text string) (err error) {
+	for line := range strings.Lines(text) {
+		if err == nil && !s.quiet {
+			_, err = fmt.Fprintln(s.stdout, output.Escape(strings.TrimSuffix(line, "\n")))
+		}
 	}
-	_, err := fmt.Fprintln(s.stdout, output.Escape(line))
 	return written(err)
 }

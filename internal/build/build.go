@@ -37,10 +37,10 @@ type Builder interface {
 
 // Local is the Builder that runs the user's helm and git. Its errors show no login.
 type Local struct {
-	helm             *helm.Client
-	git              *git.Client
-	kustomizeOptions []string
-	assembled        parallel.Memo[source.Folder]
+	helm      *helm.Client
+	git       *git.Client
+	options   Options
+	assembled parallel.Memo[source.Folder]
 }
 
 // Options are those of a Local.
@@ -50,13 +50,15 @@ type Options struct {
 	TargetBranch string
 	// KustomizeOptions are flags of kustomize build.
 	KustomizeOptions []string
+	// SkipsOverlays is as in each kustomize.Build.
+	SkipsOverlays bool
 }
 
 // New returns a Local, which must be closed.
 func New(fetcher *fetch.Client, options Options) *Local {
 	return &Local{
 		helm: helm.NewClient(fetcher), git: git.NewClient(fetcher, options.TargetBranch, options.Folders...),
-		kustomizeOptions: options.KustomizeOptions,
+		options: options,
 	}
 }
 
@@ -112,6 +114,7 @@ func (l *Local) Template(ctx context.Context, template helm.Template) (helm.Outp
 
 // Kustomize uses kustomize's library.
 func (l *Local) Kustomize(ctx context.Context, build kustomize.Build) (kustomize.Output, error) {
-	output, err := build.Run(ctx, l.helm, l.kustomizeOptions)
+	build.SkipsOverlays = l.options.SkipsOverlays
+	output, err := build.Run(ctx, l.helm, l.options.KustomizeOptions)
 	return output, program.Screen(err)
 }

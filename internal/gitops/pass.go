@@ -201,7 +201,7 @@ func (p *pass) renderAll(ctx context.Context, jobs []*job) {
 			if j.failure == nil && !j.isRepeat {
 				// A render keeps its own failure.
 				j.rendered, _ = p.renders.Get(j.identity, func() (rendered, error) {
-					return render(ctx, j.release, p.renderer()), nil
+					return render(ctx, j.release, p.Renderer()), nil
 				})
 			}
 			p.count(1, 0)
@@ -220,7 +220,7 @@ func (p *pass) finish(j *job) error {
 	for _, part := range j.parts {
 		part = j.placed(part, j.FullName())
 		place := release.Stream{Scope: j.Scope}
-		if place.Lineage += j.Kind + " " + j.Namespace + " " + j.Name + "/"; part.Cluster != "" {
+		if place.Lineage += j.Step(); part.Cluster != "" {
 			place.Cluster = qualified(place.Cluster, part.Cluster)
 		}
 		n, err := p.add(part, slices.Repeat([]release.Stream{place}, len(part.Inputs)), j)

@@ -75,7 +75,7 @@ type memory struct {
 // So a pass starts from a guess, and is repeated if its result shows that guess to be wrong. Most trees need one.
 func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace string) ([]Result, error) {
 	w.Policy = cmp.Or(w.Policy, &policy.Policy{})
-	plan, err := roots.NewPlan(ctx, w.renderer(), inputs, w.Folders)
+	plan, err := roots.NewPlan(ctx, w.Renderer(), inputs, w.Folders)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace stri
 		case wasMisled, p.hasChangedRoot, plan.Revise(p.trees()):
 		default:
 			results := p.results()
-			results[0].Roots = plan.Roots()
+			results[0].Roots, results[0].Bypass = plan.Roots(), plan.Bypass()
 			return results, nil
 		}
 	}
@@ -105,7 +105,8 @@ func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace stri
 		"look for a ConfigMap that a Kustomization both changes and takes variables from")
 }
 
-func (w Walk) renderer() *release.Renderer {
+// Renderer returns one for a release.
+func (w Walk) Renderer() *release.Renderer {
 	return &release.Renderer{Builder: w.Builder, Cluster: w.Cluster, Policy: w.Policy, Kinds: w.Kinds}
 }
 

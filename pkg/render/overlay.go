@@ -12,11 +12,13 @@ import (
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// OverlayOptions says what an overlay wraps, and where it goes.
+// OverlayOptions says what an overlay is for, and where it goes.
 type OverlayOptions struct {
-	// Folder has the user's kustomization. Out is the overlay's own folder, which need not exist.
+	// Folder is the user's. Out is the overlay's own folder, which need not exist.
 	Folder, Out string
-	// Sources may hold the sources and ConfigMaps that the folder's HelmReleases refer to. They get no patches.
+	// AsComponent makes a component for the root of a Flux cluster to list. Otherwise the overlay wraps Folder.
+	AsComponent bool
+	// Sources may hold the folder's Flux Kustomization, and what its releases refer to. They get no patches.
 	Sources *Manifests
 	ReleaseOptions
 }
@@ -24,14 +26,16 @@ type OverlayOptions struct {
 // OverlayUpdate is an overlay that is ready to write.
 type OverlayUpdate struct {
 	report.Report
-	// File is its path. IsCurrent says that the file has this text already.
+	// ToAdd says which line lists a component, and where. It is empty once the root has that line.
+	ToAdd string
+	// File is the path of its kustomization. IsCurrent says that the disk has this overlay already.
 	File      string
 	IsCurrent bool
 	// file is nil if the call failed.
-	file *overlay.File
+	file *overlay.Overlay
 }
 
-// Write writes the whole file, or nothing. If Overlay failed, it returns ErrFindings.
+// Write writes its files, and removes those that it no longer needs. If Overlay failed, it returns ErrFindings.
 func (u OverlayUpdate) Write() error {
 	if u.file == nil {
 		return ErrFindings
@@ -39,15 +43,15 @@ func (u OverlayUpdate) Write() error {
 	return u.file.Write()
 }
 
-// Overlay makes a kustomization that wraps a folder, and carries Apply's edits as patches. A HelmRelease gets those
-// for its chart in its postRenderers. It runs helm and git as WithReleases does, and implies UnderGitOps.
+// Overlay makes a kustomization that carries Apply's edits as patches, also for all that the folder's Flux
+// Kustomizations and HelmReleases deploy. It runs helm and git as WithReleases does, and implies UnderGitOps.
 func Overlay(ctx context.Context, options Options, how OverlayOptions) (OverlayUpdate, error) {
 	if options.Host == Helm3 || options.Host == Helm4 {
 		return OverlayUpdate{}, run.OfPolicy(fmt.Errorf("the host is %s, which deploys no overlay", options.Host))
 	}
 	options.UnderGitOps = true
 	options.PlainLists = true
-	file, err := overlay.Open(ctx, how.Folder, how.Out)
+	file, err := overlay.Open(ctx, how.Folder, how.Out, how.AsComponent)
 	if err != nil {
 		return OverlayUpdate{}, run.OfPolicy(err)
 	}
@@ -55,6 +59,7 @@ func Overlay(ctx context.Context, options Options, how OverlayOptions) (OverlayU
 	if err != nil {
 		return OverlayUpdate{}, err
 	}
+	how.Folders, how.SkipsOverlays = []string{how.Folder}, false
 	builder, err := how.builder(r.Policy, options)
 	if err != nil {
 		return OverlayUpdate{}, err
@@ -71,5 +76,5 @@ func Overlay(ctx context.Context, options Options, how OverlayOptions) (OverlayU
 		return OverlayUpdate{Report: r.Report}, err
 	}
 	isCurrent, err := file.IsCurrent()
-	return OverlayUpdate{Report: r.Report, File: file.Path, IsCurrent: isCurrent, file: file}, err
+	return OverlayUpdate{Report: r.Report, File: file.Path, ToAdd: file.ToAdd, IsCurrent: isCurrent, file: file}, err
 }

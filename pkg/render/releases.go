@@ -32,6 +32,8 @@ type ReleaseOptions struct {
 	APIVersions []string
 	// KustomizeOptions are flags of kustomize build, such as those that Argo CD gives it.
 	KustomizeOptions []string
+	// SkipsOverlays leaves out the patches that Overlay has written. Lock needs that, since they may be out of date.
+	SkipsOverlays bool
 	// Progress is called as releases are found and rendered, by one goroutine at a time. It may be nil.
 	Progress func(done, total int)
 }
@@ -79,5 +81,7 @@ func (o ReleaseOptions) builder(p *policy.Policy, options Options, plain ...stri
 	}
 	return build.New(&fetch.Client{
 		Cache: o.Cache, Offline: o.Offline, Timeout: options.Timeout, IdleTimeout: o.IdleTimeout, Hosts: p.Hosts(),
-	}, build.Options{Folders: folders, TargetBranch: o.TargetBranch, KustomizeOptions: o.KustomizeOptions}), err
+	}, build.Options{
+		Folders: folders, TargetBranch: o.TargetBranch, KustomizeOptions: o.KustomizeOptions, SkipsOverlays: o.SkipsOverlays,
+	}), err
 }

@@ -41,8 +41,6 @@ type Checkout struct {
 	Root source.Folder
 	// Commit is empty for a working tree that has none yet.
 	Commit string
-	// Moves is set where the deploy tool takes a later commit without any change to this checkout.
-	Moves bool
 	// Caveat is a sentence that says why the deploy tool may have another commit, or empty.
 	Caveat string
 }
@@ -169,9 +167,8 @@ func (c *Client) read(ctx context.Context, t target, revision Revision) (Checkou
 	found, err := c.commits.Get(t.urls[0]+" "+commit, func() (Checkout, error) {
 		return c.unpack(ctx, t.own, all.urls, commit)
 	})
-	found.Moves = revision.Range != "" || ref != "" && !strings.HasPrefix(ref, Tags)
-	switch {
-	case found.Moves && (unanswered != nil || c.fetcher.Offline):
+	switch moves := revision.Range != "" || ref != "" && !strings.HasPrefix(ref, Tags); {
+	case moves && (unanswered != nil || c.fetcher.Offline):
 		found.Caveat = fmt.Sprintf("its repository was not asked or gave no answer, so %s is read at %.7s, "+
 			"the last commit that is known here", revision, commit)
 	case revision.Range != "":

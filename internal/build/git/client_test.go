@@ -105,10 +105,10 @@ func TestRevisionsAreReadFromGit(t *testing.T) {
 			w.want(c, url, Revision{Range: "1.x", TagPrefix: "web/"}, "v1")
 			w.want(c, url, branch("absent"), "no branch, tag or commit")
 			w.want(c, url, Revision{Range: "2.x"}, "none of the 3 versions")
-			if found := w.want(c, url, Revision{Commit: first[:8]}, "v1"); found.Commit != first || found.Moves {
+			if found := w.want(c, url, Revision{Commit: first[:8]}, "v1"); found.Commit != first {
 				t.Errorf("a short commit gives %+v", found)
 			}
-			if found := w.want(c, url, Revision{Range: "1.x"}, "v2"); found.Caveat == "" || !found.Moves {
+			if found := w.want(c, url, Revision{Range: "1.x"}, "v2"); found.Caveat == "" {
 				t.Errorf("a range gives %+v", found)
 			}
 		}

@@ -69,7 +69,7 @@ func (r *Repository) tracked(ctx context.Context) (source.Folder, error) {
 	for name := range strings.SplitSeq(names, "\x00") {
 		ignored[strings.TrimSuffix(name, "/")] = true
 	}
-	return withSubmodules(r.Root).Without(func(name string, _ fs.FileInfo) string {
+	return withSubmodules(r.Root).Without(func(name string, _ fs.FileMode) string {
 		if ignored[name] {
 			return "Git ignores it"
 		}

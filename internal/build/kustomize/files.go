@@ -28,7 +28,7 @@ type fileSystem struct {
 	options options
 	library library
 
-	// inMemory holds rendered charts, by their absolute paths.
+	// inMemory holds the build's Files and rendered charts, by their absolute paths.
 	inMemory map[string][]byte
 	// namespaces holds, for each folder that is about to be built, those of the kustomizations that list it.
 	namespaces    map[string][]string
@@ -70,18 +70,22 @@ func isKustomization(name string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
 }
 
-// isOfWrapper is true for each name that the library tries for the wrapper's kustomization.
-func (f *fileSystem) isOfWrapper(path string) bool {
-	return f.Wrapper != nil && filepath.Dir(path) == f.Wrapper.Dir && isKustomization(filepath.Base(path))
+// isFolderInMemory reports one whose kustomization is, which hides any on the disk.
+func (f *fileSystem) isFolderInMemory(dir string) bool {
+	return f.inMemory[filepath.Join(dir, FileName)] != nil
+}
+
+func (f *fileSystem) isKustomizationInMemory(path string) bool {
+	return isKustomization(filepath.Base(path)) && f.isFolderInMemory(filepath.Dir(path))
 }
 
 // CleanedAbs resolves the links in a path, and splits off the name of a file.
 func (f *fileSystem) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	dir, name := filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path)
-	if f.Wrapper != nil && path == f.Wrapper.Dir {
+	if f.isFolderInMemory(path) {
 		return filesys.ConfirmedDir(path), "", nil
 	}
-	if _, isInMemory := f.inMemory[path]; isInMemory || f.isOfWrapper(path) {
+	if _, isInMemory := f.inMemory[path]; isInMemory || f.isKustomizationInMemory(path) {
 		return dir, name, nil
 	}
 	if _, err := f.sourceOf(path); err != nil {
@@ -98,15 +102,13 @@ func (f *fileSystem) CleanedAbs(path string) (filesys.ConfirmedDir, string, erro
 // ReadFile gives a kustomization as prepare leaves it, and any other file as it is.
 func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 	switch text, isInMemory := f.inMemory[path]; {
+	case isInMemory && f.isKustomizationInMemory(path):
+		f.read = append(f.read, streams.File{Path: path})
+		text, err := f.prepare(f.Folder.At(filepath.Dir(path)), text)
+		return text, f.refuse(err)
 	case isInMemory:
 		return text, nil
-	case f.isOfWrapper(path) && filepath.Base(path) == konfig.DefaultKustomizationFileName():
-		if f.Wrapper.Dir != f.Folder.Dir() {
-			return f.Wrapper.Text, nil
-		}
-		text, err := f.prepare(f.Folder, f.Wrapper.Text)
-		return text, f.refuse(err)
-	case f.isOfWrapper(path):
+	case f.isKustomizationInMemory(path), f.isFolderInMemory(path):
 		return nil, fs.ErrNotExist
 	}
 	folder, err := f.sourceOf(path)
@@ -126,6 +128,9 @@ func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 	f.read = append(f.read, streams.File{Path: path, Text: text})
 	if !isKustomization(filepath.Base(path)) {
 		return f.opened(folder.Shorten(path), text), f.refuse(inFile(folder.Shorten(path), f.checkPlugins(text)))
+	}
+	if f.SkipsOverlays {
+		text = withoutOverlayPatches(text)
 	}
 	if folder, err = folder.Enter(filepath.Dir(path)); err == nil {
 		text, err = f.prepare(folder, text)

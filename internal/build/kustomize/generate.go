@@ -14,8 +14,8 @@ import (
 )
 
 // generate returns the kustomization that Flux writes for a folder without one.
-func generate(folder source.Folder) (*Wrapper, error) {
-	resources, err := resourcesIn(folder, ".")
+func generate(folder source.Folder) ([]byte, error) {
+	resources, err := Resources(folder)
 	if err != nil {
 		return nil, err
 	}
@@ -24,14 +24,16 @@ func generate(folder source.Folder) (*Wrapper, error) {
 		// This is how Flux keeps kustomize from refusing an empty kustomization.
 		k.Namespace = "_placeholder"
 	}
-	text, err := yaml.Marshal(k)
-	return &Wrapper{Dir: folder.Dir(), Text: text}, err
+	return yaml.Marshal(k)
 }
+
+// Resources returns the entries of that kustomization.
+func Resources(folder source.Folder) ([]string, error) { return resourcesIn(folder, ".") }
 
 // explain returns a plainer error than the library's, if a generated kustomization has failed on a file of settings.
 func explain(folder source.Folder, failure error) error {
 	// They have been listed before.
-	resources, _ := resourcesIn(folder, ".")
+	resources, _ := Resources(folder)
 	for _, name := range resources {
 		if text, err := folder.ReadFile(name); err == nil && streams.ContentOf("", text) == streams.Other {
 			return fmt.Errorf("%s holds no object, and Flux builds every YAML file where there is no kustomization; "+

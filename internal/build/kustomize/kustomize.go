@@ -2,8 +2,11 @@
 package kustomize
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"maps"
+	"path/filepath"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -14,6 +17,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
+	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -22,8 +26,11 @@ type Build struct {
 	Folder source.Folder
 	// Edit changes the folder's kustomization in memory. It may be nil.
 	Edit func(*types.Kustomization) error
-	// Wrapper is built in place of the folder, unless it is nil.
-	Wrapper *Wrapper
+	// Files take the place of those on the disk, by their absolute paths.
+	// A folder whose kustomization.yaml is among them need not exist.
+	Files map[string][]byte
+	// SkipsOverlays leaves out the patches of each kustomization that pinfloat overlay has written.
+	SkipsOverlays bool
 	// AsFlux builds as kustomize-controller does, whatever the flags. A folder without
 	// a kustomization gets one, and any file of the source may be loaded.
 	AsFlux bool
@@ -37,10 +44,19 @@ type Build struct {
 	Hosts               []lookup.Host
 }
 
-// Wrapper is a kustomization that is not on the disk. Dir is the absolute path that its references start at.
-type Wrapper struct {
-	Dir  string
-	Text []byte
+// FileName is the usual name of a kustomization.
+const FileName = "kustomization.yaml"
+
+// OverlaySignature starts every overlay, and tells it from a file of the user's. Stored files depend on it.
+const OverlaySignature = "# Written by pinfloat overlay."
+
+// withoutOverlayPatches returns any other kustomization as it is. An overlay's patches are its last key.
+func withoutOverlayPatches(text []byte) []byte {
+	if !bytes.HasPrefix(yamledit.TrimBOM(text), []byte(OverlaySignature)) {
+		return text
+	}
+	head, _, _ := bytes.Cut(text, []byte("\npatches:"))
+	return slices.Concat(head, []byte("\npatches: []\n"))
 }
 
 // FileIn returns the name of a folder's kustomization, or "".
@@ -61,11 +77,14 @@ type Output struct {
 // Run returns the manifests. flags are those of kustomize build.
 func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (Output, error) {
 	parsed, err := parseOptions(flags)
+	inMemory, own := map[string][]byte{}, filepath.Join(b.Folder.Dir(), FileName)
+	maps.Copy(inMemory, b.Files)
 	if b.AsFlux {
 		parsed, err, b.MayBeOfFlux = options{reorder: string(krusty.ReorderOptionNone)}, nil, true
-		if FileIn(b.Folder) == "" {
-			b.Wrapper, err = generate(b.Folder)
-		}
+	}
+	isGenerated := b.AsFlux && inMemory[own] == nil && FileIn(b.Folder) == ""
+	if isGenerated {
+		inMemory[own], err = generate(b.Folder)
 	}
 	if err != nil {
 		return Output{}, err
@@ -73,18 +92,14 @@ func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (Ou
 	parsed.loadsAnyFile = parsed.loadsAnyFile || b.MayBeOfFlux
 	files := &fileSystem{
 		FileSystem: filesys.MakeFsInMemory(), Build: b, ctx: ctx, charts: charts, options: parsed,
-		inMemory: map[string][]byte{}, namespaces: map[string][]string{},
+		inMemory: inMemory, namespaces: map[string][]string{},
 	}
-	dir := b.Folder.Dir()
-	if b.Wrapper != nil {
-		dir = b.Wrapper.Dir
-	}
-	manifests, err := files.library.build(ctx, files, dir, parsed.forLibrary())
+	manifests, err := files.library.build(ctx, files, b.Folder.Dir(), parsed.forLibrary())
 	// A build that is cancelled may still be at work.
 	if ctx.Err() != nil {
 		return Output{}, ctx.Err()
 	}
-	if err != nil && b.AsFlux && b.Wrapper != nil {
+	if err != nil && isGenerated {
 		err = explain(b.Folder, err)
 	}
 	output := helm.Output{Manifests: manifests, Charts: files.rendered, Caveats: files.caveats}

@@ -125,6 +125,8 @@ func (f *fileSystem) follow(folder source.Folder, reference, namespace string) (
 			f.namespaces[remoteBase] = append(f.namespaces[remoteBase], namespace)
 		}
 		return own, err
+	case f.isFolderInMemory(folder.Abs(path)):
+		return reference, nil
 	case source.IsFolder(path):
 		next, err := folder.Enter(path)
 		f.namespaces[next.Dir()] = append(f.namespaces[next.Dir()], namespace)

@@ -70,6 +70,12 @@ func (f Folder) Enter(path string) (Folder, error) {
 	return f, err
 }
 
+// At returns the folder at an absolute path that is free of links, and that need not exist.
+func (f Folder) At(dir string) Folder {
+	f.dir = dir
+	return f
+}
+
 // Path turns a name into a path. As in Argo CD, a leading slash stands for the root.
 func (f Folder) Path(name string) string {
 	isRooted := strings.HasPrefix(name, "/")

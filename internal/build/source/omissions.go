@@ -14,8 +14,8 @@ import (
 )
 
 // Omission says why a deploy tool's copy of the source lacks an entry, or returns "" if the copy has it.
-// name has slashes and starts at the root. info does not follow a link.
-type Omission func(name string, info fs.FileInfo) (why string)
+// name has slashes and starts at the root. mode is that of a link itself.
+type Omission func(name string, mode fs.FileMode) (why string)
 
 // Without returns the folder as one in which some entries do not exist.
 func (f Folder) Without(omission Omission) Folder {
@@ -41,15 +41,20 @@ func (f Folder) checkGaps(file string) error {
 }
 
 // CheckPresent fails with fs.ErrNotExist for a path that is on the disk, but that an omission takes away.
-func (f Folder) CheckPresent(file string) error {
+func (f Folder) CheckPresent(file string) error { return f.checkPresent(file, false) }
+
+// CheckPlanned is CheckPresent for a file that is yet to be written.
+func (f Folder) CheckPlanned(file string) error { return f.checkPresent(file, true) }
+
+func (f Folder) checkPresent(file string, isPlanned bool) error {
 	if f.omissions == nil {
 		return nil
 	}
-	why, hasLink := f.whyOmitted(f.Abs(file))
+	why, hasLink := f.whyOmitted(f.Abs(file), isPlanned)
 	// A link to what is omitted leads nowhere in the copy.
 	if hasLink && why == "" {
 		if target, err := filepath.EvalSymlinks(f.Abs(file)); err == nil {
-			why, _ = f.whyOmitted(target)
+			why, _ = f.whyOmitted(target, false)
 		}
 	}
 	if why == "" {
@@ -61,7 +66,7 @@ func (f Folder) CheckPresent(file string) error {
 func (f Folder) isPresent(file string) bool { return f.CheckPresent(file) == nil }
 
 // whyOmitted asks about each folder on the way from the root too.
-func (f Folder) whyOmitted(absolute string) (why string, hasLink bool) {
+func (f Folder) whyOmitted(absolute string, isPlanned bool) (why string, hasLink bool) {
 	relative, err := filepath.Rel(f.root, absolute)
 	if err != nil || !filepath.IsLocal(relative) || relative == "." {
 		return "", false
@@ -69,13 +74,18 @@ func (f Folder) whyOmitted(absolute string) (why string, hasLink bool) {
 	name := ""
 	for step := range strings.SplitSeq(filepath.ToSlash(relative), "/") {
 		name = path.Join(name, step)
-		info, err := os.Lstat(filepath.Join(f.root, name))
-		if err != nil {
-			break
+		var mode fs.FileMode
+		switch info, err := os.Lstat(filepath.Join(f.root, name)); {
+		case err == nil:
+			mode = info.Mode()
+		case !isPlanned:
+			return "", hasLink
+		case name != filepath.ToSlash(relative):
+			mode = fs.ModeDir
 		}
-		hasLink = hasLink || info.Mode()&fs.ModeSymlink != 0
+		hasLink = hasLink || mode&fs.ModeSymlink != 0
 		for _, omission := range f.omissions {
-			if why = omission(name, info); why != "" {
+			if why = omission(name, mode); why != "" {
 				return why, hasLink
 			}
 		}

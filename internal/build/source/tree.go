@@ -52,9 +52,8 @@ func (f Folder) Names() ([]string, error) {
 			if err != nil || name == "." {
 				return err
 			}
-			info, err := entry.Info()
-			isOmitted := func(omission Omission) bool { return omission(name, info) != "" }
-			switch isLeftOut := err != nil || entry.Name() == ".git" || slices.ContainsFunc(f.omissions, isOmitted); {
+			isOmitted := func(omission Omission) bool { return omission(name, entry.Type()) != "" }
+			switch isLeftOut := entry.Name() == ".git" || slices.ContainsFunc(f.omissions, isOmitted); {
 			case isLeftOut && entry.IsDir():
 				return fs.SkipDir
 			case !isLeftOut && !entry.IsDir():

@@ -109,6 +109,9 @@ func (a *attempt) imageFields(r *object.Context, wantsSuspects bool) []locate.Im
 	// The plugin renders no release, so it does take them.
 	isRendered := a.Sidecar == "" && a.release != nil && a.release.Fault == ""
 	fields := locate.Find(r, wantsSuspects && !isRendered)
+	if isRendered && a.LeavesReleases {
+		fields = slices.DeleteFunc(fields, func(field locate.ImageField) bool { return field.IsDiscovered })
+	}
 	for i := range fields {
 		fields[i].IsInRenderedRelease = isRendered
 	}

@@ -26,6 +26,8 @@ type Options struct {
 	Sidecar string
 	// Releases tells which objects deploy others, and what came of rendering them. Its zero value knows none.
 	Releases checks.Releases
+	// LeavesReleases keeps discovery out of the values of a rendered release, whose objects get their own edits.
+	LeavesReleases bool
 	// Builds says where tags and digests come from. Its zero value has none. LockFile is the path of the one it reads.
 	Builds   builds.Sources
 	LockFile string

@@ -22,13 +22,14 @@ type Part struct {
 	// Releases is what came of those among its objects.
 	Releases checks.Releases
 
+	// Bypass is how the part reaches the cluster without its edits. HookBypass is set where its hooks always do.
+	Bypass, HookBypass *images.Bypass
+
 	// The rest is empty for the input. Release is the full name of the object that ID finds in the part at Parent.
 	Release string
 	Parent  int
 	ID      checks.ReleaseID
 	Host    pipeline.Host
-	// Bypass is how the part reaches the cluster without its edits. HookBypass is set where its hooks always do.
-	Bypass, HookBypass *images.Bypass
 	// Cluster names the one that the part is sent to, if that is another than its release's.
 	Cluster string
 	// Plugin is nil unless pinfloat's plugin renders the part.
@@ -78,9 +79,9 @@ func (r *Run) optionsFor(part Part) pipeline.Options {
 	options.Namespace = part.Namespace
 	// Several runs may share the parts.
 	options.Releases = checks.Releases{Kinds: part.Releases.Kinds, Renderings: maps.Clone(part.Releases.Renderings)}
+	options.Bypass, options.HookBypass = part.Bypass, part.HookBypass
 	if part.Release != "" {
 		options.Host, options.Within = part.Host, 0
-		options.Bypass, options.HookBypass = part.Bypass, part.HookBypass
 	}
 	return options
 }

@@ -59,10 +59,8 @@ const firstGeneration = "1"
 // shortRevision is how many digits of a digest or a commit Flux adds to a chart's version.
 const shortRevision = 12
 
-// open gives template its chart, as source-controller would hand it over. It reports a version that can move.
-func (c *chartSource) open(
-	ctx context.Context, renderer *release.Renderer, template *helm.Template,
-) (moves bool, err error) {
+// open gives template its chart, as source-controller would hand it over.
+func (c *chartSource) open(ctx context.Context, renderer *release.Renderer, template *helm.Template) (err error) {
 	var valuesFrom fileReader
 	if c.SourceRef.Kind == gitRepository {
 		// In Git, valuesFiles start at the repository's root.
@@ -70,37 +68,35 @@ func (c *chartSource) open(
 		if found, err = c.Source.open(ctx, renderer); err == nil {
 			err = c.openInGit(found, template)
 		}
-		valuesFrom, moves = found.Root, found.Moves
+		valuesFrom = found.Root
 	} else {
-		moves, err = c.openRemote(ctx, renderer, template)
+		err = c.openRemote(ctx, renderer, template)
 		valuesFrom = template.Packaged
 	}
 	if err != nil {
-		return moves, err
+		return err
 	}
 	if template.Defaults, err = c.defaultsIn(valuesFrom); template.Defaults != nil {
 		template.BuildMetadata = strings.TrimPrefix(template.BuildMetadata+"."+firstGeneration, ".")
 	}
-	return moves, err
+	return err
 }
 
-func (c *chartSource) openRemote(
-	ctx context.Context, renderer *release.Renderer, template *helm.Template,
-) (moves bool, err error) {
+func (c *chartSource) openRemote(ctx context.Context, renderer *release.Renderer, template *helm.Template) error {
 	artifact, err := renderer.Fetch(ctx, c.remote())
 	if err == nil {
 		template.Packaged, err = helm.LoadArchive(artifact.Archive)
 	}
 	if err != nil || c.SourceRef.Kind != ociRepository {
-		return artifact.Caveat != "", err
+		return err
 	}
 	own := template.Packaged.Version()
 	if _, err := semver.NewVersion(artifact.Version); err == nil && !fetch.IsSameVersion(artifact.Version, own) {
-		return false, fmt.Errorf("the tag %s holds the chart's version %s, which Flux refuses", artifact.Version, own)
+		return fmt.Errorf("the tag %s holds the chart's version %s, which Flux refuses", artifact.Version, own)
 	}
 	_, digits, _ := strings.Cut(artifact.Manifest, ":")
 	template.BuildMetadata = digits[:shortRevision]
-	return artifact.Caveat != "", nil
+	return nil
 }
 
 func (c *chartSource) openInGit(found git.Checkout, template *helm.Template) (err error) {

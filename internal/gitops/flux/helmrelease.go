@@ -32,17 +32,10 @@ type HelmRelease struct {
 	originLabels map[string]string
 }
 
-// ReadSettings reads what an object of that kind says by itself. It never returns nil.
-func ReadSettings(object *manifest.Object) (*HelmRelease, error) {
-	h := &HelmRelease{}
-	spec := object.Node.Get("spec")
-	return h, cmp.Or(release.DecodeStrict(spec.Data(), &h.Spec), release.Decode(spec, &h.Actions))
-}
-
 // ReadHelmRelease also finds the objects that it refers to.
-func ReadHelmRelease(object release.Found) (*HelmRelease, error) {
-	h, err := ReadSettings(object.Object)
-	if err != nil {
+func ReadHelmRelease(object release.Found) (_ *HelmRelease, err error) {
+	h, spec := &HelmRelease{}, object.Node.Get("spec")
+	if err := cmp.Or(release.DecodeStrict(spec.Data(), &h.Spec), release.Decode(spec, &h.Actions)); err != nil {
 		return nil, err
 	}
 	h.Name = releaseName(object.Name, h.Spec)
@@ -79,7 +72,7 @@ func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([
 	if err != nil {
 		return nil, err
 	}
-	return rendered.Parts(ctx)
+	return rendered.Parts()
 }
 
 // RenderChart renders the chart, and applies the release's postRenderers.
@@ -101,7 +94,7 @@ func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Rendere
 		SkipSchemaValidation: install.DisableSchemaValidation || strings.Contains(fmt.Sprint(h.Values), manifest.Placeholder),
 	}
 	rendered := &Rendered{HelmRelease: h}
-	if rendered.moves, err = h.Chart.open(ctx, renderer, &template); err != nil {
+	if err = h.Chart.open(ctx, renderer, &template); err != nil {
 		return nil, err
 	}
 	if h.Chart.SourceRef.Kind != ociRepository {
@@ -118,7 +111,8 @@ func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Rendere
 	if err != nil {
 		return nil, err
 	}
-	return rendered, rendered.postRender(ctx, output)
+	rendered.output = output
+	return rendered, rendered.postRender(ctx)
 }
 
 func renderWith(

@@ -28,21 +28,19 @@ func hookEvents(document yamledit.Document) []string {
 
 // hookSwitch is a setting of a release that decides whether Flux runs the hooks for some events.
 type hookSwitch struct {
-	action, key string
-	isOff       bool
-	events      []string
+	isOff  bool
+	events []string
 }
 
 func (s hookSwitch) isOn() bool { return !s.isOff }
 
 func (h *HelmRelease) hookSwitches() []hookSwitch {
-	const disable = "disableHooks"
 	return []hookSwitch{
-		{"test", "enable", !h.Actions.Test.Enable, manifest.HelmTestEvents},
-		{"install", disable, h.Actions.Install.DisableHooks, []string{"pre-install", "post-install"}},
-		{"upgrade", disable, h.Actions.Upgrade.DisableHooks, []string{"pre-upgrade", "post-upgrade"}},
-		{"rollback", disable, h.Actions.Rollback.DisableHooks, []string{"pre-rollback", "post-rollback"}},
-		{"uninstall", disable, h.Actions.Uninstall.DisableHooks, []string{"pre-delete", "post-delete"}},
+		{!h.Actions.Test.Enable, manifest.HelmTestEvents},
+		{h.Actions.Install.DisableHooks, []string{"pre-install", "post-install"}},
+		{h.Actions.Upgrade.DisableHooks, []string{"pre-upgrade", "post-upgrade"}},
+		{h.Actions.Rollback.DisableHooks, []string{"pre-rollback", "post-rollback"}},
+		{h.Actions.Uninstall.DisableHooks, []string{"pre-delete", "post-delete"}},
 	}
 }
 
@@ -85,14 +83,4 @@ func (h *HelmRelease) runsNoHooks() bool {
 func (h *HelmRelease) IsExcluded(o *manifest.Object) bool {
 	events := o.Annotation(manifest.HelmHook)
 	return events != "" && h.runsNoHooks() || slices.Contains(h.idleEvents(), events)
-}
-
-// HookSettings returns the fields of the release's object that decide which hooks need patches.
-func (h *HelmRelease) HookSettings(object *manifest.Object) []*yamledit.Node {
-	spec := object.Node.Get("spec")
-	fields := []*yamledit.Node{spec.Get("postRenderStrategy")}
-	for _, off := range h.switchedOff() {
-		fields = append(fields, spec.Get(off.action, off.key))
-	}
-	return fields
 }

@@ -23,7 +23,8 @@ var (
 	}
 	KustomizationKind = release.Kind{
 		ReleaseKind: checks.ReleaseKind{Group: kustomizeGroup, Name: "Kustomization"},
-		Read:        readKustomization, Folders: kustomizationFolders, HasBootstrap: true,
+		Read:        func(found release.Found) (release.Release, error) { return ReadKustomization(found) },
+		Folders:     kustomizationFolders, Bootstrap: kustomizationBypass,
 	}
 	InstanceKind = release.Kind{
 		ReleaseKind: checks.ReleaseKind{Group: "fluxcd.controlplane.io", Name: "FluxInstance"},
@@ -31,14 +32,15 @@ var (
 	}
 )
 
-const hookCure = "set that in the release's values, or use the postRenderStrategy combined"
+const (
+	overlayCure = "run pinfloat overlay on the cluster's folder with --component, and add the line that it prints"
+	hookCure    = "set that in the release's values, or use the postRenderStrategy combined"
+)
 
 var (
-	releaseBypass = images.ReleaseBypass("run pinfloat overlay on the release's folder, " +
-		"and deploy and check its output; or set that in the release's values")
-	kustomizationBypass = images.ReleaseBypass("run pinfloat overlay on the Kustomization's folder, " +
-		"and point its path at the output; or write that into the manifest")
-	hookBypass = &images.Bypass{
+	releaseBypass       = images.ReleaseBypass(overlayCure + "; or set that in the release's values")
+	kustomizationBypass = images.ReleaseBypass(overlayCure + "; or write that into the manifest")
+	hookBypass          = &images.Bypass{
 		Check: report.HookNotRewritten, IsForHooks: true, Note: images.Helm3Hook.Note,
 		Reason: "Flux does not patch it", Cure: hookCure,
 		Place:    "is in a hook, which Flux does not patch under postRenderStrategy: nohooks",

@@ -20,11 +20,12 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
-// kustomization is all that decides what a Flux Kustomization deploys, with what it refers to.
-type kustomization struct {
+// Kustomization is all that decides what a Flux Kustomization deploys, with what it refers to.
+// Its zero value is one that has no settings.
+type Kustomization struct {
 	Spec      kustomizationSpec
 	Source    repository
-	Variables variables
+	Variables Variables
 	// owner holds the labels by which Flux knows the objects. isRoot is set for one that no release deploys.
 	owner  map[string]string
 	isRoot bool
@@ -46,19 +47,39 @@ func ownerLabels(group string, object release.Found) map[string]string {
 	return labels
 }
 
-func readKustomization(object release.Found) (_ release.Release, err error) {
-	k := &kustomization{owner: ownerLabels(kustomizeGroup, object), isRoot: object.Host == ""}
+// ReadKustomization also finds the objects that it refers to.
+func ReadKustomization(object release.Found) (*Kustomization, error) {
+	k, err := ReadWithoutSource(object)
+	if err == nil {
+		k.Source, err = findSource(finderFor(object), k.Spec.SourceRef, []string{gitRepository, ociRepository})
+	}
+	return k, err
+}
+
+// ReadWithoutSource is for a Kustomization whose folder is known already.
+func ReadWithoutSource(object release.Found) (_ *Kustomization, err error) {
+	k := &Kustomization{owner: ownerLabels(kustomizeGroup, object), isRoot: object.Host == ""}
 	if err := release.DecodeStrict(dataOf(object, object.Node.Get("spec")), &k.Spec); err != nil {
 		return nil, err
 	}
-	find := finderFor(object)
-	if k.Source, err = findSource(find, k.Spec.SourceRef, []string{gitRepository, ociRepository}); err != nil {
-		return nil, err
-	}
-	if k.Variables, err = k.Spec.PostBuild.variables(find); err != nil {
+	if k.Variables, err = k.Spec.PostBuild.variables(finderFor(object)); err != nil {
 		return nil, fmt.Errorf("postBuild: %w", err)
 	}
 	return k, nil
+}
+
+// As returns the Kustomization with the patches and images that its object has after some edits.
+func (k *Kustomization) As(edited *manifest.Object) (*Kustomization, error) {
+	other := *k
+	other.Spec = kustomizationSpec{}
+	return &other, release.DecodeStrict(edited.Node.Get("spec").KustomizedData(), &other.Spec)
+}
+
+// HasSettings is false if it builds its folder just as the zero value does.
+func HasSettings(o *manifest.Object) bool {
+	return slices.ContainsFunc([]string{
+		"targetNamespace", "namePrefix", "nameSuffix", "patches", "images", "components", "postBuild", "commonMetadata",
+	}, func(key string) bool { return o.Node.Get("spec", key).Exists() })
 }
 
 func kustomizationFolders(o *manifest.Object) []string {
@@ -71,34 +92,39 @@ func kustomizationFolders(o *manifest.Object) []string {
 	return []string{folder}
 }
 
-func (k *kustomization) Identity() string { return release.HashOf(k) }
+// Identity covers what the Kustomization refers to, too.
+func (k *Kustomization) Identity() string { return release.HashOf(k) }
 
 // Render returns the Kustomization's one part.
-func (k *kustomization) Render(ctx context.Context, renderer *release.Renderer) ([]run.Part, error) {
-	found, err := k.Source.open(ctx, renderer)
+func (k *Kustomization) Render(ctx context.Context, renderer *release.Renderer) ([]run.Part, error) {
+	folder, err := k.Open(ctx, renderer)
 	if err != nil {
 		return nil, err
+	}
+	built, err := renderer.Kustomize(ctx, k.Build(folder))
+	if err != nil {
+		return nil, err
+	}
+	return k.Parts(built, renderer)
+}
+
+// Open returns the folder at its path.
+func (k *Kustomization) Open(ctx context.Context, renderer *release.Renderer) (source.Folder, error) {
+	found, err := k.Source.open(ctx, renderer)
+	if err != nil {
+		return source.Folder{}, err
 	}
 	if k.Source.IsAssumed && k.isRoot {
 		renderer.AddCaveats("no file has the GitRepository " + bootstrapName + ", so it is taken to be the working tree")
 	}
 	// Flux takes a path that climbs out of its source as one that starts at the top.
-	folder, err := found.Root.Enter(found.Root.Path(path.Join("/", k.Spec.Path)))
-	if err != nil {
-		return nil, err
-	}
+	return found.Root.Enter(found.Root.Path(path.Join("/", k.Spec.Path)))
+}
+
+// Build is that of a folder with its settings.
+func (k *Kustomization) Build(folder source.Folder) kustomize.Build {
 	edit := func(file *types.Kustomization) error { return k.Spec.edit(file, folder) }
-	manifests, err := renderer.Kustomize(ctx, kustomize.Build{Folder: folder, Edit: edit, AsFlux: true})
-	if err == nil {
-		manifests, err = k.finish(manifests, renderer)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return []run.Part{{
-		Inputs: []streams.Input{streams.NewInput(streams.KustomizationStream, manifests)},
-		Host:   pipeline.Flux, Bypass: kustomizationBypass, Cluster: k.Spec.KubeConfig.name(),
-	}}, nil
+	return kustomize.Build{Folder: folder, Edit: edit, AsFlux: true}
 }
 
 // edit changes the folder's kustomization as kustomize-controller does.
@@ -138,8 +164,9 @@ func (spec kustomizationSpec) edit(k *types.Kustomization, folder source.Folder)
 	return nil
 }
 
-// finish does to each built object what Flux does after the build.
-func (k *kustomization) finish(built []byte, renderer *release.Renderer) (manifests []byte, err error) {
+// Parts does to each built object what Flux does after the build.
+func (k *Kustomization) Parts(built []byte, renderer *release.Renderer) ([]run.Part, error) {
+	var manifests []byte
 	metadata := k.Spec.CommonMetadata.With(k.owner)
 	substitution := newSubstitution(k.Variables)
 	for _, document := range yamledit.Split(built) {
@@ -153,5 +180,8 @@ func (k *kustomization) finish(built []byte, renderer *release.Renderer) (manife
 		manifests = fmt.Appendf(manifests, "---\n%s", text)
 	}
 	substitution.addCaveats(renderer)
-	return manifests, nil
+	return []run.Part{{
+		Inputs: []streams.Input{streams.NewInput(streams.KustomizationStream, manifests)},
+		Host:   pipeline.Flux, Bypass: kustomizationBypass, Cluster: k.Spec.KubeConfig.name(),
+	}}, nil
 }

@@ -20,18 +20,25 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
-// variables is what files tell of those of a postBuild.
-type variables struct {
+// Variables is what files tell of those of a postBuild.
+type Variables struct {
 	// Values has a placeholder for each key of a Secret.
 	Values map[string]string
 	// Unread names the Secrets, and the ConfigMaps that no file has. Missing holds those of which not even keys are known.
 	Unread, Missing []string
 	// Apply is false where Flux substitutes nothing, not even a default.
 	Apply bool
+	// AreGuessed is set where no Kustomization is known, so that there may be no postBuild at all.
+	AreGuessed bool
+	// ConfigMaps are those that it takes values from, in order.
+	ConfigMaps []*manifest.Object `json:"-"`
 }
 
-func (p postBuild) variables(find finder) (variables, error) {
-	found := variables{Values: map[string]string{}}
+// Guessed gives each variable its default, or else a placeholder.
+var Guessed = Variables{Apply: true, AreGuessed: true, Unread: []string{"a postBuild that is not known"}}
+
+func (p postBuild) variables(find finder) (Variables, error) {
+	found := Variables{Values: map[string]string{}}
 	for _, ref := range p.SubstituteFrom {
 		if ref.Kind != "ConfigMap" && ref.Kind != "Secret" {
 			return found, fmt.Errorf("the kind %q is neither ConfigMap nor Secret", ref.Kind)
@@ -48,6 +55,7 @@ func (p postBuild) variables(find finder) (variables, error) {
 				found.Values[value.Field.Key()] = manifest.Placeholder
 			}
 		default:
+			found.ConfigMaps = append(found.ConfigMaps, object)
 			for _, field := range object.Node.Get("data").Fields() {
 				found.Values[field.Key()] = manifest.WithoutCiphertext(field.Text())
 			}
@@ -67,15 +75,15 @@ func (p postBuild) variables(find finder) (variables, error) {
 
 // substitution is the work of one postBuild.
 type substitution struct {
-	variables
+	Variables
 	// unset holds the variables that have neither a value nor a default.
 	unset map[string]bool
 	// defaulted holds objects with a placeholder for each default that a Missing source may replace.
 	defaulted []byte
 }
 
-func newSubstitution(v variables) *substitution {
-	return &substitution{variables: v, unset: map[string]bool{}}
+func newSubstitution(v Variables) *substitution {
+	return &substitution{Variables: v, unset: map[string]bool{}}
 }
 
 // apply returns one object. Flux parses the text again, so a value may change its type.
@@ -93,11 +101,16 @@ func (s *substitution) apply(document yamledit.Document) (string, error) {
 	if object.Annotation(key) == disabled || object.Metadata.Get("labels", key).Text() == disabled {
 		return text, nil
 	}
-	if text, err = s.substitute(text); err != nil {
+	substituted, err := s.substitute(text)
+	// A Job's name may hold a hash of its text, which a guess must not change.
+	if s.AreGuessed && (err != nil || object.Is("batch", "Job")) {
+		return text, nil
+	}
+	if err != nil {
 		return "", fmt.Errorf("%s %s: %w; write a dollar sign that starts no variable as $$",
 			object.Kind, object.Name, program.NewFailure("postBuild", "", err))
 	}
-	return text, nil
+	return substituted, nil
 }
 
 func (s *substitution) substitute(text string) (string, error) {
@@ -106,7 +119,7 @@ func (s *substitution) substitute(text string) (string, error) {
 		return "", err
 	}
 	needed := map[string]bool{}
-	addNeeded(needed, tree.Root)
+	addUses(needed, tree.Root)
 	tookDefault := false
 	// evaluate takes what a variable without a value becomes, where it has no default and where it has one.
 	evaluate := func(forNeeded, forOptional string) (string, error) {
@@ -140,20 +153,27 @@ func (s *substitution) substitute(text string) (string, error) {
 	return string(data), err
 }
 
-// addNeeded adds the variables that are used without a default.
-func addNeeded(needed map[string]bool, node parse.Node) {
+// VariablesIn returns the names of those that a text uses, in order.
+func VariablesIn(text string) []string {
+	uses := map[string]bool{}
+	if tree, err := parse.Parse(text); err == nil {
+		addUses(uses, tree.Root)
+	}
+	return slices.Sorted(maps.Keys(uses))
+}
+
+// addUses notes, for each variable, whether any use of it lacks a default.
+func addUses(isNeeded map[string]bool, node parse.Node) {
 	var inner []parse.Node
 	switch node := node.(type) {
 	case *parse.ListNode:
 		inner = node.Nodes
 	case *parse.FuncNode:
 		// Unlike in a shell, all of these give a default.
-		if inner = node.Args; !strings.ContainsAny(node.Name, "-+=?") {
-			needed[node.Param] = true
-		}
+		inner, isNeeded[node.Param] = node.Args, isNeeded[node.Param] || !strings.ContainsAny(node.Name, "-+=?")
 	}
 	for _, node := range inner {
-		addNeeded(needed, node)
+		addUses(isNeeded, node)
 	}
 }
 

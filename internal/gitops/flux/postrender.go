@@ -13,6 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
+	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
@@ -24,11 +25,14 @@ type Rendered struct {
 	Patchable [][]byte
 	// No post-renderer gets these.
 	crds, hooks []byte
-	// moves is set for a chart that Flux would upgrade without a commit.
-	moves bool
+	output      helm.Output
 	// guessedMetadata is the part of the chart's version that is a commit or a generation, or empty.
 	guessedMetadata string
 }
+
+// UnknownValue says what a placeholder stands for, and what to do.
+const UnknownValue = "a value from a Secret, or a postBuild variable that no file sets; " +
+	"write that value out or put it in a ConfigMap, and name the file of a Kustomization that is not in the folder"
 
 // UnknownIn says what a text holds that will be different in the cluster, or returns "".
 func (r *Rendered) UnknownIn(text string) string {
@@ -36,7 +40,7 @@ func (r *Rendered) UnknownIn(text string) string {
 	version := `\d[+_]` + regexp.QuoteMeta(r.guessedMetadata) + `\b`
 	switch {
 	case strings.Contains(text, manifest.Placeholder):
-		return "a value from a Secret; give that value in the release's values or in a ConfigMap"
+		return UnknownValue
 	case r.guessedMetadata != "" && regexp.MustCompile(version).MatchString(text):
 		return "the chart's version, to which Flux adds a commit or a count under reconcileStrategy: Revision " +
 			"and under valuesFiles; do without those, or set the image in the release's values"
@@ -44,7 +48,19 @@ func (r *Rendered) UnknownIn(text string) string {
 	return ""
 }
 
-func (r *Rendered) postRender(ctx context.Context, output helm.Output) error {
+// As returns the same output of Helm, after the postRenderers that the release's object has after some edits.
+func (r *Rendered) As(ctx context.Context, edited *manifest.Object) (*Rendered, error) {
+	settings := *r.HelmRelease
+	settings.Spec.PostRenderers = nil
+	if err := release.Decode(edited.Node.Get("spec", "postRenderers"), &settings.Spec.PostRenderers); err != nil {
+		return nil, err
+	}
+	other := &Rendered{HelmRelease: &settings, output: r.output}
+	return other, other.postRender(ctx)
+}
+
+func (r *Rendered) postRender(ctx context.Context) error {
+	output := r.output
 	crds := streams.NewInput("", helm.Join(output.CRDs))
 	// Flux applies nothing else from those folders.
 	r.crds = crds.Without("", func(o *manifest.Object) bool { return !o.IsCRD() }).Text
@@ -107,8 +123,8 @@ func transform(ctx context.Context, steps []kustomize.Transformation, stream []b
 }
 
 // Parts returns the one part that the release deploys.
-func (r *Rendered) Parts(ctx context.Context) ([]run.Part, error) {
-	manifests, err := r.Deployed(ctx)
+func (r *Rendered) Parts() ([]run.Part, error) {
+	manifests, err := r.Deployed()
 	if err != nil {
 		return nil, err
 	}
@@ -121,16 +137,13 @@ func (r *Rendered) Parts(ctx context.Context) ([]run.Part, error) {
 	return []run.Part{part}, err
 }
 
-// Deployed returns the manifests that the release installs, with last as further entries of its postRenderers.
-func (r *Rendered) Deployed(ctx context.Context, last ...kustomize.Transformation) ([]byte, error) {
+// Deployed returns the manifests that the release installs.
+func (r *Rendered) Deployed() ([]byte, error) {
 	metadata := r.Spec.CommonMetadata.With(r.originLabels)
 	var manifests []byte
 	for _, stream := range r.Patchable {
-		stream, err := transform(ctx, last, stream)
+		stream, err := metadata.Finish(stream)
 		if err != nil {
-			return nil, err
-		}
-		if stream, err = metadata.Finish(stream); err != nil {
 			return nil, fmt.Errorf("Flux cannot add its labels: %w", err) //nolint:staticcheck // Flux is a name.
 		}
 		manifests = append(manifests, stream...)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -144,7 +145,6 @@ func (r repository) open(ctx context.Context, renderer *release.Renderer) (found
 		}
 		entry := r.Include[i]
 		pieces = append(pieces, source.Piece{Source: inner.Root, From: entry.FromPath, To: cmp.Or(entry.ToPath, included.Name)})
-		found.Moves = found.Moves || inner.Moves
 	}
 	whole, err := renderer.Builder.Assemble(fmt.Sprintf("%+v", r), pieces)
 	if err != nil {
@@ -154,13 +154,23 @@ func (r repository) open(ctx context.Context, renderer *release.Renderer) (found
 	return found, err
 }
 
+// AsBootstrapped returns a folder of the working tree as a source without settings hands it over.
+func AsBootstrapped(folder source.Folder) (source.Folder, error) {
+	// Outside a checkout, the root is that of the whole disk.
+	if filepath.Dir(folder.Root()) == folder.Root() {
+		return folder, nil
+	}
+	root, err := withoutIgnored(folder.At(folder.Root()), "")
+	return root.At(folder.Dir()), err
+}
+
 // asCloned leaves out the folders that Flux's clone lacks.
 func (r repository) asCloned(root source.Folder) source.Folder {
 	var submodules []string
 	if !r.RecurseSubmodules {
 		submodules = git.Submodules(root)
 	}
-	return root.Without(func(name string, _ fs.FileInfo) string {
+	return root.Without(func(name string, _ fs.FileMode) string {
 		leadsTo := func(folder string) bool {
 			folder = path.Clean(folder)
 			return strings.HasPrefix(name, folder) || strings.HasPrefix(folder, name+"/")
@@ -192,12 +202,12 @@ func withoutIgnored(root source.Folder, ignore string) (source.Folder, error) {
 	if len(patterns) == builtIn {
 		matcher, why = sourceignore.NewDefaultMatcher(nil, nil), "Flux leaves out such files by default"
 	}
-	return root.Without(func(name string, info fs.FileInfo) string {
+	return root.Without(func(name string, mode fs.FileMode) string {
 		switch {
-		case info.Mode()&fs.ModeSymlink != 0:
+		case mode&fs.ModeSymlink != 0:
 			return "Flux leaves out symbolic links"
 		// Flux asks only about files, so a pattern can take back one in a folder that is ignored.
-		case !info.IsDir() && matcher.Match(strings.Split(name, "/"), false):
+		case !mode.IsDir() && matcher.Match(strings.Split(name, "/"), false):
 			return why
 		}
 		return ""

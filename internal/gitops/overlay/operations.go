@@ -1,27 +1,26 @@
 package overlay
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
 
 // operation is one step of a JSON patch. Unlike a strategic merge, such a patch can test what it replaces.
 type operation struct {
-	op, from, path string
-	// value is JSON data, or a postRenderer.
+	op, path string
+	// value is JSON data, or a block.
 	value any
+	// mayFail is set for one that a later change to the object can stop.
+	mayFail bool
 }
-
-// postRenderer is the value of an entry in a HelmRelease's postRenderers.
-type postRenderer []kustomize.Patch
 
 // operations are those for one object. Their methods take nodes of the object as the patch will find it.
 type operations struct {
 	root *yamledit.Node
+	// isOutOfReach is set for an object that no patch will meet.
+	isOutOfReach bool
 	// A probe fails unless the object is as the edits expect it.
 	probes, edits []operation
 	// copied holds the nodes whose values stand in the patch, or that it writes to.
@@ -47,26 +46,11 @@ func (o *operations) pointer(n *yamledit.Node) string {
 
 func escapeKey(key string) string { return strings.NewReplacer("~", "~0", "/", "~1").Replace(key) }
 
-// diff adds the edits that do to target what the filter did to before. The filter removes nothing.
-// target and before differ where the host changes the object after this patch.
-func (o *operations) diff(target, before, after *yamledit.Node) {
-	for _, field := range after.Fields() {
-		o.diff(target.Get(field.Key()), before.Get(field.Key()), field)
-	}
-	for i, item := range after.Items() {
-		if before.Item(i).Exists() {
-			o.diff(target.Item(i), before.Item(i), item)
-		} else {
-			o.append(target, item.Data())
-		}
-	}
-	if after.IsScalar() && after.Data() != before.Data() {
-		o.set(target, after.Data())
-	}
-}
-
 func (o *operations) set(n *yamledit.Node, value any) {
-	o.test(n)
+	// A pull policy that appears later gets the same edit, so it is no reason to stop.
+	if n.Exists() || n.Key() != "imagePullPolicy" {
+		o.test(n)
+	}
 	o.create(n.Parent(), map[string]any{})
 	op := "replace"
 	if !n.Exists() {
@@ -78,15 +62,24 @@ func (o *operations) set(n *yamledit.Node, value any) {
 
 // append tests none of the list's items, since kustomize may still rewrite the names of Secrets among them.
 func (o *operations) append(list *yamledit.Node, item any) {
-	end := o.pointer(list) + "/-"
-	if list.IsNull() {
-		o.create(list, []any{})
-	} else {
-		o.testNamesAround(list)
-		o.probe(operation{op: "add", path: end})
-	}
-	o.edits = append(o.edits, operation{op: "add", path: end, value: item})
+	o.create(list, []any{})
+	o.testNamesAround(list)
+	o.edits = append(o.edits, operation{op: "add", path: o.pointer(list) + "/-", value: item, mayFail: !list.IsNull()})
 	o.copied = append(o.copied, list)
+}
+
+// appendEntries returns operations that add some to a list of a release's spec. The first call creates
+// a list that is missing, after a test that it still is, so that it never erases one that the user adds.
+func (o *operations) appendEntries(key string, entries []string) (all []operation) {
+	list, path := o.root.Get("spec", key), "/spec/"+key
+	if list.IsNull() && !o.created[path] && entries != nil {
+		o.created[path] = true
+		return []operation{{op: "test", path: path, mayFail: true}, {op: "add", path: path, value: block(listText(entries))}}
+	}
+	for _, entry := range entries {
+		all = append(all, operation{op: "add", path: path + "/-", value: block(indent(entry, "  ")), mayFail: !list.IsNull()})
+	}
+	return all
 }
 
 // create makes n an empty map or list, unless it is there.
@@ -120,44 +113,22 @@ func (o *operations) testNamesAround(n *yamledit.Node) {
 	}
 }
 
-// testContainers fails the patch if the list gains, loses or renames a container.
+// testContainers fails the patch if the list gains or loses a container.
 func (o *operations) testContainers(list *yamledit.Node) {
 	containers := list.Items()
 	if len(containers) == 0 {
 		o.test(list)
 		return
 	}
-	for _, container := range containers {
-		o.testNamesAround(container)
-	}
-	// No operation tests a list's length, but the index -1 shows an item that was appended.
-	last := containers[len(containers)-1].Get("name")
-	o.probe(operation{op: "test", path: o.pointer(list) + "/-1/name", value: last.Data()})
+	// No operation tests a list's length, but the last name must be at its index, and at the index -1 too.
+	last := containers[len(containers)-1]
+	o.testNamesAround(last)
+	o.probe(operation{op: "test", path: o.pointer(list) + "/-1/name", value: last.Get("name").Data()})
 }
 
 func (o *operations) probe(probe operation) {
 	if !o.probed[probe.path] {
-		o.probed[probe.path] = true
+		o.probed[probe.path], probe.mayFail = true, true
 		o.probes = append(o.probes, probe)
 	}
-}
-
-// withMessage returns the probes and then the edits. When an operation fails, kustomize shows only its path.
-// So the probes run on a copy of the object, under a key that is the message.
-func (o *operations) withMessage(message string) []operation {
-	if o.probes == nil {
-		return o.edits
-	}
-	under := "/" + escapeKey(message)
-	copies := []operation{{op: "add", path: under, value: map[string]any{}}}
-	var probes []operation
-	for _, probe := range o.probes {
-		top, _, _ := strings.Cut(probe.path[1:], "/")
-		if !slices.ContainsFunc(copies, func(c operation) bool { return c.from == "/"+top }) {
-			copies = append(copies, operation{op: "copy", from: "/" + top, path: under + "/" + top})
-		}
-		probe.path = under + probe.path
-		probes = append(probes, probe)
-	}
-	return slices.Concat(copies, probes, []operation{{op: "remove", path: under}}, o.edits)
 }

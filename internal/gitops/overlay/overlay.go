@@ -1,5 +1,6 @@
-// Package overlay turns the filter's edits into a kustomization that wraps the user's,
-// for hosts that run no program. Each patch tests what it replaces, so that none outlives its object.
+// Package overlay turns the filter's edits into kustomize's patches, for hosts that run no program. The patches start at
+// the root, and each Flux Kustomization and HelmRelease hands those for its own objects down as its last ones.
+// Each patch tests what it replaces, so that none outlives its object.
 package overlay
 
 import (
@@ -8,113 +9,139 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/base/parallel"
-	"github.com/pinfloat/pinfloat/internal/build"
-	"github.com/pinfloat/pinfloat/internal/build/kustomize"
-	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops"
-	"github.com/pinfloat/pinfloat/internal/gitops/flux"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/rules/object"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// part is the work on the folder's own objects, or on one release. Either has one stream.
+// part is the work on the objects of one build or one chart, which are one stream.
 type part struct {
 	run.Part
-	// Flux and parent are nil for the folder.
-	Flux   *flux.Rendered
-	parent *part
-	policy *policy.Policy
-	log    object.Log
-	// filtered is the filter's output. after holds its objects, in the order of before.
-	filtered      streams.Input
-	before, after []*manifest.Object
-	objects       []*patched
-	// secrets are those of the whole run.
-	secrets []secretValue
-	// own holds the part's patches. It is nil for a release that needs no edit.
-	own []kustomize.Patch
+	*patching
+	// At most one of these is set. Patches reach no part that has neither, and none below it.
+	build *build
+	chart *chart
+	// parent is nil for the root.
+	parent   *part
+	children []*part
+	log      object.Log
+	// filtered is the filter's output.
+	filtered streams.Input
+	// objects is nil until the part is known to need patches.
+	objects []*patched
+	// images holds the entries that a Kustomization's images get.
+	images []string
 }
 
-// patch gives the file its text, from a run that has passed. It then
+// patching is what all parts share.
+type patching struct {
+	*tree
+	ctx     context.Context
+	run     *run.Run
+	parts   []*part
+	secrets []secretValue
+	// onDisk is nil until it is read. failure is that of the first build that gives a part's objects.
+	onDisk  *former
+	failure error
+}
+
+// patch gives the overlay its files, from a run that has passed. It then
 // has kustomize show that the patches do just what the filter does.
-func (f *File) patch(ctx context.Context, builder build.Builder, r *run.Run, results []gitops.Result) error {
-	parts := make([]part, len(results))
-	for i, one := range results {
-		log := object.Log{File: one.Inputs[0].Name, Release: one.Release}
-		parts[i] = part{Part: one.Part, policy: r.Policy, log: log}
-		if release, isRelease := one.From.(*patchedRelease); isRelease {
-			parts[i].Flux, parts[i].parent = release.rendered, &parts[one.Parent]
+func (t *tree) patch(ctx context.Context, r *run.Run, results []gitops.Result) (err error) {
+	if t.root == nil {
+		return fmt.Errorf("the Kustomization %s is the root, and no overlay can be written while it is not rendered",
+			t.owner.Name)
+	}
+	all := &patching{tree: t, ctx: ctx, run: r, secrets: secretValuesIn(t.walk.Sources)}
+	root := all.addParts(results)
+	for _, p := range all.parts {
+		if p.isEdited() {
+			p.findEdits()
 		}
 	}
-	parallel.Each(ctx, parts, func(p *part) { p.read(r.Edited) })
-	if err := cmp.Or(ctx.Err(), f.keepUnrendered(parts)); err != nil {
+	root.refuseGuessedImages()
+	if err := all.keepUnrendered(); err != nil {
 		return err
 	}
-	var secrets []secretValue
-	for i := range parts {
-		secrets = append(secrets, secretValuesIn(parts[i].before)...)
+	t.texts = root.files()
+	if all.failure != nil {
+		return all.failure
 	}
-	// A release's patches are an edit of the part that holds it, so the deepest come first.
-	for i := range slices.Backward(parts) {
-		p := &parts[i]
-		p.secrets = secrets
-		if p.parent == nil || slices.ContainsFunc(p.objects, func(one *patched) bool { return one.edits != nil }) {
-			p.own = p.patches()
+	all.refuseLoops()
+	if !slices.ContainsFunc(all.parts, (*part).hasFailed) {
+		root.verifyRoot()
+	}
+	for _, p := range all.parts {
+		r.Add(p.log.Findings...)
+	}
+	if t.isComponent && !t.root.listsOverlay {
+		t.ToAdd, err = t.howToList()
+	}
+	return cmp.Or(ctx.Err(), err)
+}
+
+// addParts returns the root. The part that holds only its Kustomization is left out.
+func (all *patching) addParts(results []gitops.Result) (root *part) {
+	parts := make([]*part, len(results))
+	for i, one := range results {
+		input := &one.Inputs[0]
+		p := &part{Part: one.Part, patching: all, filtered: input.WithEdits(all.run.Edited)}
+		p.log = object.Log{File: input.Name, Release: one.Release, OriginOf: input.OriginOf}
+		p.build, _ = one.From.(*build)
+		p.chart, _ = one.From.(*chart)
+		switch parts[i] = p; {
+		case i == 0 && all.owner != nil:
+			continue
+		case i == 0, p.build == all.root:
+			p.build, root = all.root, p
+		default:
+			p.parent = parts[one.Parent]
+			p.parent.children = append(p.parent.children, p)
 		}
-		if p.parent != nil {
-			p.parent.addRelease(p)
+		all.parts, all.secrets = append(all.parts, p), append(all.secrets, secretValuesIn(one.Inputs)...)
+	}
+	return root
+}
+
+// refuseLoops reports a release with patches that deploys its own object again, which would take them away.
+func (all *patching) refuseLoops() {
+	for _, p := range all.parts {
+		for id, rendering := range p.Releases.Renderings {
+			for upper := p; rendering.IsRepeat && upper.parent != nil; upper = upper.parent {
+				if upper.ID.Name == id.Name && upper.needsPatches() {
+					upper.refuse("it deploys its own object again, without its patches; list that object in one folder only")
+				}
+			}
 		}
 	}
-	f.text = []byte(head + f.settings + "resources:\n  - " + quote(f.resource) + "\n" + patchesText(parts[0].own))
-	parallel.Each(ctx, parts, func(p *part) { p.verify(ctx, builder, f) })
-	for i := range parts {
-		r.Add(parts[i].log.Findings...)
-	}
-	return ctx.Err()
 }
 
-func (p *part) read(edited []streams.Edited) {
-	input := &p.Inputs[0]
-	p.filtered = input.WithEdits(edited)
-	p.before = input.AllObjects(p.Namespace)
-	p.after = p.filtered.AllObjects(p.Namespace)
-	p.findEdits()
+func (p *part) isEdited() bool { return string(p.filtered.Text) != string(p.Inputs[0].Text) }
+
+func (p *part) isReached() bool {
+	return (p.build != nil || p.chart != nil) && (p.parent == nil || p.parent.isReached())
 }
 
-// patchable returns the objects that the part's patches will meet, apart from those that its guards leave out.
-func (p *part) patchable() (objects []*manifest.Object) {
-	if p.Flux == nil {
-		return p.before
-	}
-	for _, stream := range p.Flux.Patchable {
-		input := streams.NewInput(p.log.File, stream)
-		objects = append(objects, input.AllObjects(p.Namespace)...)
-	}
-	return slices.DeleteFunc(objects, p.Flux.IsExcluded)
-}
-
-// excluded selects, by their annotations, all but the objects that patches meet and the host never deploys.
-func (p *part) excluded() string {
-	if p.Flux == nil {
-		return manifest.LocalConfig + "!=true"
-	}
-	return p.Flux.ExcludesIdleHooks()
+func (p *part) hasFailed() bool {
+	return slices.ContainsFunc(p.log.Findings, func(f report.Finding) bool { return f.Severity == report.Error })
 }
 
 // report follows the policy's checks and exemptions.
 func (p *part) report(check string, o *manifest.Object, format string, args ...any) {
-	r := object.Context{SelectorTarget: manifest.SelectorTarget{Object: o}, Policy: p.policy, Log: &p.log}
+	r := object.Context{SelectorTarget: manifest.SelectorTarget{Object: o}, Policy: p.run.Policy, Log: &p.log}
 	r.Report(check, object.At{Node: o.Node}, format, args...)
 }
 
-// refuseWhole fails the run for all of a release, or of the folder.
-func (p *part) refuseWhole(about *part, format string, args ...any) {
-	p.log.Findings = append(p.log.Findings, report.Finding{
+// refuse fails the run for the whole part, whatever the policy exempts.
+func (p *part) refuse(format string, args ...any) {
+	finding := report.Finding{
 		Check: report.UnsafeEdit, Severity: report.Error, Message: fmt.Sprintf(format, args...),
-		Place: report.Place{Release: about.Release},
-	})
+		Place: report.Place{Release: p.Release, Origin: p.Inputs[0].Origin},
+	}
+	if !slices.Contains(p.log.Findings, finding) {
+		p.log.Findings = append(p.log.Findings, finding)
+	}
 }

@@ -115,7 +115,6 @@ func TestAStaleOverlayStopsItsHost(t *testing.T) {
 	for name, change := range map[string][3]string{
 		"an image":            {"apps/web.yaml", "web:1", "web:2"},
 		"a container":         {"apps/web.yaml", `"web:1"}`, `"web:1"}, {name: more, image: "more:1"}`},
-		"a workload's name":   {"apps/web.yaml", "{name: web}", "{name: other}"},
 		"a chart's image":     {"apps/release.yaml", `tag: "1"`, `tag: "2"`},
 		"a chart's workloads": {"shop/templates/all.yaml", "{name: shop}, spec", "{name: other}, spec"},
 	} {

@@ -1,40 +1,29 @@
 package overlay
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops"
-	"github.com/pinfloat/pinfloat/internal/gitops/flux"
-	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
-// Make builds the folder, renders its releases, applies the run's policy, and gives the file its text.
-// It leaves the run with its findings. If one of them is an error, the file must not be written.
-func (f *File) Make(ctx context.Context, r *run.Run, walk gitops.Walk) error {
+// Make renders the tree without the overlay's patches, applies the run's policy, and gives the overlay its files.
+// It leaves the run with its findings. If one of them is an error, the overlay must not be written.
+func (o *Overlay) Make(ctx context.Context, r *run.Run, walk gitops.Walk) error {
 	if err := checkSyntax(ctx, r, walk.Sources); err != nil || r.Failed(false) {
 		return err
 	}
-	built, err := walk.Builder.Kustomize(ctx, kustomize.Build{Folder: f.folder})
-	if err != nil {
-		return err
-	}
-	var folder streams.Reader
-	if err := folder.Read(streams.KustomizationStream, bytes.NewReader(built.Manifests)); err != nil {
-		return err
-	}
-	walk.Kinds, walk.Policy = patchableKinds(), r.Policy
-	// The patches carry the filter's edits, which may change a release's values.
-	walk.Received = func(part run.Part) ([]streams.Input, error) { return filtered(ctx, *r, part) }
-	results, err := walk.Render(ctx, folder.Inputs, r.Namespace)
+	// An edit of a release's values would stop its neighbours too, once it is out of date.
+	r.LeavesReleases = true
+	// The patches carry the filter's edits, which may change the ConfigMaps that a release reads.
+	walk.Policy, walk.Received = r.Policy, func(part run.Part) ([]streams.Input, error) { return filtered(ctx, *r, part) }
+	t := &tree{Overlay: o, walk: walk, guesses: r.Host != pipeline.ArgoCD}
+	results, err := t.render(ctx, r.Namespace)
 	if err != nil {
 		return err
 	}
@@ -42,7 +31,7 @@ func (f *File) Make(ctx context.Context, r *run.Run, walk gitops.Walk) error {
 	if err := r.ApplyTrusted(ctx); err != nil || r.Failed(false) {
 		return err
 	}
-	return f.patch(ctx, walk.Builder, r, results)
+	return t.patch(ctx, r, results)
 }
 
 // checkSyntax reports a source that is not YAML, which would otherwise only seem to be missing.
@@ -65,47 +54,4 @@ func filtered(ctx context.Context, alone run.Run, part run.Part) (inputs []strea
 		inputs = append(inputs, part.Inputs[i].WithEdits(alone.Edited))
 	}
 	return inputs, nil
-}
-
-// patchableKinds returns the kinds of release as an overlay sees them. Its patches reach only a HelmRelease's objects.
-func patchableKinds() release.Kinds {
-	kinds := slices.Clone(gitops.Kinds)
-	for i := range kinds {
-		if kinds[i].ReleaseKind == flux.HelmReleaseKind.ReleaseKind {
-			kinds[i].Read = readPatchedRelease
-			continue
-		}
-		kinds[i].Read, kinds[i].IsOutOfScope = nil, true
-		kinds[i].WhyNotRendered = "deploys objects that this overlay does not reach; " +
-			"give them an overlay or pinfloat's plugin of their own, and judge them with pinfloat check"
-	}
-	return kinds
-}
-
-// patchedRelease is a HelmRelease whose postRenderers will carry the filter's edits.
-type patchedRelease struct {
-	*flux.HelmRelease
-	rendered *flux.Rendered
-}
-
-func readPatchedRelease(found release.Found) (release.Release, error) {
-	read, err := flux.ReadHelmRelease(found)
-	return &patchedRelease{HelmRelease: read}, err
-}
-
-// Identity differs for each object, since each needs patches of its own.
-func (p *patchedRelease) Identity() string { return fmt.Sprintf("%p", p) }
-
-func (p *patchedRelease) Render(ctx context.Context, renderer *release.Renderer) (_ []run.Part, err error) {
-	if p.rendered, err = p.RenderChart(ctx, renderer); err == nil {
-		err = p.rendered.CheckExactVersion()
-	}
-	if err != nil {
-		return nil, err
-	}
-	parts, err := p.rendered.Parts(ctx)
-	for i := range parts {
-		parts[i].Bypass = nil
-	}
-	return parts, err
 }

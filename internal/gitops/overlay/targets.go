@@ -34,75 +34,92 @@ func splitName(name string) (stem, suffix string) {
 	return name, ""
 }
 
-// targetName is how a patch finds its object: by stem, followed by what the expression ending matches.
-type targetName struct{ stem, ending string }
+// pattern is a regular expression for a text. It holds no dollar sign, which postBuild might take for its own.
+func pattern(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), `\$`, `\x24`) }
 
-func (n targetName) pattern() string { return regexp.QuoteMeta(n.stem) + n.ending }
-
-// inFolder allows for a generator's hash, which kustomize adds only after all patches.
-func inFolder(o *manifest.Object) targetName {
-	if stem := withoutHash(o.Name); stem != o.Name && o.Is("", "ConfigMap") {
-		return targetName{stem, fmt.Sprintf("(-[%s]{%d})?", hashCharacters, hashLength)}
-	}
-	return targetName{stem: o.Name}
+// isGenerated reports a ConfigMap whose name gets its hash only after all patches.
+func (p *patched) isGenerated() bool {
+	return p.part.chart == nil && p.Is("", "ConfigMap") && withoutHash(p.Name) != p.Name
 }
 
-// inRelease allows for a Job or a Pod whose name ends otherwise at each upgrade: in the release's revision, in
-// the time, or for a test in random letters. It does so only where that could mean none of the others.
-func inRelease(o *manifest.Object, all []*patched) targetName {
-	exact := targetName{stem: o.Name}
-	stem, suffix := splitName(o.Name)
+func (p *patched) namePattern() string {
+	stem, ending := p.stableName()
+	return pattern(stem) + ending
+}
+
+// stableName returns the start of the name, and an expression for the rest.
+// It allows for a generator's hash. In a chart it allows for a Job or a Pod whose name ends otherwise at each
+// upgrade: in the revision, in the time, or for a test in random letters, where that could mean none of the others.
+func (p *patched) stableName() (stem, ending string) {
+	stem, suffix := splitName(p.Name)
 	hasStem := func(other *patched) bool {
 		otherStem, _ := splitName(other.Name)
-		return other.Object != o && other.Kind == o.Kind && otherStem == stem
+		return other != p && other.Kind == p.Kind && otherStem == stem && !other.isExcluded()
 	}
 	switch {
-	case suffix == "", !o.Is("batch", "Job") && !o.Is("", "Pod"), slices.ContainsFunc(all, hasStem):
-		return exact
-	case slices.ContainsFunc(o.HelmHookEvents(), manifest.IsHelmTest):
-		return targetName{stem, "-[^-]+"}
+	case p.isGenerated():
+		return stem, fmt.Sprintf("(-[%s]{%d})?", hashCharacters, hashLength)
+	case p.part.chart == nil, suffix == "", !p.Is("batch", "Job") && !p.Is("", "Pod"):
+	case slices.ContainsFunc(p.part.objects, hasStem):
+	case slices.ContainsFunc(p.HelmHookEvents(), manifest.IsHelmTest):
+		return stem, "-[^-]+"
 	case strings.Trim(suffix, "0123456789") == "":
-		return targetName{stem, "-[0-9]+"}
+		return stem, "-[0-9]+"
 	}
-	return exact
+	return p.Name, ""
 }
 
-// target passes over an object that an earlier patch has marked. Without a namespace, it matches in all of them.
-func (p *patched) target() *kustomize.Target {
-	target := &kustomize.Target{
-		Group: p.Group, Kind: regexp.QuoteMeta(p.Kind), Name: p.name.pattern(),
-		Namespace: regexp.QuoteMeta(p.Metadata.TextOf("namespace")), AnnotationSelector: "!" + manifest.OverlayMark,
-	}
-	if p.Annotation(manifest.HelmHook) != "" {
-		target.AnnotationSelector += "," + manifest.HelmHook
-	}
-	return target
+// first returns the name or the namespace that an object had in its own file. A target matches that too.
+func (p *patched) first(annotation string) string {
+	first, _, _ := strings.Cut(p.Node.Get(historyKey, "internal.config.kubernetes.io/"+annotation).Text(), ",")
+	return first
 }
 
-// sortTargets gives a stable order in which an object is marked before a wider target can match it.
-// kustomize also finds an object by the name and namespace that it had before a prefix or a suffix was added.
-func sortTargets(all []*patched) {
-	narrower := map[*patched]int{}
-	for _, p := range all {
-		for _, other := range all {
-			if other.Kind == p.Kind && strings.Contains(other.name.stem, p.name.stem) &&
-				strings.Contains(other.statedNamespace(), p.statedNamespace()) {
-				narrower[p]++
-			}
+// statedNamespace is default for an object without one, as it is to kustomize.
+func (p *patched) statedNamespace() string { return cmp.Or(p.Metadata.TextOf("namespace"), "default") }
+
+// target says no more than tells the object from the others, since its namespace may be
+// another in the cluster. rivals are those that it matches all the same.
+func (p *patched) target() (target kustomize.Target, rivals []*patched) {
+	target = kustomize.Target{Kind: pattern(p.Kind), Name: p.namePattern()}
+	name := regexp.MustCompile("^(" + target.Name + ")$")
+	for _, other := range p.part.objects {
+		if other != p && other.Kind == p.Kind && !other.isOutOfReach &&
+			(name.MatchString(other.Name) || name.MatchString(other.first("previousNames"))) {
+			rivals = append(rivals, other)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *patched) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(narrower[a], narrower[b]),
-			cmp.Compare(a.statedNamespace(), b.statedNamespace()), cmp.Compare(a.name.stem, b.name.stem),
-			cmp.Compare(b.Group, a.Group),
-			cmp.Compare(b.Annotation(manifest.HelmHook), a.Annotation(manifest.HelmHook)))
+	narrow := func(field *string, value string, isOther func(*patched) bool) {
+		if slices.ContainsFunc(rivals, isOther) {
+			*field, rivals = value, slices.DeleteFunc(rivals, isOther)
+		}
+	}
+	narrow(&target.Group, cmp.Or(p.Group, "[^.]*"), func(other *patched) bool { return other.Group != p.Group })
+	namespace := p.statedNamespace()
+	narrow(&target.Namespace, pattern(namespace), func(other *patched) bool {
+		return other.statedNamespace() != namespace && other.first("previousNamespaces") != namespace
 	})
+	isHook, selector := identityOf(p.Object).isHook, manifest.HelmHook
+	if !isHook {
+		selector = "!" + selector
+	}
+	narrow(&target.AnnotationSelector, selector, func(other *patched) bool { return identityOf(other.Object).isHook != isHook })
+	return target, rivals
 }
 
-// statedNamespace is empty for default too, since kustomize takes the two for one.
-func (p *patched) statedNamespace() string {
-	if namespace := p.Metadata.TextOf("namespace"); namespace != "default" {
-		return namespace
+// aimed gives a patch the object as its target. Around it go patches that mark any rivals, and take the marks away.
+func (p *patched) aimed(own patch) (patches []patch) {
+	const mark, markPath = "pinfloat.dev/overlay", "/metadata/annotations/pinfloat.dev~1overlay"
+	var rivals []*patched
+	if own.target, rivals = p.target(); len(rivals) == 0 {
+		return []patch{own}
 	}
-	return ""
+	for _, rival := range rivals {
+		target, _ := rival.target()
+		text := operationsText([]operation{{op: "add", path: markPath, value: "other", mayFail: true}}, rival.advice())
+		patches = append(patches, patch{target: target, text: text})
+	}
+	own.target.AnnotationSelector = strings.TrimPrefix(own.target.AnnotationSelector+",!"+mark, ",")
+	text := operationsText([]operation{{op: "remove", path: markPath, mayFail: true}}, p.advice())
+	return append(patches, own, patch{target: kustomize.Target{AnnotationSelector: mark}, text: text})
 }

@@ -4,55 +4,96 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/pinfloat/pinfloat/internal/build/kustomize"
+	"sync"
 )
 
 // The text is written by hand, since no encoder keeps an operation on one line and a dollar sign out of a string.
 
+// block is a value that is YAML in block style already.
+type block string
+
 // operationsText must be YAML. In a patch that is JSON, kustomize's test fails on <, > and &.
-func operationsText(all []operation) string {
+// When an operation fails, kustomize shows only its path. It reads nothing of a path before
+// the first slash, so the advice stands there.
+func operationsText(all []operation, advice string) string {
 	var text strings.Builder
 	for _, o := range all {
-		switch patches, isNested := o.value.(postRenderer); {
-		case isNested:
-			fmt.Fprintf(&text, "- op: %s\n  path: %s\n  value:\n    kustomize:\n%s", o.op, quote(o.path),
-				indent(patchesText(patches), "      "))
-		case o.op == "copy":
-			fmt.Fprintf(&text, "- {op: copy, from: %s, path: %s}\n", quote(o.from), quote(o.path))
-		case o.op == "remove":
-			fmt.Fprintf(&text, "- {op: remove, path: %s}\n", quote(o.path))
-		default:
-			fmt.Fprintf(&text, "- {op: %s, path: %s, value: %s}\n", o.op, quote(o.path), flow(o.value))
+		if o.mayFail {
+			o.path = escapeKey(advice) + o.path
 		}
+		switch value, isBlock := o.value.(block); {
+		case isBlock:
+			fmt.Fprintf(&text, "- op: %s\n  path: %s\n  value:\n%s", o.op, scalar(o.path), indent(string(value), "  "))
+		case o.op == "remove":
+			fmt.Fprintf(&text, "- {op: remove, path: %s}\n", scalar(o.path))
+		default:
+			fmt.Fprintf(&text, "- {op: %s, path: %s, value: %s}\n", o.op, scalar(o.path), flow(o.value))
+		}
+	}
+	return text.String()
+}
+
+// entriesOf returns the text of each patch, as a map.
+func entriesOf(patches []patch) (entries []string) {
+	for _, p := range patches {
+		t := p.target
+		target := fieldsText("group", t.Group, "kind", t.Kind, "namespace", t.Namespace, "name", t.Name,
+			"annotationSelector", t.AnnotationSelector)
+		if p.file != "" {
+			entries = append(entries, fmt.Sprintf("path: %s\ntarget: %s", scalar(p.file), target))
+		} else {
+			entries = append(entries, fmt.Sprintf("target: %spatch: |\n%s", target, indent(p.text, " ")))
+		}
+	}
+	return entries
+}
+
+// fieldsText is a line with a map of keys and their values, in turn. It leaves out those that are empty.
+func fieldsText(pairs ...string) string {
+	var fields []string
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			fields = append(fields, pair[0]+": "+scalar(pair[1]))
+		}
+	}
+	return "{" + strings.Join(fields, ", ") + "}\n"
+}
+
+func listText(entries []string) string {
+	var text strings.Builder
+	for _, entry := range entries {
+		text.WriteString("- " + indent(entry, "  ")[2:])
 	}
 	return text.String()
 }
 
 // patchesText is the key patches with its list.
-func patchesText(patches []kustomize.Patch) string {
-	var text strings.Builder
-	text.WriteString("patches:\n")
-	for _, patch := range patches {
-		fmt.Fprintf(&text, "  - target: %s\n    patch: |\n%s", targetText(patch.Target), indent(patch.Patch, "      "))
+func patchesText(patches []patch) string {
+	if patches == nil {
+		return "patches: []\n"
 	}
-	return text.String()
+	return "patches:\n" + listText(entriesOf(patches))
 }
 
-func targetText(target *kustomize.Target) string {
-	var fields []string
-	for _, field := range []struct{ key, value string }{
-		{"group", target.Group}, {"kind", target.Kind}, {"namespace", target.Namespace}, {"name", target.Name},
-		{"annotationSelector", target.AnnotationSelector},
-	} {
-		if field.value != "" {
-			fields = append(fields, field.key+": "+quote(field.value))
-		}
+func postRendererText(patches []patch) string {
+	return "kustomize:\n" + indent(patchesText(patches), " ")
+}
+
+var isPlain = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([A-Za-z/]|\.\./)[\w ./~-]*[\w/-]$`)
+})
+
+// scalar leaves out the quotes where every reader of YAML sees the same string.
+func scalar(text string) string {
+	keywords := []string{"yes", "no", "on", "off", "true", "false", "null"}
+	if isPlain().MatchString(text) && !slices.Contains(keywords, strings.ToLower(text)) {
+		return text
 	}
-	return "{" + strings.Join(fields, ", ") + "}"
+	return quote(text)
 }
 
 // flow writes JSON data in YAML's flow style.
@@ -60,7 +101,7 @@ func flow(data any) string {
 	var parts []string
 	switch data := data.(type) {
 	case string:
-		return quote(data)
+		return scalar(data)
 	case []any:
 		for _, item := range data {
 			parts = append(parts, flow(item))
@@ -68,7 +109,7 @@ func flow(data any) string {
 		return "[" + strings.Join(parts, ", ") + "]"
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(data)) {
-			parts = append(parts, quote(key)+": "+flow(data[key]))
+			parts = append(parts, scalar(key)+": "+flow(data[key]))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
 	}

@@ -14,7 +14,7 @@ import (
 // A value passes through three texts: a release's patch, the patch that adds that to its HelmRelease, and the file.
 func FuzzAValueReadsBackFromTheOverlay(f *testing.F) {
 	for _, text := range []string{
-		"", "web:1", "${HOME} $$ ${a.b}", "a\n  b \n\n\tc\r\n", "\n", " ", `"\`, "---\n...\n# x", "\x00\x7f\u0085\u2028\ufeff\U0001F600", "<&>", "no", "1.10",
+		"", "web:1", "${HOME} $$ ${a.b}", "a\n  b \n\n\tc\r\n", "\n", " ", `"\`, "---\n...\n# x", "\x00\x7f\u0085\u2028\ufeff\U0001F600", "<&>", "no", "1.10", "Off", "y", "a b", "a - b", "../a", "NaN", "e1",
 	} {
 		f.Add(text)
 	}
@@ -22,10 +22,10 @@ func FuzzAValueReadsBackFromTheOverlay(f *testing.F) {
 		if !utf8.ValidString(text) {
 			return
 		}
-		patch := func(value any) []kustomize.Patch {
-			return []kustomize.Patch{{Target: &kustomize.Target{Name: "web"}, Patch: operationsText([]operation{{op: "add", path: "/a", value: value}})}}
+		adding := func(value any) []patch {
+			return []patch{{target: kustomize.Target{Name: "web"}, text: operationsText([]operation{{op: "add", path: "/a", value: value}}, "")}}
 		}
-		file := patchesText(patch(postRenderer(patch([]any{map[string]any{"key": text}}))))
+		file := patchesText(adding(block(indent(postRendererText(adding([]any{map[string]any{"key": text}})), "  "))))
 		if strings.Contains(file, "$") {
 			t.Errorf("postBuild could alter\n%s", file)
 		}

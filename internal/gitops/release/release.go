@@ -15,6 +15,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
 )
 
 // Release is all that decides what one object has its host deploy.
@@ -34,8 +35,8 @@ type Kind struct {
 	Folders func(*manifest.Object) []string
 	// IsNoRoot is set for a kind that runs only if another release deploys it.
 	IsNoRoot bool
-	// HasBootstrap is set for a kind whose roots are deployed with all else in their folder.
-	HasBootstrap bool
+	// Bootstrap is set for a kind whose roots are deployed with all else in their folder. It says how.
+	Bootstrap *images.Bypass
 }
 
 // Kinds is some of them.
@@ -94,6 +95,9 @@ type Found struct {
 
 // FullName is how findings name the release.
 func (f Found) FullName() string { return manifest.FullName(f.Kind, f.Namespace, f.Name) }
+
+// Step is what the release adds to the Lineage of its objects.
+func (f Found) Step() string { return f.Kind + " " + f.Namespace + " " + f.Name + "/" }
 
 // HashOf is the Identity of a release whose exported fields decide what it deploys.
 func HashOf(release Release) string {

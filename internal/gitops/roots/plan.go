@@ -179,8 +179,7 @@ func (p *Plan) choices() string {
 func (p *Plan) judged() []*unit {
 	bootstrapped := map[string]bool{}
 	for _, u := range p.units {
-		hasBootstrap := func(one release.Object) bool { return one.Of.HasBootstrap }
-		if u.isChosen && u.seeds == nil && u.kustomization == nil && slices.ContainsFunc(u.releases, hasBootstrap) {
+		if u.bootstrap() != nil && u.kustomization == nil {
 			bootstrapped[filepath.Dir(u.path)] = true
 		}
 	}

@@ -1,7 +1,7 @@
 package roots
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -9,6 +9,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -44,10 +45,7 @@ func (p *Plan) Streams(ctx context.Context) (all []release.Stream, err error) {
 			continue
 		}
 		// The rest of the unit is judged as those releases deploy it.
-		seeds := u.input.WithoutDocuments(func(d *yamledit.Document) bool {
-			last := d.Line + bytes.Count(bytes.TrimSuffix(d.Text, []byte("\n")), []byte("\n"))
-			return !slices.ContainsFunc(u.seeds, func(line int) bool { return d.Line <= line && line <= last })
-		})
+		seeds := u.input.WithoutDocuments(func(d *yamledit.Document) bool { return !slices.ContainsFunc(u.seeds, d.HasLine) })
 		add(u, release.Stream{Input: &seeds})
 		add(u, release.Stream{Input: u.input, Standing: release.Referenced})
 	}
@@ -109,6 +107,14 @@ func (p *Plan) clusterOf(u *unit, homes map[string]bool) (cluster string) {
 		return filepath.ToSlash(relative)
 	}
 	return cluster
+}
+
+// Bypass is how the streams reach the cluster without the filter's edits, or nil if they may pass through the filter.
+func (p *Plan) Bypass() (bypass *images.Bypass) {
+	for _, u := range p.units {
+		bypass = cmp.Or(bypass, u.bootstrap())
+	}
+	return bypass
 }
 
 // Roots places the releases that were found to start from.

@@ -12,6 +12,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
+	"github.com/pinfloat/pinfloat/internal/rules/images"
 	"github.com/pinfloat/pinfloat/pkg/report"
 )
 
@@ -40,6 +41,16 @@ type unit struct {
 
 func (u *unit) hasRoot() bool {
 	return u.isBroken || slices.ContainsFunc(u.releases, func(one release.Object) bool { return !one.Of.IsNoRoot })
+}
+
+// bootstrap is nil unless the unit is a root of a kind that has one, and that no known release deploys.
+func (u *unit) bootstrap() *images.Bypass {
+	for _, one := range u.releases {
+		if u.isChosen && u.seeds == nil && one.Of.Bootstrap != nil {
+			return one.Of.Bootstrap
+		}
+	}
+	return nil
 }
 
 // isSettings reports a file that only looks like objects, such as a cluster's configuration for kind.

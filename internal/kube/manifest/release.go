@@ -13,16 +13,12 @@ const (
 	HelmReleaseKind = "HelmRelease"
 )
 
-// OverlayMark is the annotation that each patch of an overlay gives its object, until the last one removes it.
-// OverlayMarkPath is the way there in a JSON patch.
-const (
-	OverlayMark     = "pinfloat.dev/overlay"
-	OverlayMarkPath = "/metadata/annotations/pinfloat.dev~1overlay"
-)
+// OverlayAdvice is in each patch of an overlay, for the host to show when that patch is out of date.
+const OverlayAdvice = "run pinfloat overlay again"
 
-// IsOverlayPatch reports the text of such a patch in a HelmRelease.
+// IsOverlayPatch reports the text of such a patch in one of Flux's objects.
 func (o *Object) IsOverlayPatch(n *yamledit.Node) bool {
-	return o.Is(FluxHelmGroup, HelmReleaseKind) && n.Key() == "patch" && strings.Contains(n.Text(), OverlayMarkPath)
+	return strings.HasSuffix(o.Group, ".fluxcd.io") && n.Key() == "patch" && strings.Contains(n.Text(), OverlayAdvice)
 }
 
 // FullName is Kind/namespace/name, or Kind/name where the namespace is unknown.

@@ -21,16 +21,6 @@ func (g Globs) Match(text string) bool {
 // Names reports whether text is one of the patterns or of their alternatives in braces, letter for letter.
 func (g Globs) Names(text string) bool { return slices.Contains(g.alternatives(), text) }
 
-// Literals returns the patterns, and their alternatives in braces, that have no wildcard.
-func (g Globs) Literals() (literals []string) {
-	for _, alternative := range g.alternatives() {
-		if literal, isWhole := textmatch.GlobPrefix(alternative); isWhole {
-			literals = append(literals, literal)
-		}
-	}
-	return literals
-}
-
 func (g Globs) alternatives() []string {
 	var all []string
 	for _, pattern := range g {

@@ -197,3 +197,8 @@ func startsWithKey(line []byte, keys []string) bool {
 	}
 	return false
 }
+
+// HasLine reports whether a line of the stream is in the document.
+func (d Document) HasLine(line int) bool {
+	return d.Line <= line && line <= d.Line+bytes.Count(bytes.TrimSuffix(d.Text, []byte("\n")), []byte("\n"))
+}

@@ -52,20 +52,6 @@ func serves(file, group string) bool {
 	return group == domain || strings.HasSuffix(group, "."+domain)
 }
 
-// BuiltInKinds returns in lower case the kinds that have built-in locations: Kubernetes' own, and the others.
-func BuiltInKinds() (own, others []string) {
-	for file, load := range builtInByFile() {
-		kinds := &others
-		if file == kubernetesFile {
-			kinds = &own
-		}
-		for _, location := range load() {
-			*kinds = append(*kinds, location.Select.Kind.Literals()...)
-		}
-	}
-	return own, others
-}
-
 // BuiltIn returns the built-in locations of a kind.
 func BuiltIn(group, kind string) []*policy.Location {
 	key := [2]string{group, kind}

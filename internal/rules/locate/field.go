@@ -48,6 +48,8 @@ type ImageField struct {
 	Unnamed []UnnamedPart
 	// Suspicion is nil if a location or discover covers the image field.
 	Suspicion *Suspicion
+	// IsDiscovered is set where discover covers it, and no location does.
+	IsDiscovered bool
 	// Guess is nil unless discover has reached a whole image that no location names.
 	Guess *Guess
 	// PullSecrets are the lists that the image is pulled with. They are found only for a policy that adds to them.

@@ -1,36 +1,38 @@
 package locate
 
 import (
+	"slices"
+
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 	"github.com/pinfloat/pinfloat/internal/rules/object"
 )
 
-// Outline is the fields of an object that say which images it has. A field may be listed twice.
+// Outline says where an object's images stand. Its nodes need not exist.
 type Outline struct {
-	// Values hold a reference, a part of one, its pull policy or its version.
-	Values []*yamledit.Node
-	// ContainerLists has those of each pod, also where they are absent.
+	// ContainerLists are the places where a new container could appear.
 	ContainerLists []*yamledit.Node
+	// Spread holds the fields of each image that stands in several, such as a repository, a tag and a digest.
+	Spread [][]*yamledit.Node
 }
 
 // OutlineOf records nothing.
 func OutlineOf(o *manifest.Object, p *policy.Policy) (outline Outline) {
-	r := object.Unlogged(manifest.SelectorTarget{Object: o}, p)
-	f := finder{Context: r, taken: map[string]takenBytes{}}
+	f := finder{Context: object.Unlogged(manifest.SelectorTarget{Object: o}, p), taken: map[string]takenBytes{}}
 	f.findAll()
 	for i := range f.fields {
 		field := &f.fields[i]
-		if field.Suspicion != nil {
-			continue
+		nodes := []*yamledit.Node{field.Node, field.Version}
+		if field.group != nil {
+			for _, slot := range field.group.slots[:policy.PullPolicyPart] {
+				if slot != nil {
+					nodes = append(nodes, slot.Node)
+				}
+			}
 		}
-		outline.Values = append(outline.Values, field.Nodes()...)
-		if field.PullPolicy != nil && field.PullPolicy.IsPresent() {
-			outline.Values = append(outline.Values, field.PullPolicy.Node)
-		}
-		if field.Version != nil {
-			outline.Values = append(outline.Values, field.Version)
+		if nodes = slices.DeleteFunc(nodes, func(n *yamledit.Node) bool { return n == nil }); len(nodes) > 1 {
+			outline.Spread = append(outline.Spread, nodes)
 		}
 	}
 	for _, c := range f.containers {

@@ -42,7 +42,7 @@ func (f *finder) search() {
 	f.fields = f.fields[:located+len(guesses)]
 	for i := located; i < len(f.fields); i++ {
 		if field := &f.fields[i]; field.Suspicion != nil && f.isDiscovered(field.Suspicion.Discovery) {
-			if field.Form == guess.Whole && field.ManagedBy == "" {
+			if field.IsDiscovered = true; field.Form == guess.Whole && field.ManagedBy == "" {
 				field.Guess = &Guess{suspicion: field.Suspicion}
 			}
 			field.Suspicion = nil

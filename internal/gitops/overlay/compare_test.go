@@ -1,7 +1,9 @@
 package overlay
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -25,8 +27,14 @@ func TestTheComparisonFindsWhatDiffers(t *testing.T) {
 		{got: pod("name: web, namespace: other", spec), fault: "Pod/web would be missing"},
 		{got: pod("name: web", spec) + pod("name: more", spec), fault: "there would be 2 objects, and not 1"},
 	} {
-		err := comparison{c.ignoresHashes}.objects(new(part).wanted(objectsIn([]byte(wanted))), objectsIn([]byte(c.got)))
-		if (err != nil || c.fault != "") && fmt.Sprint(err) != c.fault {
+		compare, want := comparison{c.ignoresHashes}, objectsIn([]byte(wanted), "")
+		twins, err := compare.pair(want, objectsIn([]byte(c.got), ""))
+		if err == nil {
+			if path, _ := compare.firstDifference(want[0].Node.Data(), twins[want[0]].Node.Data()); path != "" {
+				err = errors.New("Pod/web would differ at " + path)
+			}
+		}
+		if (err != nil) != (c.fault != "") || !strings.HasSuffix(fmt.Sprint(err), c.fault) {
 			t.Errorf("%s: got %v, want %q", c.got, err, c.fault)
 		}
 	}
