@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,5 +76,60 @@ func TestKustomizationsGiveWhatFluxBuildGives(t *testing.T) {
 		if got, want := canonical(t, ours[name].Objects), canonical(t, documentsIn(t, theirs)); got != want || want == "" && !isRefused {
 			t.Errorf("%s: pinfloat gives\n%s\nand flux\n%s", name, got, want)
 		}
+	}
+}
+
+// deployWithFlux follows a Kustomization down with flux build, and returns the objects with those of each chart.
+func deployWithFlux(s *shell, kustomization any) (objects []any) {
+	write := func(name string, value any) {
+		text, err := json.Marshal(value)
+		testkit.Must(s.t, err)
+		s.write(name, string(text))
+	}
+	write("controller/kustomization.json", kustomization)
+	name := testkit.Get[string](kustomization, "metadata", "name")
+	built := s.run(fluxBuild("controller/kustomization.json", name, "flux-system", testkit.Get[string](kustomization, "spec", "path")))
+	for _, object := range documentsIn(s.t, built) {
+		switch kind := testkit.Get[string](object, "kind"); {
+		case kind == "Kustomization" && testkit.Get[string](object, "metadata", "name") != name:
+			objects = append(objects, deployWithFlux(s, object)...)
+		case kind == "HelmRelease":
+			write("controller/values.json", testkit.Get[map[string]any](object, "spec", "values"))
+			manifests := s.run("helm template web chart -n shop -f controller/values.json")
+			for _, entry := range testkit.Get[[]any](object, "spec", "postRenderers") {
+				postRenderer := testkit.Get[map[string]any](entry, "kustomize")
+				postRenderer["resources"] = []string{"all.yaml"}
+				write("controller/kustomization.yaml", postRenderer)
+				s.write("controller/all.yaml", manifests)
+				manifests = s.run("kustomize build controller")
+			}
+			objects = append(objects, documentsIn(s.t, manifests)...)
+		case kind != "Kustomization" && kind != "GitRepository":
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+func TestOneComponentPinsAWholeClusterUnderFluxBuild(t *testing.T) {
+	s := newCheckout(t, "testdata/cluster.txtar", "helm4", "kustomize")
+	deployed := func() string {
+		return canonical(t, deployWithFlux(s, documentsIn(t, testkit.ReadFile(t, s.dir+"/clusters/prod/sync.yaml"))[1]))
+	}
+	before := deployed()
+	printed := s.run("pinfloat overlay clusters/prod --component pins/prod", "clusters/prod/sync.yaml")
+	s.fails("pinfloat check clusters/prod >&2", "release-not-rewritten")
+	s.run("cat >> clusters/prod/sync.yaml <<'END'\n" + printed[strings.LastIndex(printed, "  components"):] + "END")
+	s.run("pinfloat check --strict clusters/prod && pinfloat overlay clusters/prod --component pins/prod --check")
+
+	after, pin := deployed(), "@"+testkit.Digest("a")
+	images := regexp.MustCompile(`r\.example/[^"\\]*`).FindAllString(after, -1)
+	if len(images) != 11 || slices.ContainsFunc(images, func(image string) bool { return !strings.HasSuffix(image, pin) }) {
+		t.Errorf("the images are %v", images)
+	}
+	// Nothing else differs, but for the policy's defaults.
+	others := strings.NewReplacer(pin, "", `"imagePullPolicy":"IfNotPresent",`, "", `"completions":1,"parallelism":1,`, "")
+	if others.Replace(after) != before {
+		t.Errorf("the cluster had\n%s\nand has\n%s", before, after)
 	}
 }

@@ -134,6 +134,8 @@ func (p *patched) keep(above former) error {
 	if err != nil || patches == nil {
 		return err
 	}
+	// Those patches were made for the release's values as they are written.
+	p.operations, p.after = newOperations(p.Node), p.before
 	p.kept = map[string][]string{postRenderersKey: {postRendererText(patches)}}
 	if p.Kind != manifest.HelmReleaseKind {
 		p.kept = map[string][]string{patchesKey: entriesOf(patches)}

@@ -88,7 +88,11 @@ func (p *patched) fromRoot(all []operation) (top *patched, text string) {
 
 func (p *patched) advice() string {
 	name, _ := p.stableName()
-	return manifest.OverlayAdvice + " for " + p.Kind + " " + name
+	// For a release, the path tells the kind. Its advice stands in each file that passes through it.
+	if p.child == nil && p.kept == nil {
+		name = p.Kind + " " + name
+	}
+	return manifest.OverlayAdvice + " for " + name
 }
 
 // hand returns operations that add entries to a list of the release.
