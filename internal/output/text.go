@@ -41,7 +41,7 @@ func whereInRelease(p report.Place) string {
 	object, source := objectName(p), p.Source
 	switch origin := fmt.Sprintf("%s:%d", p.Origin.File, p.Origin.Line); {
 	// The line of a stream that pinfloat has rendered itself leads the user nowhere.
-	case p.Origin.File != "" && !streams.IsFile(p.Source):
+	case p.Origin.File != "" && (p.Source == "" || !streams.IsFile(p.Source)):
 		source = origin
 	case p.Origin.File != "" && p.Source == p.File:
 		source = fmt.Sprintf("%s:%d, from %s", p.File, p.Line, origin)

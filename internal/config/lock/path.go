@@ -32,7 +32,7 @@ func PathFor(p *policy.Policy, fallback string) string {
 
 // Advice completes "needs the digest of repo:tag, " with the command that adds the entry.
 func Advice(path, command string) string {
-	return fmt.Sprintf("which the lock file %s lacks; pipe the same manifests to: %s", path, command)
+	return fmt.Sprintf("which the lock file %s lacks; give the same input to: %s", path, command)
 }
 
 // Command is the one that writes the lock file at path under a policy.
