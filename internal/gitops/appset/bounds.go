@@ -150,10 +150,13 @@ func (b *bounds) guarded(name string, function any) any {
 func workOf(name string, args []reflect.Value) int {
 	factors := []int{itemSize, itemSize}
 	for _, arg := range args {
-		numbers, isList := arg.Interface().([]int)
+		var numbers []int
 		if number, isNumber := arg.Interface().(int); isNumber {
 			numbers = []int{number}
-		} else if !isList {
+		} else if arg.Type() == reflect.TypeFor[[]int]() {
+			// This is how the last arguments of seq come. A list from the template has the type any.
+			numbers, _ = arg.Interface().([]int)
+		} else {
 			factors = append(factors, sizeOf([]reflect.Value{arg}))
 		}
 		for _, number := range numbers {

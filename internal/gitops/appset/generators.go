@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"dario.cat/mergo"
 	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
@@ -170,10 +169,10 @@ func (e *expansion) matrix(ctx context.Context, g *combination, depth int) (sets
 }
 
 func (e *expansion) combined(first, second parameters) (parameters, error) {
-	set := parameters{}
 	if e.isGo {
-		return set, errors.Join(mergo.Merge(&set, second, mergo.WithOverride), mergo.Merge(&set, first, mergo.WithOverride))
+		return mergeOver(maps.Clone(second), first), nil
 	}
+	set := parameters{}
 	for _, own := range []parameters{first, second} {
 		for _, key := range slices.Sorted(maps.Keys(own)) {
 			text := fmt.Sprint(own[key])
@@ -211,13 +210,45 @@ func (e *expansion) merge(ctx context.Context, g *combination, depth int) (sets 
 			case !e.isGo:
 				maps.Copy(base, set)
 			default:
-				if err := mergo.Merge(&base, set, mergo.WithOverride); err != nil {
-					return nil, err
-				}
+				mergeOver(base, set)
 			}
 		}
 	}
 	return sets, nil
+}
+
+// mergeOver sets the keys of over in base, and merges nested maps into copies, since sets may share them.
+// Two maps of texts stay one, because a template's index function tells that from a map of anything.
+func mergeOver(base, over parameters) parameters {
+	for key, value := range over {
+		oldTexts, wereTexts := base[key].(map[string]string)
+		texts, areTexts := value.(map[string]string)
+		old, nested := widened(base[key]), widened(value)
+		switch {
+		case wereTexts && areTexts:
+			merged := maps.Clone(oldTexts)
+			maps.Copy(merged, texts)
+			base[key] = merged
+		case len(old) > 0 && nested != nil:
+			base[key] = mergeOver(old, nested)
+		default:
+			base[key] = value
+		}
+	}
+	return base
+}
+
+// widened returns a copy of a map of either type, and nil for any other value.
+func widened(value any) parameters {
+	if texts, areTexts := value.(map[string]string); areTexts {
+		set := parameters{}
+		for key, text := range texts {
+			set[key] = text
+		}
+		return set
+	}
+	set, _ := value.(parameters)
+	return maps.Clone(set)
 }
 
 func mergeKey(set parameters, keys []string) string {
