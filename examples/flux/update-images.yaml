@@ -36,8 +36,8 @@ jobs:
         uses: actions/cache/restore@v4
         with:
           path: pinfloat.lock.seen
-          key: sightings-prod-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: sightings-prod-
+          key: sightings-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: sightings-
       - name: Install pinfloat, and log in
         run: |
           go install github.com/pinfloat/pinfloat/cmd/pinfloat@latest
@@ -47,27 +47,28 @@ jobs:
           builds=(--update --describe --keep-going)
           # A chart's bump takes no new build of any other image.
           if [ "$GITHUB_EVENT_NAME" = push ]; then builds=(--describe); fi
-          kustomize build apps/prod | pinfloat lock --prune "${builds[@]}" -o markdown > "$RUNNER_TEMP/body.md"
+          # This starts at the top, since a run for one cluster would prune the entries of another.
+          pinfloat lock . --prune "${builds[@]}" -o markdown > "$RUNNER_TEMP/body.md"
       - name: Keep the sightings, also after a failure
         if: ${{ !cancelled() && hashFiles('pinfloat.lock.seen') != '' }}
         uses: actions/cache/save@v4
         with:
           path: pinfloat.lock.seen
-          key: sightings-prod-${{ github.run_id }}-${{ github.run_attempt }}
+          key: sightings-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Write the overlay, check it, and commit to the branch or open the pull request
         if: ${{ !cancelled() }}
         run: |
-          pinfloat overlay apps/prod --out deploy/prod
-          kustomize build deploy/prod | pinfloat check --host flux -o github
+          pinfloat overlay clusters/prod --component pins/prod
+          pinfloat check . -o github
           git add --all -- . ':!*.seen'
           if git diff --cached --quiet; then exit 0; fi
-          title="Update the images of prod"
+          title="Update the images"
           git commit -m "$title"
           if [ "$GITHUB_EVENT_NAME" = push ]; then
             git push origin HEAD
             exit 0
           fi
-          branch=images/prod
+          branch=update-images
           git push --force origin "HEAD:refs/heads/$branch"
           if [ -z "$(gh pr list --head "$branch" --json number --jq '.[].number')" ]; then
             gh pr create --head "$branch" --title "$title" --body-file "$RUNNER_TEMP/body.md"

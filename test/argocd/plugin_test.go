@@ -98,7 +98,7 @@ func policies(files ...string) v1alpha1.ApplicationSourcePluginParameters {
 
 func TestPlugin(t *testing.T) {
 	var app v1alpha1.Application
-	text, err := os.ReadFile("../../examples/argocd/application.yaml")
+	text, err := os.ReadFile("../../examples/stale-digest/application.yaml")
 	must(t, err)
 	must(t, yaml.UnmarshalStrict(text, &app))
 

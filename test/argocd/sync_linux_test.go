@@ -122,7 +122,8 @@ func TestAWholeArgoCD(t *testing.T) {
 	}
 	servers := serveCharts(t)
 	m := newTeam(startArgoCD(t), servers)
-	const remoteChart, overlay = "examples/argocd/application-remote-chart.yaml", "examples/argocd/application-overlay.yaml"
+	const remoteChart, overlay = "examples/argocd/apps/shop.yaml", "examples/kustomize/application.yaml"
+	m.run("sed -i 's|path: |&examples/argocd/|' " + remoteChart)
 	for name, r := range map[string]route{
 		"a chart in Git": {
 			file: "apps/git.yaml", app: "git", namespace: "git", tag: "git",

@@ -7,5 +7,4 @@ spec:
   interval: 10m
   prune: true
   sourceRef: {kind: GitRepository, name: flux-system}
-  # This is the overlay, and not apps/prod.
-  path: ./deploy/prod
+  path: ./apps/prod

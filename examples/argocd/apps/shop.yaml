@@ -12,7 +12,7 @@ spec:
   source:
     repoURL: https://git.example.com/acme/deploy.git
     targetRevision: main
-    path: examples/argocd/remote-chart
+    path: remote-chart
     plugin:
       name: pinfloat
       parameters:

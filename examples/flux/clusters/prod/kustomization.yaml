@@ -1,0 +1,1 @@
+resources: [flux-system, apps.yaml]
