@@ -18,7 +18,7 @@ func overlayCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "overlay FOLDER [FILE...] {--component DIR | --out DIR}",
 		Short: "Write the policy's edits as kustomize patches, for Flux, Argo CD or kubectl",
-		Long: `Writes patches for the objects in FOLDER, and for all that its Flux Kustomizations and HelmReleases deploy.
+		Long: `Writes patches for FOLDER's objects, and for all that its Flux Kustomizations and HelmReleases deploy.
 Commit them. With --component, FOLDER is a Flux cluster's, and its root gets one line that lists DIR.
 With --out, DIR wraps the kustomization in FOLDER, and you deploy DIR in its place.
 Any FILE holds the folder's Flux Kustomization, or sources and ConfigMaps that the tree lacks.`,
@@ -48,7 +48,7 @@ Any FILE holds the folder's Flux Kustomization, or sources and ConfigMaps that t
 		}
 		return s.say(outcome + "\n" + update.ToAdd)
 	}
-	command.Flags().StringVar(&component, "component", "", "write a component into the folder `DIR`, for a Flux cluster")
+	command.Flags().StringVar(&component, "component", "", "write a Flux cluster's component into the folder `DIR`")
 	command.Flags().StringVar(&out, "out", "", "write a kustomization that wraps FOLDER into the folder `DIR`")
 	command.Flags().BoolVar(&onlyChecks, "check", false, "write nothing, and exit 1 if the overlay is out of date")
 	return s.needsObjects(s.register(command, renderTimeout))

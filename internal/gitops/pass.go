@@ -156,7 +156,8 @@ func (p *pass) takeReady() (ready []*job) {
 		func(j *job) bool { return j.failure == nil && j.depth == uppermost },
 		func(*job) bool { return true },
 	} {
-		if ready = slices.DeleteFunc(slices.Clone(p.pending), func(j *job) bool { return !isReady(j) }); len(ready) > 0 {
+		ready = slices.DeleteFunc(slices.Clone(p.pending), func(j *job) bool { return !isReady(j) })
+		if len(ready) > 0 {
 			p.pending = slices.DeleteFunc(p.pending, isReady)
 			break
 		}
@@ -182,7 +183,8 @@ func (p *pass) takeReady() (ready []*job) {
 // That is how the root runs, so the next pass starts from it.
 func (p *pass) changesRoot(j *job) bool {
 	root := j.root
-	if root == j || root.kind != j.kind || root.Name != j.Name || !release.MayBeOneNamespace(root.Namespace, j.Namespace) ||
+	if root == j || root.kind != j.kind || root.Name != j.Name ||
+		!release.MayBeOneNamespace(root.Namespace, j.Namespace) ||
 		!j.isInWorkingTree || p.deployedRoots[root.rootID] != nil ||
 		files.RealPath(root.origin.File) != files.RealPath(j.origin.File) {
 		return false

@@ -82,6 +82,7 @@ func (o ReleaseOptions) builder(p *policy.Policy, options Options, plain ...stri
 	return build.New(&fetch.Client{
 		Cache: o.Cache, Offline: o.Offline, Timeout: options.Timeout, IdleTimeout: o.IdleTimeout, Hosts: p.Hosts(),
 	}, build.Options{
-		Folders: folders, TargetBranch: o.TargetBranch, KustomizeOptions: o.KustomizeOptions, SkipsOverlays: o.SkipsOverlays,
+		Folders: folders, TargetBranch: o.TargetBranch,
+		KustomizeOptions: o.KustomizeOptions, SkipsOverlays: o.SkipsOverlays,
 	}), err
 }

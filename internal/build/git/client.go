@@ -140,7 +140,8 @@ func (c *Client) isWorkingTree(t target, revision Revision, defaultBranch string
 // needsNoListing reports a commit, or a tag that the checkout has.
 func (t target) needsNoListing(revision Revision) bool {
 	isKnownTag := func(ref string) bool { return strings.HasPrefix(ref, Tags) && t.own.refs.commits[ref] != "" }
-	return revision.Range == "" && (revision.Refs == nil || t.own != nil && slices.ContainsFunc(revision.Refs, isKnownTag))
+	return revision.Range == "" &&
+		(revision.Refs == nil || t.own != nil && slices.ContainsFunc(revision.Refs, isKnownTag))
 }
 
 func (c *Client) read(ctx context.Context, t target, revision Revision) (Checkout, error) {

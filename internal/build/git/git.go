@@ -64,7 +64,8 @@ func Find(ctx context.Context, folder string) (*Repository, error) {
 }
 
 func (r *Repository) tracked(ctx context.Context) (source.Folder, error) {
-	names, err := run(ctx, r.Root.Root(), "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	names, err := run(ctx, r.Root.Root(),
+		"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	ignored := map[string]bool{}
 	for name := range strings.SplitSeq(names, "\x00") {
 		ignored[strings.TrimSuffix(name, "/")] = true

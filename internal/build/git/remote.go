@@ -52,9 +52,7 @@ func (c *Client) unpack(ctx context.Context, own *Repository, urls []string, com
 	}
 	for i := 0; archive == nil && i < len(urls); i++ {
 		var err error
-		archive, err = c.fetcher.Lasting(ctx, urls[i], commit, func(ctx context.Context, arrived func()) ([]byte, error) {
-			return c.archive(ctx, commit, func(bare string) error { return c.fetch(ctx, bare, urls[i], commit, arrived) })
-		})
+		archive, err = c.download(ctx, urls[i], commit)
 		failure = cmp.Or(failure, err)
 	}
 	if archive == nil {
@@ -63,6 +61,12 @@ func (c *Client) unpack(ctx context.Context, own *Repository, urls []string, com
 	commit = cmp.Or(commitOf(archive), commit)
 	root, err := c.fetcher.Unpack(fetch.Artifact{Archive: archive, Digest: commit})
 	return Checkout{Root: withSubmodules(root), Commit: commit}, err
+}
+
+func (c *Client) download(ctx context.Context, url, commit string) ([]byte, error) {
+	return c.fetcher.Lasting(ctx, url, commit, func(ctx context.Context, arrived func()) ([]byte, error) {
+		return c.archive(ctx, commit, func(bare string) error { return c.fetch(ctx, bare, url, commit, arrived) })
+	})
 }
 
 // archive packs a commit in a new repository, which fill gives its objects.

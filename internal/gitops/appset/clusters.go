@@ -42,8 +42,9 @@ func findClusters(object release.Found) (clusters []cluster, err error) {
 	secrets, err := object.Secrets(typeLabel, "cluster")
 	for _, secret := range secrets {
 		found := cluster{
-			Name: secretText(secret, "name"), Server: secretText(secret, "server"), Project: secretText(secret, "project"),
-			Labels: textsOf(secret.Metadata.Get("labels")), Annotations: textsOf(secret.Metadata.Get("annotations")),
+			Name: secretText(secret, "name"), Server: secretText(secret, "server"),
+			Project: secretText(secret, "project"),
+			Labels:  textsOf(secret.Metadata.Get("labels")), Annotations: textsOf(secret.Metadata.Get("annotations")),
 		}
 		// kubectl keeps a copy of the whole Secret there.
 		delete(found.Annotations, "kubectl.kubernetes.io/last-applied-configuration")

@@ -58,8 +58,8 @@ const maxNesting = 1
 func (e *expansion) generate(ctx context.Context, stated data, outer parameters, depth int) ([]result, error) {
 	for _, kind := range liveGenerators {
 		if stated[kind] != nil {
-			return nil, release.NotFollowed("its generator " + kind + " asks a live service; pipe its Applications in, " +
-				"from argocd appset generate FILE -o json | jq '[.] | flatten[]'")
+			return nil, release.NotFollowed("its generator " + kind + " asks a live service; " +
+				"pipe its Applications in, from argocd appset generate FILE -o json | jq '[.] | flatten[]'")
 		}
 	}
 	filled, err := e.fill(stated, outer, e.fillOwnValues)

@@ -91,7 +91,8 @@ func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Rendere
 		AsInstall: true, Dependencies: helm.AddMissing,
 		SkipCRDs: install.CRDs == "Skip" || install.CRDs == "" && install.SkipCRDs,
 		// A placeholder fits no schema's pattern or type.
-		SkipSchemaValidation: install.DisableSchemaValidation || strings.Contains(fmt.Sprint(h.Values), manifest.Placeholder),
+		SkipSchemaValidation: install.DisableSchemaValidation ||
+			strings.Contains(fmt.Sprint(h.Values), manifest.Placeholder),
 	}
 	rendered := &Rendered{HelmRelease: h}
 	if err = h.Chart.open(ctx, renderer, &template); err != nil {

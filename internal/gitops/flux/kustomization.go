@@ -115,7 +115,8 @@ func (k *Kustomization) Open(ctx context.Context, renderer *release.Renderer) (s
 		return source.Folder{}, err
 	}
 	if k.Source.IsAssumed && k.isRoot {
-		renderer.AddCaveats("no file has the GitRepository " + bootstrapName + ", so it is taken to be the working tree")
+		renderer.AddCaveats("no file has the GitRepository " + bootstrapName +
+			", so it is taken to be the working tree")
 	}
 	// Flux takes a path that climbs out of its source as one that starts at the top.
 	return found.Root.Enter(found.Root.Path(path.Join("/", k.Spec.Path)))

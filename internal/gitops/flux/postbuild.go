@@ -24,7 +24,8 @@ import (
 type Variables struct {
 	// Values has a placeholder for each key of a Secret.
 	Values map[string]string
-	// Unread names the Secrets, and the ConfigMaps that no file has. Missing holds those of which not even keys are known.
+	// Unread names the Secrets, and the ConfigMaps that no file has.
+	// Missing holds those of which not even keys are known.
 	Unread, Missing []string
 	// Apply is false where Flux substitutes nothing, not even a default.
 	Apply bool
@@ -104,7 +105,7 @@ func (s *substitution) apply(document yamledit.Document) (string, error) {
 	substituted, err := s.substitute(text)
 	// A Job's name may hold a hash of its text, which a guess must not change.
 	if s.AreGuessed && (err != nil || object.Is("batch", "Job")) {
-		return text, nil
+		return text, nil //nolint:nilerr // There may be no postBuild, and then any text is valid.
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s %s: %w; write a dollar sign that starts no variable as $$",
@@ -181,7 +182,8 @@ func (s *substitution) addCaveats(renderer *release.Renderer) {
 	renderer.Unknowns = s.Unread
 	if len(s.unset) > 0 {
 		renderer.AddCaveats(fmt.Sprintf("postBuild has no value for %s: such a variable is empty before "+
-			"kustomize-controller 1.9, and fails the build from then on", strings.Join(slices.Sorted(maps.Keys(s.unset)), ", ")))
+			"kustomize-controller 1.9, and fails the build from then on",
+			strings.Join(slices.Sorted(maps.Keys(s.unset)), ", ")))
 	}
 	defaulted := streams.NewInput("", s.defaulted)
 	renderer.NotePlaceholders(&defaulted,

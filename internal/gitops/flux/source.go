@@ -144,7 +144,8 @@ func (r repository) open(ctx context.Context, renderer *release.Renderer) (found
 			return found, fmt.Errorf("include: %w", err)
 		}
 		entry := r.Include[i]
-		pieces = append(pieces, source.Piece{Source: inner.Root, From: entry.FromPath, To: cmp.Or(entry.ToPath, included.Name)})
+		to := cmp.Or(entry.ToPath, included.Name)
+		pieces = append(pieces, source.Piece{Source: inner.Root, From: entry.FromPath, To: to})
 	}
 	whole, err := renderer.Builder.Assemble(fmt.Sprintf("%+v", r), pieces)
 	if err != nil {

@@ -91,7 +91,8 @@ func (h *HelmRelease) read(ref valuesReference, find finder) (text string, isFou
 	text = manifest.WithoutCiphertext(value.Text())
 	if text == manifest.Placeholder && ref.TargetPath == "" {
 		h.Caveats = append(h.Caveats, fmt.Sprintf(
-			"it is rendered without the values in the ConfigMap %s, which are encrypted or come from a Secret", ref.Name))
+			"it is rendered without the values in the ConfigMap %s, which are encrypted or come from a Secret",
+			ref.Name))
 		return "", false, nil
 	}
 	return text, value.Exists(), nil

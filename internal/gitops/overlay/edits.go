@@ -111,7 +111,8 @@ func matchesImage(name, image string) bool {
 // A later entry then makes the edit. That one names the whole image, so it never covers another.
 func (p *patched) addImageEntry(f field) bool {
 	met, built := f.met.Text(), f.built.Text()
-	if !slices.ContainsFunc(p.part.build.images, func(image types.Image) bool { return matchesImage(image.Name, met) }) {
+	matches := func(image types.Image) bool { return matchesImage(image.Name, met) }
+	if !slices.ContainsFunc(p.part.build.images, matches) {
 		return false
 	}
 	p.test(f.met)

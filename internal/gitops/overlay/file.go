@@ -89,7 +89,8 @@ func (o *Overlay) wrapping(folder, out string) (string, error) {
 	}
 	way := wayTo(o.folder.Dir(), o.dir)
 	if strings.Trim(way, "./") == "" {
-		return "", fmt.Errorf("%s is in %s, and kustomize builds no overlay inside the folder that it wraps", out, folder)
+		return "", fmt.Errorf("%s is in %s, and kustomize builds no overlay inside the folder that it wraps",
+			out, folder)
 	}
 	// These settings count only in the outermost kustomization.
 	var settings struct {
@@ -163,7 +164,8 @@ func (o *Overlay) current() (texts map[string][]byte, err error) {
 		}
 		return nil
 	})
-	if own := texts[kustomize.FileName]; own != nil && bytes.Contains(own, []byte("\nkind: Component\n")) != o.isComponent {
+	own := texts[kustomize.FileName]
+	if own != nil && bytes.Contains(own, []byte("\nkind: Component\n")) != o.isComponent {
 		return nil, fmt.Errorf("%s is an overlay of the other form, and Flux would prune all that it deploys if that "+
 			"changed; give --out and --component a folder each", out)
 	}
@@ -191,7 +193,8 @@ func (o *Overlay) Write() error {
 	if err != nil {
 		return err
 	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(o.texts)), func(name string) bool { return name == kustomize.FileName })
+	names := slices.Sorted(maps.Keys(o.texts))
+	names = slices.DeleteFunc(names, func(name string) bool { return name == kustomize.FileName })
 	err = os.MkdirAll(o.dir, 0o755)
 	for _, name := range append(names, kustomize.FileName) {
 		if err == nil && !bytes.Equal(current[name], o.texts[name]) {

@@ -30,12 +30,13 @@ type formerPatch struct {
 // keepUnrendered gives each release that could not be rendered the patches that the overlay on the disk has for it.
 // Otherwise an outage of a chart's repository would take its pins away.
 func (all *patching) keepUnrendered() error {
+	byLine := func(a, b checks.ReleaseID) int { return a.Line - b.Line }
 	for _, p := range all.parts {
-		for _, id := range slices.SortedFunc(maps.Keys(p.Releases.Renderings), func(a, b checks.ReleaseID) int { return a.Line - b.Line }) {
+		for _, id := range slices.SortedFunc(maps.Keys(p.Releases.Renderings), byLine) {
 			if p.Releases.Renderings[id].Fault == "" || !p.isReached() {
 				continue
 			}
-			// An overlay that was damaged, as by a merge conflict, is written anew unless something must be kept from it.
+			// A damaged overlay, as by a merge conflict, is written anew unless something must be kept from it.
 			above, err := p.former()
 			one := p.releaseAt(id)
 			if err == nil && one != nil && above.Patches != nil {

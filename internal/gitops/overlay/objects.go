@@ -86,7 +86,8 @@ func (p *part) load() []*patched {
 // releaseAt returns nil for a release that no patch reaches.
 func (p *part) releaseAt(id checks.ReleaseID) *patched {
 	for _, one := range p.load() {
-		if one.before != nil && !one.isOutOfReach && one.before.Name == id.Name && checks.IDOf(id.File, one.before) == id {
+		if one.before != nil && !one.isOutOfReach && one.before.Name == id.Name &&
+			checks.IDOf(id.File, one.before) == id {
 			return one
 		}
 	}
@@ -121,8 +122,9 @@ func (p *part) met(deployed []*manifest.Object) (objects []*manifest.Object) {
 		kinds[regexp.QuoteMeta(o.Kind)] = !o.IsCRD()
 	}
 	maps.DeleteFunc(kinds, func(_ string, isWanted bool) bool { return !isWanted })
+	anyKind := strings.Join(slices.Sorted(maps.Keys(kinds)), "|")
 	history := types.Patch{
-		Target: &types.Selector{ResId: resid.ResId{Gvk: resid.Gvk{Kind: strings.Join(slices.Sorted(maps.Keys(kinds)), "|")}}},
+		Target: &types.Selector{ResId: resid.ResId{Gvk: resid.Gvk{Kind: anyKind}}},
 		Patch:  "- {op: copy, from: /metadata/annotations, path: /" + historyKey + "}",
 	}
 	manifests, err := p.walk.Renderer().Kustomize(p.ctx, edited(p.build.settings, func(k *types.Kustomization) {

@@ -74,10 +74,14 @@ func (o *operations) appendEntries(key string, entries []string) (all []operatio
 	list, path := o.root.Get("spec", key), "/spec/"+key
 	if list.IsNull() && !o.created[path] && entries != nil {
 		o.created[path] = true
-		return []operation{{op: "test", path: path, mayFail: true}, {op: "add", path: path, value: block(listText(entries))}}
+		return []operation{
+			{op: "test", path: path, mayFail: true},
+			{op: "add", path: path, value: block(listText(entries))},
+		}
 	}
 	for _, entry := range entries {
-		all = append(all, operation{op: "add", path: path + "/-", value: block(indent(entry, "  ")), mayFail: !list.IsNull()})
+		value := block(indent(entry, "  "))
+		all = append(all, operation{op: "add", path: path + "/-", value: value, mayFail: !list.IsNull()})
 	}
 	return all
 }

@@ -1,4 +1,4 @@
-// Package overlay turns the filter's edits into kustomize's patches, for hosts that run no program. The patches start at
+// Package overlay turns the filter's edits into kustomize's patches, for hosts that run no program. They start at
 // the root, and each Flux Kustomization and HelmRelease hands those for its own objects down as its last ones.
 // Each patch tests what it replaces, so that none outlives its object.
 package overlay
@@ -112,7 +112,8 @@ func (all *patching) refuseLoops() {
 		for id, rendering := range p.Releases.Renderings {
 			for upper := p; rendering.IsRepeat && upper.parent != nil; upper = upper.parent {
 				if upper.ID.Name == id.Name && upper.needsPatches() {
-					upper.refuse("it deploys its own object again, without its patches; list that object in one folder only")
+					upper.refuse("it deploys its own object again, without its patches; " +
+						"list that object in one folder only")
 				}
 			}
 		}

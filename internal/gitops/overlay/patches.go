@@ -76,7 +76,8 @@ func (p *patched) fileName(taken map[string][]byte) string {
 	}
 }
 
-// fromRoot wraps operations on a Kustomization in those that hand them down to it. top is the root's object that gets them.
+// fromRoot wraps operations on a Kustomization in those that hand them down to it.
+// top is the root's object that gets them.
 func (p *patched) fromRoot(all []operation) (top *patched, text string) {
 	text = operationsText(all, p.advice())
 	carrier := p.part.carrier()
@@ -112,7 +113,8 @@ func (p *part) sorted() []*patched {
 	if !p.needsPatches() {
 		return nil
 	}
-	all := slices.DeleteFunc(slices.Clone(p.load()), func(one *patched) bool { return one.isOutOfReach || one.isExcluded() })
+	all := slices.Clone(p.load())
+	all = slices.DeleteFunc(all, func(one *patched) bool { return one.isOutOfReach || one.isExcluded() })
 	slices.SortStableFunc(all, func(a, b *patched) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})

@@ -149,7 +149,8 @@ func (t *tree) howToList() (string, error) {
 	folder := t.root.settings.Folder
 	line := "  components: [" + scalar(wayTo(t.dir, folder.Dir())) + "]"
 	if name := kustomize.FileIn(folder); name != "" && !t.isAbove {
-		return fmt.Sprintf("add this line to %s, or add the entry last to its components:\n%s", folder.Path(name), line), nil
+		return fmt.Sprintf("add this line to %s, or add the entry last to its components:\n%s",
+			folder.Path(name), line), nil
 	}
 	if t.owner != nil && t.owner.input.Name != streams.GeneratedStream {
 		at := t.owner.input.PlaceOf(t.owner.Object)
@@ -160,6 +161,7 @@ func (t *tree) howToList() (string, error) {
 	for i := range resources {
 		resources[i] = scalar(strings.TrimPrefix(resources[i], "./"))
 	}
-	return fmt.Sprintf("save these lines as %s, and list any later file of that folder there too:\n  resources: [%s]\n%s",
-		filepath.Join(folder.Path("."), kustomize.FileName), strings.Join(resources, ", "), line), err
+	return fmt.Sprintf("save these lines as %s, and list any later file of that folder there too:\n"+
+		"  resources: [%s]\n%s", filepath.Join(folder.Path("."), kustomize.FileName),
+		strings.Join(resources, ", "), line), err
 }

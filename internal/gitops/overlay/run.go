@@ -21,7 +21,8 @@ func (o *Overlay) Make(ctx context.Context, r *run.Run, walk gitops.Walk) error 
 	// An edit of a release's values would stop its neighbours too, once it is out of date.
 	r.LeavesReleases = true
 	// The patches carry the filter's edits, which may change the ConfigMaps that a release reads.
-	walk.Policy, walk.Received = r.Policy, func(part run.Part) ([]streams.Input, error) { return filtered(ctx, *r, part) }
+	walk.Received = func(part run.Part) ([]streams.Input, error) { return filtered(ctx, *r, part) }
+	walk.Policy = r.Policy
 	t := &tree{Overlay: o, walk: walk, guesses: r.Host != pipeline.ArgoCD}
 	results, err := t.render(ctx, r.Namespace)
 	if err != nil {

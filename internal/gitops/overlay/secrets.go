@@ -27,7 +27,8 @@ func secretValuesIn(inputs []streams.Input) (values []secretValue) {
 		for _, o := range inputs[i].OfKind("", "Secret") {
 			for _, value := range o.SecretValues() {
 				text := strings.TrimSpace(value.Text)
-				forms := []string{text, url.QueryEscape(text), url.PathEscape(text), url.UserPassword("", text).String()[1:]}
+				asPassword := url.UserPassword("", text).String()[1:]
+				forms := []string{text, url.QueryEscape(text), url.PathEscape(text), asPassword}
 				for i := 0; len(text) < shortestSecret && i < len(forms); i++ {
 					// As the password of a URL, even a short one is there by no chance.
 					forms[i] = ":" + forms[i] + "@"
@@ -64,8 +65,9 @@ func (p *patched) checkValues(all []operation) {
 	}
 	for _, n := range p.copied {
 		if p.HidesValue(n) {
-			p.part.report(report.UnsafeEdit, p.Object, "the policy changes %s, and an overlay holds nothing of a Secret; "+
-				"set the image in the Secret itself, or take out the location that leads there", n.PathFrom(p.Node))
+			p.part.report(report.UnsafeEdit, p.Object,
+				"the policy changes %s, and an overlay holds nothing of a Secret; "+
+					"set the image in the Secret itself, or take out the location that leads there", n.PathFrom(p.Node))
 			return
 		}
 	}

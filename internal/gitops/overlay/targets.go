@@ -103,7 +103,9 @@ func (p *patched) target() (target kustomize.Target, rivals []*patched) {
 	if !isHook {
 		selector = "!" + selector
 	}
-	narrow(&target.AnnotationSelector, selector, func(other *patched) bool { return identityOf(other.Object).isHook != isHook })
+	narrow(&target.AnnotationSelector, selector, func(other *patched) bool {
+		return identityOf(other.Object).isHook != isHook
+	})
 	return target, rivals
 }
 

@@ -73,7 +73,8 @@ func (p *patched) testVariablesIn(text string) {
 	}
 	for _, name := range flux.VariablesIn(text) {
 		if why := p.part.testVariable(name); why != "" {
-			p.part.refuse("the policy changes what the postBuild variable %s gives in %s %s, and %s", name, p.Kind, p.Name, why)
+			p.part.refuse("the policy changes what the postBuild variable %s gives in %s %s, and %s",
+				name, p.Kind, p.Name, why)
 		}
 	}
 }
@@ -121,7 +122,8 @@ func (p *part) testVariable(name string) (why string) {
 	for _, configMap := range slices.Backward(variables.ConfigMaps) {
 		holder := p.deployed(configMap)
 		if holder == nil {
-			return "no patch can test it in the ConfigMap " + configMap.Name + ", which the overlay does not reach" + cure
+			return "no patch can test it in the ConfigMap " + configMap.Name +
+				", which the overlay does not reach" + cure
 		}
 		if test(holder, holder.Node.Get("data", name)) {
 			return ""

@@ -140,7 +140,8 @@ func (d *delivery) verifyObject(one *patched, got *manifest.Object, compare comp
 	if one.isCarrier {
 		if text, _ := json.Marshal(data); len(text) > maxObjectBytes {
 			return fmt.Errorf("%s would have %d bytes with its patches, which is more than etcd stores; "+
-				"split what it deploys between two Kustomizations, or exempt its largest texts from discover", name, len(text))
+				"split what it deploys between two Kustomizations, or exempt its largest texts from discover",
+				name, len(text))
 		}
 		if !one.dropHanded(data) {
 			return fmt.Errorf("%s would lose the patches or postRenderers that carry its edits, since a later patch "+

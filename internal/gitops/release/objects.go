@@ -203,7 +203,8 @@ func (q query) nearest(rivals []*candidate) (*candidate, error) {
 	for _, other := range rivals {
 		if slices.Equal(merit(other), merit(best)) && !haveSameContent(best.Object, other.Object) {
 			return nil, fmt.Errorf("%s is in the input twice, with different content; "+
-				"give each environment as a file or a folder of its own", manifest.FullName(q.kind, q.namespace, best.Name))
+				"give each environment as a file or a folder of its own",
+				manifest.FullName(q.kind, q.namespace, best.Name))
 		}
 	}
 	return best, nil

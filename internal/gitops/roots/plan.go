@@ -127,7 +127,8 @@ func (p *Plan) Revise(trees []Tree) bool {
 	for _, tree := range trees {
 		u := byPath[tree.Path]
 		isOther := func(id ID) bool { return id != tree.ID && !isDropped[id] }
-		if isDropped[tree.ID] = u.isDeployed && slices.ContainsFunc(deployers[u], isOther); u.isDeployed && !isDropped[tree.ID] {
+		isDropped[tree.ID] = u.isDeployed && slices.ContainsFunc(deployers[u], isOther)
+		if u.isDeployed && !isDropped[tree.ID] {
 			u.seeds = append(u.seeds, tree.Line)
 		}
 	}

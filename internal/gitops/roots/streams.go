@@ -45,7 +45,9 @@ func (p *Plan) Streams(ctx context.Context) (all []release.Stream, err error) {
 			continue
 		}
 		// The rest of the unit is judged as those releases deploy it.
-		seeds := u.input.WithoutDocuments(func(d *yamledit.Document) bool { return !slices.ContainsFunc(u.seeds, d.HasLine) })
+		seeds := u.input.WithoutDocuments(func(d *yamledit.Document) bool {
+			return !slices.ContainsFunc(u.seeds, d.HasLine)
+		})
 		add(u, release.Stream{Input: &seeds})
 		add(u, release.Stream{Input: u.input, Standing: release.Referenced})
 	}
@@ -121,7 +123,8 @@ func (p *Plan) Bypass() (bypass *images.Bypass) {
 func (p *Plan) Roots() (places []report.Place) {
 	for _, u := range p.units {
 		for _, one := range u.releases {
-			if u.isChosen && !u.isNamed && !one.Of.IsNoRoot && (u.seeds == nil || slices.Contains(u.seeds, one.Node.Line())) {
+			if u.isChosen && !u.isNamed && !one.Of.IsNoRoot &&
+				(u.seeds == nil || slices.Contains(u.seeds, one.Node.Line())) {
 				at := u.input.PlaceOf(one.Object)
 				places = append(places, report.Place{
 					APIVersion: one.APIVersion, Kind: one.Kind, Name: one.Name, Namespace: one.Namespace,

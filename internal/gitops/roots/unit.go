@@ -75,7 +75,8 @@ func (p *Plan) build(ctx context.Context, u *unit) error {
 	}
 	input := streams.NewInput(streams.KustomizationStream+" "+u.name, manifests)
 	input = input.From(streams.Provenance{
-		Origin: report.Origin{File: u.kustomization.Shorten(u.path), Line: 1}, Built: &streams.Built{Files: renderer.Built},
+		Origin: report.Origin{File: u.kustomization.Shorten(u.path), Line: 1},
+		Built:  &streams.Built{Files: renderer.Built},
 	})
 	u.input, u.releases, u.built = &input, p.kinds.In(&input, ""), renderer.Deployed
 	return nil
