@@ -70,7 +70,7 @@ func main() {
 		{"track", b.track, "1.5 s for 100 repositories, 100 MiB for 50,000 tags, and no more requests with the safeguards"},
 		{"releases", b.releases, "60 releases in at most 0.65 times a serial loop, and 600 in at most 11 times as long as 60"},
 		{"trees", b.trees, "at most 12 times as long"},
-		{"overlay", b.overlay, "at most 1.3 times as long"},
+		{"overlay", b.overlay, ""},
 	} {
 		if len(os.Args) > 1 && !slices.Contains(os.Args[1:], table.name) {
 			continue
