@@ -14,7 +14,7 @@ func imagesCommand(s *session) *cobra.Command {
 		Use:   "images [FILE...]",
 		Short: "List every image, the rule that decides it and what it becomes",
 		Example: `  helm template web ./chart | pinfloat images
-  kustomize build apps/prod | pinfloat images
+  pinfloat images clusters/prod
   helm template web ./chart | pinfloat images -o pairs | xargs -n 2 crane copy`,
 	}
 	format := formatFlag(command, listingPrinters)
