@@ -101,7 +101,8 @@ func deployWithFlux(s *shell, kustomization any) (objects []any) {
 				postRenderer["resources"] = []string{"all.yaml"}
 				write("controller/kustomization.yaml", postRenderer)
 				s.write("controller/all.yaml", manifests)
-				manifests = s.run("kustomize build controller")
+				// kubectl has an older kustomize than pinfloat, as an older helm-controller does.
+				manifests = s.run("kubectl kustomize controller")
 			}
 			objects = append(objects, documentsIn(s.t, manifests)...)
 		case kind != "Kustomization" && kind != "GitRepository":
@@ -112,7 +113,7 @@ func deployWithFlux(s *shell, kustomization any) (objects []any) {
 }
 
 func TestOneComponentPinsAWholeClusterUnderFluxBuild(t *testing.T) {
-	s := newCheckout(t, "testdata/cluster.txtar", "helm4", "kustomize")
+	s := newCheckout(t, "testdata/cluster.txtar", "helm4", "kubectl")
 	deployed := func() string {
 		return canonical(t, deployWithFlux(s, documentsIn(t, testkit.ReadFile(t, s.dir+"/clusters/prod/sync.yaml"))[1]))
 	}

@@ -89,8 +89,8 @@ func (p *patched) fromRoot(all []operation) (top *patched, text string) {
 
 func (p *patched) advice() string {
 	name, _ := p.stableName()
-	// For a release, the path tells the kind. Its advice stands in each file that passes through it.
-	if p.child == nil && p.kept == nil {
+	// The advice stands in every test. For a release and for a chart's workload, the path shows what is meant.
+	if p.child == nil && p.kept == nil && !p.isGuarded() {
 		name = p.Kind + " " + name
 	}
 	return manifest.OverlayAdvice + " for " + name
@@ -128,6 +128,8 @@ const workloadKinds = "Pod|Deployment|(Cron)?Job|(Daemon|Stateful|Replica)Set|Re
 
 var isWorkload = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(" + workloadKinds + ")$") })
 
+func (p *patched) isGuarded() bool { return p.part.chart != nil && isWorkload().MatchString(p.Kind) }
+
 // knownPath marks a workload of a chart that has a patch. kustomize skips a patch whose target is gone.
 // So the last one removes that mark from every workload, and fails on one that lacks it.
 const knownPath = "/known"
@@ -139,14 +141,13 @@ func (p *part) patches() (patches []patch) {
 		if one.hasOwnFile() {
 			continue
 		}
-		isGuarded := p.chart != nil && isWorkload().MatchString(one.Kind)
-		if one.before != nil && (isGuarded || one.edits != nil) {
+		if one.before != nil && (one.isGuarded() || one.edits != nil) {
 			for _, list := range locate.OutlineOf(one.Object, p.run.Policy).ContainerLists {
 				one.testContainers(list)
 			}
 		}
 		all := one.all()
-		if isGuarded {
+		if one.isGuarded() {
 			all = append(all, operation{op: "add", path: knownPath, value: 1})
 		}
 		if all != nil {

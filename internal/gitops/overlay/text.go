@@ -28,8 +28,8 @@ func operationsText(all []operation, advice string) string {
 		switch value, isBlock := o.value.(block); {
 		case isBlock:
 			fmt.Fprintf(&text, "- op: %s\n  path: %s\n  value:\n%s", o.op, scalar(o.path), indent(string(value), "  "))
-		// A test without a value wants the field to be absent.
-		case o.op == "remove", o.op == "test" && o.value == nil:
+		// A test for an absent field must state its null, or kustomize 5.7 crashes.
+		case o.op == "remove":
 			fmt.Fprintf(&text, "- {op: %s, path: %s}\n", o.op, scalar(o.path))
 		default:
 			fmt.Fprintf(&text, "- {op: %s, path: %s, value: %s}\n", o.op, scalar(o.path), flow(o.value))

@@ -214,7 +214,7 @@ func (d *delivery) fits(settings *flux.HelmRelease) error {
 	}
 	objects := objectsIn(slices.Concat(rendered.Patchable...), "")
 	for _, one := range d.objects {
-		if one.edits == nil || one.isOutOfReach || isWorkload().MatchString(one.Kind) {
+		if one.edits == nil || one.isOutOfReach || one.isGuarded() {
 			continue
 		}
 		// kustomize would skip the patch in silence.
