@@ -115,8 +115,8 @@ func TestAStaleComponentStopsTheSmallestUnit(t *testing.T) {
 ` + pod("a", "registry.example/a:${A}") + pod("b", "registry.example/b:${B}") + pod("c", "registry.example/c:${C:=3}") +
 		pod("d", "registry.example/d:4") + pod("e", "registry.example/e:0")
 	for _, c := range []struct{ file, old, with, stopped, named string }{
-		{"shop/release.yaml", "web:1.0.0", "web:2.0.0", "web", "Deployment web"},
-		{"chart/templates/web.yaml", `}"}]`, `}"}, {name: more, image: "more:1"}]`, "web", "Deployment web"},
+		{"shop/release.yaml", "web:1.0.0", "web:2.0.0", "web", "web/spec/template"},
+		{"chart/templates/web.yaml", `}"}]`, `}"}, {name: more, image: "more:1"}]`, "web", "web/spec/template"},
 		{"chart/templates/web.yaml", "{apiVersion", pod("more", "more:1") + "---\n{apiVersion", "web", "a new workload"},
 		{"shop/release.yaml", "values:", "postRenderers: [{kustomize: {}}], values:", "shop", "web/spec"},
 		{"apps/shop.yaml", "path:", "patches: [], path:", "apps", "shop/spec"},
