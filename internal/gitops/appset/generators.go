@@ -170,7 +170,7 @@ func (e *expansion) matrix(ctx context.Context, g *combination, depth int) (sets
 
 func (e *expansion) combined(first, second parameters) (parameters, error) {
 	if e.isGo {
-		return mergeOver(maps.Clone(second), first), nil
+		return release.Merge(second, first), nil
 	}
 	set := parameters{}
 	for _, own := range []parameters{first, second} {
@@ -210,45 +210,11 @@ func (e *expansion) merge(ctx context.Context, g *combination, depth int) (sets 
 			case !e.isGo:
 				maps.Copy(base, set)
 			default:
-				mergeOver(base, set)
+				maps.Copy(base, release.Merge(base, set))
 			}
 		}
 	}
 	return sets, nil
-}
-
-// mergeOver sets the keys of over in base, and merges nested maps into copies, since sets may share them.
-// Two maps of texts stay one, because a template's index function tells that from a map of anything.
-func mergeOver(base, over parameters) parameters {
-	for key, value := range over {
-		oldTexts, wereTexts := base[key].(map[string]string)
-		texts, areTexts := value.(map[string]string)
-		old, nested := widened(base[key]), widened(value)
-		switch {
-		case wereTexts && areTexts:
-			merged := maps.Clone(oldTexts)
-			maps.Copy(merged, texts)
-			base[key] = merged
-		case len(old) > 0 && nested != nil:
-			base[key] = mergeOver(old, nested)
-		default:
-			base[key] = value
-		}
-	}
-	return base
-}
-
-// widened returns a copy of a map of either type, and nil for any other value.
-func widened(value any) parameters {
-	if texts, areTexts := value.(map[string]string); areTexts {
-		set := parameters{}
-		for key, text := range texts {
-			set[key] = text
-		}
-		return set
-	}
-	set, _ := value.(parameters)
-	return maps.Clone(set)
 }
 
 func mergeKey(set parameters, keys []string) string {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -42,8 +41,8 @@ func (h *HelmRelease) mergeValues(find finder) error {
 			return fmt.Errorf("valuesFrom: %w", err)
 		}
 	}
-	if h.Values = merge(all.values, all.own); known != nil {
-		h.known = merge(known.values, known.own)
+	if h.Values = release.Merge(all.values, all.own); known != nil {
+		h.known = release.Merge(known.values, known.own)
 	}
 	return nil
 }
@@ -102,7 +101,7 @@ func (m *merger) take(ref valuesReference, text string) error {
 	if ref.TargetPath != "" {
 		// Flux merges values in first, and the result shares their maps. So a nested path changes values too, and
 		// beats them at the end, unless an earlier reference held its parent map.
-		m.values = merge(m.values, m.own)
+		m.values = release.Merge(m.values, m.own)
 		if err := setPath(m.values, ref.TargetPath, text, ref.Literal); err != nil {
 			return fmt.Errorf("cannot set %s from the %s %s: %w", ref.TargetPath, ref.Kind, ref.Name, err)
 		}
@@ -112,7 +111,7 @@ func (m *merger) take(ref valuesReference, text string) error {
 	if err != nil {
 		return fmt.Errorf("%s in the ConfigMap %s %w", ref.key(), ref.Name, err)
 	}
-	m.values = merge(m.values, values)
+	m.values = release.Merge(m.values, values)
 	return nil
 }
 
@@ -153,20 +152,6 @@ func addIntegers(set map[string]string, path string, value any) {
 	}
 }
 
-// merge puts over on top of base, map by map. The result shares the maps that only one of them has.
-func merge(base, over release.Values) release.Values {
-	merged := release.Values{}
-	maps.Copy(merged, base)
-	for key, value := range over {
-		lower, isLowerMap := base[key].(release.Values)
-		if upper, isUpperMap := value.(release.Values); isLowerMap && isUpperMap {
-			value = merge(lower, upper)
-		}
-		merged[key] = value
-	}
-	return merged
-}
-
 // fileReader is a folder, or a packaged chart.
 type fileReader interface {
 	ReadFile(name string) ([]byte, error)
@@ -191,7 +176,7 @@ func (c *chartSource) defaultsIn(folder fileReader) ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("valuesFiles: %s %w", name, err)
 		}
-		defaults = merge(defaults, values)
+		defaults = release.Merge(defaults, values)
 	}
 	return yaml.Marshal(defaults)
 }

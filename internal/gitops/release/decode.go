@@ -46,6 +46,42 @@ func decode[T any](data any, into *T, options ...yaml.JSONOpt) error {
 // Values is a chart's values, which have no fixed shape.
 type Values = map[string]any
 
+// Merge puts over on top of base, map by map. The result shares the maps that only one of them has.
+// Two maps of texts stay one, because a template's index function tells that from a map of anything.
+func Merge(base, over Values) Values {
+	merged := Values{}
+	maps.Copy(merged, base)
+	for key, value := range over {
+		lowerTexts, _ := base[key].(map[string]string)
+		upperTexts, isUpperTexts := value.(map[string]string)
+		lower, _ := asValues(base[key])
+		switch upper, isUpperMap := asValues(value); {
+		case len(lowerTexts) > 0 && isUpperTexts:
+			texts := maps.Clone(lowerTexts)
+			maps.Copy(texts, upperTexts)
+			value = texts
+		case len(lower) > 0 && isUpperMap:
+			value = Merge(lower, upper)
+		}
+		merged[key] = value
+	}
+	return merged
+}
+
+// asValues also takes a map of texts, such as a generator's labels.
+func asValues(value any) (_ Values, isMap bool) {
+	texts, areTexts := value.(map[string]string)
+	if !areTexts {
+		values, isMap := value.(Values)
+		return values, isMap
+	}
+	values := Values{}
+	for key, text := range texts {
+		values[key] = text
+	}
+	return values, true
+}
+
 // MergePatch is that of RFC 7386, but a null removes only under a key that removesIn accepts. With nil, each does.
 func MergePatch(data, patch Values, removesIn func(key string) bool) Values {
 	merged := Values{}
