@@ -15,12 +15,14 @@ import (
 
 func TestTheReleasesOverlayIsReadAndReplaced(t *testing.T) {
 	folder := t.TempDir()
-	for _, file := range txtar.Parse([]byte(testkit.ReadFile(t, "testdata/overlay.txtar"))).Files {
-		testkit.WriteFile(t, folder, file.Name, string(file.Data))
-	}
+	testkit.Must(t, txtar.Write(txtar.Parse([]byte(testkit.ReadFile(t, "testdata/overlay.txtar"))), folder))
+	helm, err := testkit.Tool(t.Context(), root, "helm4")
+	testkit.Must(t, err)
+	kustomize, err := testkit.Tool(t.Context(), root, "kustomize")
+	testkit.Must(t, err)
 	env := []string{
-		"HELM_BIN=" + tool(t, "helm4"), "KUSTOMIZE=" + tool(t, "kustomize"), "XDG_CACHE_HOME=" + t.TempDir(),
-		"old=" + released["a5e2ec0"], "new=" + current,
+		"HELM_BIN=" + helm, "KUSTOMIZE=" + kustomize, "XDG_CACHE_HOME=" + t.TempDir(),
+		"old=" + released[testkit.LastRelease], "new=" + current,
 	}
 	shell := func(line string) string {
 		t.Helper()
@@ -53,11 +55,4 @@ func TestTheReleasesOverlayIsReadAndReplaced(t *testing.T) {
 	// The chart cannot be had while the overlay is replaced.
 	shell("cp before/* deploy && mv chart away && $new" + write + " -p pinfloat.yaml -p excused.yaml && mv away chart")
 	wantPins("with the patches that were kept")
-}
-
-func tool(t *testing.T, name string) string {
-	t.Helper()
-	path, err := exec.CommandContext(t.Context(), root+"/scripts/tool", name).Output()
-	testkit.Must(t, err)
-	return strings.TrimSpace(string(path))
 }

@@ -20,9 +20,7 @@ func newCheckout(t *testing.T, file string, tools ...string) *shell {
 	t.Helper()
 	s := newShell(t, append(tools, "flux")...)
 	s.dir, s.env = t.TempDir(), append(s.env, loopbackOnly(t)...)
-	for _, file := range txtar.Parse([]byte(testkit.ReadFile(t, file))).Files {
-		s.write(file.Name, string(file.Data))
-	}
+	testkit.Must(t, txtar.Write(txtar.Parse([]byte(testkit.ReadFile(t, file))), s.dir))
 	s.run("git init -q -b main && git remote add origin https://git.example/deploy")
 	return s
 }
