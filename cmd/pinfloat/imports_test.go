@@ -39,7 +39,7 @@ var levels = []string{
 	"build/kustomize",
 	"build/helm build/git",
 	"build/fetch",
-	"build/source build/program",
+	"build/source build/program build/rendercache",
 	"engine/run",
 	"engine/pipeline engine/audit engine/status engine/starter engine/diff engine/krm",
 	"engine/streams",

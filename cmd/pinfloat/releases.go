@@ -38,7 +38,7 @@ func (s *session) withReleases(
 		return manifests, nil
 	}
 	how := s.releaseOptions()
-	how.Folders, how.SkipsOverlays = folders, s.skipsOverlays
+	how.Folders, how.SkipsOverlays, how.OutlinesCRDs = folders, s.skipsOverlays, true
 	err = building(command.Context(), func(ctx context.Context) error {
 		whole, err = render.WithReleases(ctx, manifests, s.options(), how)
 		return err

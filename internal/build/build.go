@@ -13,6 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/build/program"
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 )
 
@@ -33,6 +34,10 @@ type Builder interface {
 	Template(ctx context.Context, template helm.Template) (helm.Output, error)
 	// Kustomize builds a kustomization, with its helmCharts.
 	Kustomize(ctx context.Context, build kustomize.Build) (kustomize.Output, error)
+	// Renders is the cache of those two, for the steps that follow them. It may be nil.
+	Renders() *rendercache.Cache
+	// ExpectCharts starts what Template needs, while other work goes on.
+	ExpectCharts(ctx context.Context)
 }
 
 // Local is the Builder that runs the user's helm and git. Its errors show no login.
@@ -52,15 +57,22 @@ type Options struct {
 	KustomizeOptions []string
 	// SkipsOverlays is as in each kustomize.Build.
 	SkipsOverlays bool
+	// Renders may be nil.
+	Renders *rendercache.Cache
 }
 
 // New returns a Local, which must be closed.
 func New(fetcher *fetch.Client, options Options) *Local {
-	return &Local{
-		helm: helm.NewClient(fetcher), git: git.NewClient(fetcher, options.TargetBranch, options.Folders...),
-		options: options,
-	}
+	charts := helm.NewClient(fetcher)
+	charts.Renders = options.Renders
+	return &Local{helm: charts, git: git.NewClient(fetcher, options.TargetBranch, options.Folders...), options: options}
 }
+
+// Renders is that of its options.
+func (l *Local) Renders() *rendercache.Cache { return l.options.Renders }
+
+// ExpectCharts asks Helm for its version, which is part of each render's key.
+func (l *Local) ExpectCharts(ctx context.Context) { l.helm.Prepare(ctx) }
 
 // Close removes the folders that it has returned.
 func (l *Local) Close() error { return l.helm.Close() }

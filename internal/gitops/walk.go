@@ -29,6 +29,8 @@ type Walk struct {
 	Cluster helm.Cluster
 	// Policy says where objects hold images. It may be nil.
 	Policy *policy.Policy
+	// OutlinesCRDs leaves out the spec of each CRD that a release renders, unless the policy may read it.
+	OutlinesCRDs bool
 	// Folders have a kustomization, or hold charts or kustomizations. What they deploy joins the input.
 	Folders []string
 	// Sources holds objects that a release may refer to, and that belong to no part.
@@ -75,6 +77,9 @@ type memory struct {
 // So a pass starts from a guess, and is repeated if its result shows that guess to be wrong. Most trees need one.
 func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace string) ([]Result, error) {
 	w.Policy = cmp.Or(w.Policy, &policy.Policy{})
+	if w.Folders != nil {
+		w.Builder.ExpectCharts(ctx)
+	}
 	plan, err := roots.NewPlan(ctx, w.Renderer(), inputs, w.Folders)
 	if err != nil {
 		return nil, err
@@ -107,7 +112,10 @@ func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace stri
 
 // Renderer returns one for a release.
 func (w Walk) Renderer() *release.Renderer {
-	return &release.Renderer{Builder: w.Builder, Cluster: w.Cluster, Policy: w.Policy, Kinds: w.Kinds}
+	return &release.Renderer{
+		Builder: w.Builder, Cluster: w.Cluster, Policy: w.Policy, Kinds: w.Kinds,
+		OutlinesCRDs: w.OutlinesCRDs && !w.Policy.MayRead(manifest.CRDGroup, manifest.CRDKind),
+	}
 }
 
 // Cause puts an error on one line, for a finding.

@@ -34,7 +34,8 @@ func Generate(ctx context.Context, options Options, how ReleaseOptions) (*Manife
 	}
 	// Argo CD ends a plugin after a fixed time, whatever has arrived by then.
 	how.IdleTimeout = 0
-	builder, err := how.builder(own, options)
+	// A sidecar serves many teams, so it keeps no renders.
+	builder, err := how.builder(own, options, nil)
 	if err != nil {
 		return nil, options, err
 	}

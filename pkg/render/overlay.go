@@ -60,7 +60,7 @@ func Overlay(ctx context.Context, options Options, how OverlayOptions) (OverlayU
 		return OverlayUpdate{}, err
 	}
 	how.Folders, how.SkipsOverlays = []string{how.Folder}, false
-	builder, err := how.builder(r.Policy, options)
+	builder, err := how.builder(r.Policy, options, how.renders())
 	if err != nil {
 		return OverlayUpdate{}, err
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/build"
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/gitops"
 )
@@ -21,6 +23,7 @@ type ReleaseOptions struct {
 	// or the working folder. TargetBranch is the branch that it will be merged into, if that is known.
 	Checkout, TargetBranch string
 	// Cache is the folder that keeps what is fetched. The default is pinfloat/charts in the user's cache folder.
+	// What is rendered may hold Secrets, and is kept in its subfolder renders, or by default in pinfloat/renders.
 	Cache string
 	// Offline takes charts and other repositories only from the cache.
 	Offline bool
@@ -34,6 +37,9 @@ type ReleaseOptions struct {
 	KustomizeOptions []string
 	// SkipsOverlays leaves out the patches that Overlay has written. Lock needs that, since they may be out of date.
 	SkipsOverlays bool
+	// OutlinesCRDs leaves out the spec of each CustomResourceDefinition that a release renders, unless the policy
+	// may read it. That saves most of the time and memory. Later calls must then have the same policy.
+	OutlinesCRDs bool
 	// Progress is called as releases are found and rendered, by one goroutine at a time. It may be nil.
 	Progress func(done, total int)
 }
@@ -49,7 +55,7 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	if err != nil {
 		return nil, err
 	}
-	builder, err := how.builder(settings.Policy, options, manifests.reader.Folders...)
+	builder, err := how.builder(settings.Policy, options, how.renders(), manifests.reader.Folders...)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +63,7 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	whole := &Manifests{reader: manifests.reader, layers: settings.Policy.Layers}
 	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
 	walk := gitops.Walk{Builder: builder, Kinds: gitops.Kinds, Cluster: how.cluster(), Progress: how.Progress}
-	walk.Policy, walk.Folders = settings.Policy, how.Folders
+	walk.Policy, walk.Folders, walk.OutlinesCRDs = settings.Policy, how.Folders, how.OutlinesCRDs
 	results, err := walk.Render(ctx, whole.reader.Inputs, options.Namespace)
 	if err != nil {
 		return nil, err
@@ -70,8 +76,21 @@ func (o ReleaseOptions) cluster() helm.Cluster {
 	return helm.Cluster{KubeVersion: o.KubeVersion, APIVersions: o.APIVersions}
 }
 
+// renders is nil for a user without a cache folder.
+func (o ReleaseOptions) renders() *rendercache.Cache {
+	if o.Cache != "" {
+		return rendercache.Open(filepath.Join(o.Cache, "renders"))
+	}
+	if folder, err := os.UserCacheDir(); err == nil {
+		return rendercache.Open(filepath.Join(folder, "pinfloat", "renders"))
+	}
+	return nil
+}
+
 // builder returns one that must be closed. Outside a checkout, it takes that of a plain folder.
-func (o ReleaseOptions) builder(p *policy.Policy, options Options, plain ...string) (_ *build.Local, err error) {
+func (o ReleaseOptions) builder(
+	p *policy.Policy, options Options, renders *rendercache.Cache, plain ...string,
+) (_ *build.Local, err error) {
 	if o.Cache != "" {
 		o.Cache, err = filepath.Abs(o.Cache)
 	}
@@ -83,6 +102,6 @@ func (o ReleaseOptions) builder(p *policy.Policy, options Options, plain ...stri
 		Cache: o.Cache, Offline: o.Offline, Timeout: options.Timeout, IdleTimeout: o.IdleTimeout, Hosts: p.Hosts(),
 	}, build.Options{
 		Folders: folders, TargetBranch: o.TargetBranch,
-		KustomizeOptions: o.KustomizeOptions, SkipsOverlays: o.SkipsOverlays,
+		KustomizeOptions: o.KustomizeOptions, SkipsOverlays: o.SkipsOverlays, Renders: renders,
 	}), err
 }

@@ -38,7 +38,7 @@ type Client struct {
 	registries parallel.Memo[*registry.Client]
 	servers    parallel.Memo[*server]
 	files      parallel.Memo[[]byte]
-	answers    parallel.Memo[bool]
+	samples    parallel.Memo[[]byte]
 	downloads  parallel.Memo[*sync.Mutex]
 	fetched    parallel.Memo[Artifact]
 	unpacked   parallel.Memo[source.Folder]

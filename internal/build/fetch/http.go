@@ -153,14 +153,16 @@ func (c *Client) File(ctx context.Context, address string) ([]byte, error) {
 	})
 }
 
-// Answers reports whether a URL gives its file at once. It is for a file that the
+// Sample returns a URL's file if that comes at once, or else nil. It is for a file that the
 // run can do without, so it has a short bound of its own, and uses up none of the Timeout.
-func (c *Client) Answers(ctx context.Context, address string) bool {
+func (c *Client) Sample(ctx context.Context, address string) []byte {
 	const patience = 3 * time.Second
-	answers, _ := c.answers.Get(address, func() (bool, error) {
+	data, err := c.samples.Get(address, func() ([]byte, error) {
 		quick := Client{Offline: c.Offline, Timeout: min(patience, c.TimeLeft())}
-		_, err := quick.File(ctx, address)
-		return err == nil, nil
+		return quick.File(ctx, address)
 	})
-	return answers
+	if err != nil {
+		return nil
+	}
+	return data
 }

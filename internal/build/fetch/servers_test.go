@@ -1,7 +1,9 @@
 package fetch_test
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -115,9 +117,11 @@ func got(t *testing.T, client *fetch.Client, from fetch.Remote) string {
 	if err != nil {
 		return err.Error()
 	}
-	files, err := helm.LoadArchive(artifact.Archive)
-	testkit.Must(t, err)
-	return artifact.Version + " " + string(files["build"])
+	build, err := helm.NewArchive(artifact.Archive).ReadFile("build")
+	if !errors.Is(err, fs.ErrNotExist) {
+		testkit.Must(t, err)
+	}
+	return artifact.Version + " " + string(build)
 }
 
 func want(t *testing.T, got, part string) {

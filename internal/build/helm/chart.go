@@ -11,12 +11,14 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/ignore"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
 )
@@ -65,8 +67,36 @@ func loadFolder(folder source.Folder) (Files, error) {
 	return files, Files(files).unpackSubcharts()
 }
 
-// LoadArchive reads a packaged chart, to which its .helmignore does not apply again.
-func LoadArchive(packed []byte) (Files, error) {
+// Archive is a packaged chart. It is unpacked only if the cache lacks its render.
+type Archive struct {
+	key  rendercache.Key
+	load func() (Files, error)
+}
+
+// NewArchive takes one whose .helmignore does not apply again.
+func NewArchive(packed []byte) *Archive {
+	load := sync.OnceValues(func() (Files, error) { return loadArchive(packed) })
+	return &Archive{rendercache.KeyOf("archive", packed), load}
+}
+
+// ReadFile gives fs.ErrNotExist for a file that is missing.
+func (a *Archive) ReadFile(name string) ([]byte, error) {
+	files, err := a.load()
+	if data, isThere := files[path.Clean(name)]; isThere || err != nil {
+		return data, err
+	}
+	return nil, fs.ErrNotExist
+}
+
+// Version is the one in Chart.yaml.
+func (a *Archive) Version(cache *rendercache.Cache) (string, error) {
+	return rendercache.Get(cache, a.key, func() (string, error) {
+		files, err := a.load()
+		return files.Version(), err
+	})
+}
+
+func loadArchive(packed []byte) (Files, error) {
 	files := Files{}
 	if err := files.unpack("", packed); err != nil {
 		return nil, err
@@ -123,14 +153,6 @@ func (f Files) pack() []byte {
 	}
 	_, _ = files.Close(), zipped.Close()
 	return packed.Bytes()
-}
-
-// ReadFile gives fs.ErrNotExist for a file that is missing.
-func (f Files) ReadFile(name string) ([]byte, error) {
-	if data, isThere := f[path.Clean(name)]; isThere {
-		return data, nil
-	}
-	return nil, fs.ErrNotExist
 }
 
 // parse takes a file that is missing or broken, which Helm reports, for an empty one.

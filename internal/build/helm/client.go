@@ -10,21 +10,38 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/program"
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 )
 
 // Client renders the charts of one run. It is safe for concurrent use.
 type Client struct {
 	*fetch.Client
+	// Renders may be nil.
+	Renders *rendercache.Cache
+
+	versions  parallel.Memo[[]byte]
+	preparing sync.WaitGroup
+	crds      parallel.Memo[manifest.CRDs]
 	// running has room for two Helms on each core, however many releases wait for a repository meanwhile.
 	running chan struct{}
 }
 
 // NewClient returns one that takes dependencies from fetcher.
 func NewClient(fetcher *fetch.Client) *Client {
-	return &Client{fetcher, make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+	return &Client{Client: fetcher, running: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+}
+
+// Close leaves no process and no temporary file behind.
+func (c *Client) Close() error {
+	c.preparing.Wait()
+	c.Renders.Trim()
+	return c.Client.Close()
 }
 
 const packedChart = "./chart.tgz"
@@ -52,6 +69,11 @@ func (c *Client) run(ctx context.Context, t Template, files Files) ([]byte, erro
 	}
 	helm := cmp.Or(t.Program, program.Helm())
 	call := program.Call{Program: helm, Args: t.arguments(), Folder: folder, Stdin: t.Values}
+	// On a small chart, Helm spends a fifth of its time collecting a heap that would never grow large.
+	const small = 1 << 20
+	if files.size() < small && os.Getenv("GOGC") == "" {
+		call.Env = []string{"GOGC=400"}
+	}
 	printed, err := call.Output(ctx)
 	if failure, hasFailed := errors.AsType[*program.Failure](err); hasFailed {
 		t.withholdValues(failure, files)

@@ -1,13 +1,13 @@
 package helm
 
 import (
+	"bytes"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/pinfloat/pinfloat/internal/kube/manifest"
-	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"sync"
 )
 
 // Cluster is what a chart can learn of the cluster. Helm has defaults for what is empty.
@@ -60,38 +60,37 @@ func (c Cluster) WithBuiltInKinds() Cluster {
 	return c
 }
 
-// withCRDs adds what some CRDs serve, in order and once.
-func (c Cluster) withCRDs(files []Document) Cluster {
-	var served []string
-	for _, file := range files {
-		for _, document := range yamledit.Split(file.Text) {
-			tree, err := yamledit.Parse(document)
-			if err != nil || tree.Root().TextOf("kind") != manifest.CRDKind {
-				continue
-			}
-			spec := tree.Root().Get("spec")
-			for _, version := range spec.Get("versions").Items() {
-				if name := spec.TextOf("group") + "/" + version.TextOf("name"); version.Get("served").Data() == true {
-					served = append(served, name, name+"/"+spec.Get("names").TextOf("kind"))
-				}
-			}
-		}
+// mayDependOnVersion reports a chart that asks for the cluster's version, where nobody has stated that.
+// Most such charts only compare it with versions that no cluster has any more, which changes nothing.
+// To depend on it, a chart must print it, take it apart, or name a version since oldVersion.
+func (t Template) mayDependOnVersion(files Files, output Output) bool {
+	if t.Cluster.KubeVersion != "" || !t.mentions(hasText("KubeVersion"), files) {
+		return false
 	}
-	slices.Sort(served)
-	c.APIVersions = slices.Concat(c.APIVersions, slices.Compact(served))
-	return c
+	return namesRecentVersion(output.Manifests) || namesRecentVersion(Join(output.Templates)) ||
+		t.mentions(func(text []byte) bool { return namesRecentVersion(text) || hasText(".Minor")(text) }, files)
 }
 
-// onAnotherVersion renders a chart that asks for the cluster's version, where nobody has stated that,
-// with one that is not Helm's default. It returns nil for any other chart.
+const oldVersion = "v1.29.7"
+
+// namesRecentVersion reports 1.29 to 1.99 outside a comment.
+func namesRecentVersion(text []byte) bool {
+	return slices.ContainsFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool {
+		isComment := bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) && !bytes.Contains(line, []byte("{{"))
+		return !isComment && bytes.Contains(line, []byte("1.")) && recentVersion().Match(line)
+	})
+}
+
+var recentVersion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^\d.])1\.(29|[3-9]\d)(\D|$)`)
+})
+
+// onAnotherVersion renders a chart with a version of Kubernetes that is not Helm's default, or returns nil.
 func (c *Client) onAnotherVersion(ctx context.Context, t Template, files Files) []byte {
-	if t.Cluster.KubeVersion != "" || !t.mentions("KubeVersion", files) {
-		return nil
-	}
 	files = files.withoutSchemas()
 	files.setField("kubeVersion", "")
 	// A chart may refuse the old one.
-	for _, t.Cluster.KubeVersion = range []string{"v1.29.7", "v1.99.7"} {
+	for _, t.Cluster.KubeVersion = range []string{oldVersion, "v1.99.7"} {
 		if output, err := c.render(ctx, t, files); err == nil {
 			return output.All()
 		}

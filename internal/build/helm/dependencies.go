@@ -147,7 +147,7 @@ func (c *Client) loadDependency(ctx context.Context, t Template, d dependency) (
 	if err != nil {
 		return nil, "", err
 	}
-	own, err := LoadArchive(artifact.Archive)
+	own, err := loadArchive(artifact.Archive)
 	return own, artifact.Caveat, err
 }
 

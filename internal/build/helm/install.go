@@ -33,13 +33,13 @@ func (c *Client) install(ctx context.Context, t Template, files Files) (output O
 	files = files.withEndMarks()
 	stated := t.Cluster
 	render := func(crds []Document) error {
-		t.Cluster = stated.withCRDs(crds)
+		t.Cluster = c.withCRDs(stated, crds)
 		printed, err := c.runWithSchemas(ctx, t, files)
 		output.CRDs, printed = files.cutCRDs(printed)
 		output.Templates = splitTemplates(printed)
 		return err
 	}
-	if t.SkipCRDs || !t.mentions("APIVersions", files) {
+	if t.SkipCRDs || !t.mentions(hasText("APIVersions"), files) {
 		err = render(nil)
 		return output, err
 	}
@@ -49,7 +49,7 @@ func (c *Client) install(ctx context.Context, t Template, files Files) (output O
 	}
 	// Only Helm's output shows which subcharts are turned off, and so bring no CRDs.
 	if err = render(all); err == nil && len(output.CRDs) != len(all) &&
-		!slices.Equal(stated.withCRDs(output.CRDs).APIVersions, t.Cluster.APIVersions) {
+		!slices.Equal(c.withCRDs(stated, output.CRDs).APIVersions, t.Cluster.APIVersions) {
 		err = render(output.CRDs)
 	}
 	return output, err
@@ -82,7 +82,7 @@ func (f Files) cutCRDs(printed []byte) (crds []Document, rest []byte) {
 		}
 		var longest []byte
 		for _, name := range names {
-			text := bytes.TrimRight(yamledit.TrimBOM(f[name]), " \t\r\n")
+			text := trimmed(f[name])
 			if path.Base(name) == path.Base(string(source)) && len(text) > len(longest) && bytes.HasPrefix(body, text) {
 				longest = text
 			}
@@ -91,6 +91,9 @@ func (f Files) cutCRDs(printed []byte) (crds []Document, rest []byte) {
 		printed = bytes.TrimLeft(body[len(longest):], " \t\r\n")
 	}
 }
+
+// trimmed is a file of a crds folder as Helm prints it.
+func trimmed(text []byte) []byte { return bytes.TrimRight(yamledit.TrimBOM(text), " \t\r\n") }
 
 // splitTemplates ends each document as Helm's library does: the last of a template as it is, and the others trimmed.
 func splitTemplates(printed []byte) (documents []Document) {

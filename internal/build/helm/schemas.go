@@ -34,11 +34,16 @@ func (f Files) dropSchemas(keeps func(address string) bool) (hasDropped bool) {
 
 // runWithSchemas lets Helm ask only for what has just answered, which under --offline is nothing.
 func (c *Client) runWithSchemas(ctx context.Context, t Template, files Files) ([]byte, error) {
-	files.dropSchemas(func(address string) bool { return c.Answers(ctx, address) })
+	files.dropSchemas(func(address string) bool {
+		schema := c.Sample(ctx, address)
+		t.trace.Add(address, schema)
+		return len(schema) > 0
+	})
 	printed, err := c.run(ctx, t, files)
 	// A schema that has answered may refer to one that does not.
 	if err != nil && strings.Contains(err.Error(), "failing loading ") &&
 		files.dropSchemas(func(string) bool { return false }) {
+		t.trace.Discard()
 		return c.run(ctx, t, files)
 	}
 	return printed, err
@@ -51,7 +56,8 @@ func referencesIn(schema []byte) []string {
 	_ = json.Unmarshal(schema, &root)
 	var found schemaFiles
 	found.search(root, &url.URL{})
-	return slices.DeleteFunc(found.referred, func(address string) bool { return slices.Contains(found.own, address) })
+	referred := slices.Compact(slices.Sorted(slices.Values(found.referred)))
+	return slices.DeleteFunc(referred, func(address string) bool { return slices.Contains(found.own, address) })
 }
 
 // schemaFiles holds the URLs that a schema gives to its own parts, and those that it refers to.

@@ -41,10 +41,9 @@ func TestHelmGetsOnlyASchemaThatItCanLoad(t *testing.T) {
 		subchart := testkit.Archive(map[string]string{
 			"db/Chart.yaml": "name: db", "db/values.schema.json": `{"title": "refuses", ` + strings.ReplaceAll(c.keys, "URL", server.URL) + "}",
 		})
-		files, err := helm.LoadArchive(testkit.Archive(map[string]string{"web/Chart.yaml": "name: web", "web/charts/db.tgz": string(subchart)}))
-		testkit.Must(t, err)
+		files := helm.NewArchive(testkit.Archive(map[string]string{"web/Chart.yaml": "name: web", "web/charts/db.tgz": string(subchart)}))
 		client, before := helm.NewClient(&fetch.Client{Offline: c.isOffline}), requests.Load()
-		_, err = client.Template(t.Context(), helm.Template{Name: "web", Packaged: files})
+		_, err := client.Template(t.Context(), helm.Template{Name: "web", Packaged: files})
 		testkit.Must(t, client.Close())
 		if (err != nil) != c.isKept || c.isOffline && requests.Load() != before {
 			t.Errorf("%+v: %v, after %d requests", c, err, requests.Load()-before)

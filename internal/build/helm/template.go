@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
@@ -25,7 +26,7 @@ type Template struct {
 	Program string
 	// Chart is the chart's folder, unless it comes Packaged. Only a folder gets Dependencies.
 	Chart        source.Folder
-	Packaged     Files
+	Packaged     *Archive
 	Dependencies Dependencies
 	// Hosts are for the chart's dependencies, as in a Remote.
 	Hosts           []lookup.Host
@@ -48,6 +49,12 @@ type Template struct {
 	AsInstall bool
 	// TriesAnotherVersion asks for the output's OnAnotherVersion.
 	TriesAnotherVersion bool
+	// OutlinesCRDs leaves the spec out of each CustomResourceDefinition.
+	OutlinesCRDs bool
+	// IsFresh runs Helm whatever the cache holds, as is needed to tell whether a chart's output is random.
+	IsFresh bool
+
+	trace *rendercache.Trace
 }
 
 // Output is what a build gives.
@@ -72,28 +79,46 @@ func (c *Client) Template(ctx context.Context, t Template) (Output, error) {
 	if err := CheckReleaseName(t.Name); err != nil {
 		return Output{}, err
 	}
-	files, caveats, err := c.load(ctx, t)
+	chart, caveats, err := c.open(ctx, t)
 	if err != nil {
 		return Output{}, err
 	}
-	output, err := c.render(ctx, t, files)
-	if output.Caveats = caveats; err == nil && t.TriesAnotherVersion {
-		output.OnAnotherVersion = c.onAnotherVersion(ctx, t, files)
-	}
+	output, err := c.cached(ctx, t, chart.key, func(trace *rendercache.Trace) (Output, error) {
+		files, err := t.filesOf(chart)
+		if err != nil {
+			return Output{}, err
+		}
+		t.trace = trace
+		output, err := c.render(ctx, t, files)
+		if err == nil && t.TriesAnotherVersion && t.mayDependOnVersion(files, output) {
+			output.OnAnotherVersion = c.onAnotherVersion(ctx, t, files)
+		}
+		return output, cmp.Or(err, ctx.Err())
+	})
+	output.Caveats = caveats
 	return output, err
 }
 
-func (c *Client) load(ctx context.Context, t Template) (files Files, caveats []string, err error) {
-	if files = maps.Clone(t.Packaged); files == nil {
-		if files, err = loadFolder(t.Chart); err == nil {
-			caveats, err = c.addDependencies(ctx, files, t)
-		}
+// open returns the chart with its dependencies.
+func (c *Client) open(ctx context.Context, t Template) (_ *Archive, caveats []string, err error) {
+	if t.Packaged != nil {
+		return t.Packaged, nil, nil
 	}
-	if err == nil && t.BuildMetadata != "" {
+	files, err := loadFolder(t.Chart)
+	if err == nil {
+		caveats, err = c.addDependencies(ctx, files, t)
+	}
+	return &Archive{key: files.key(), load: func() (Files, error) { return files, nil }}, caveats, err
+}
+
+// filesOf returns the chart as Helm gets it.
+func (t Template) filesOf(chart *Archive) (Files, error) {
+	files, err := chart.load()
+	if files = maps.Clone(files); err == nil && t.BuildMetadata != "" {
 		err = files.setBuildMetadata(t.BuildMetadata)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if t.Defaults != nil {
 		files[ValuesFile] = t.Defaults
@@ -101,15 +126,19 @@ func (c *Client) load(ctx context.Context, t Template) (files Files, caveats []s
 	if t.SkipSchemaValidation {
 		files = files.withoutSchemas()
 	}
-	return files, caveats, nil
+	return files, nil
 }
 
-func (c *Client) render(ctx context.Context, t Template, files Files) (Output, error) {
+func (c *Client) render(ctx context.Context, t Template, files Files) (output Output, err error) {
 	if t.AsInstall {
-		return c.install(ctx, t, files)
+		output, err = c.install(ctx, t, files)
+	} else {
+		output.Manifests, err = c.runWithSchemas(ctx, t, files)
 	}
-	manifests, err := c.runWithSchemas(ctx, t, files)
-	return Output{Manifests: manifests}, err
+	if t.OutlinesCRDs {
+		c.outline(&output)
+	}
+	return output, err
 }
 
 // arguments joins every value to its flag, so that none can become a flag itself.

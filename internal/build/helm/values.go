@@ -29,16 +29,20 @@ func (t Template) given() (single []string, texts [][]byte) {
 	return slices.AppendSeq(slices.Collect(maps.Values(t.Set)), maps.Values(t.SetString)), texts
 }
 
-// mentions reports a word in a template, or in a file or a value that one may hand to tpl.
-func (t Template) mentions(word string, files Files) bool {
-	hasWord := func(text []byte) bool { return bytes.Contains(text, []byte(word)) }
+func hasText(text string) func([]byte) bool {
+	return func(data []byte) bool { return bytes.Contains(data, []byte(text)) }
+}
+
+// mentions reports what matches finds in a template, or in a file or a value that one may hand to tpl.
+func (t Template) mentions(matches func([]byte) bool, files Files) bool {
+	isCRD := regexp.MustCompile(crdFile)
 	for name, data := range files {
-		if path.Ext(name) != ".md" && path.Base(name) != notesFile && hasWord(data) {
+		if path.Ext(name) != ".md" && path.Base(name) != notesFile && !isCRD.MatchString(name) && matches(data) {
 			return true
 		}
 	}
 	single, texts := t.given()
-	return slices.ContainsFunc(texts, hasWord) || strings.Contains(strings.Join(single, " "), word)
+	return slices.ContainsFunc(append(texts, []byte(strings.Join(single, "\n"))), matches)
 }
 
 // withholdValues takes the release's values out of Helm's message. What the chart's templates

@@ -90,11 +90,12 @@ func (b Build) Run(ctx context.Context, charts *helm.Client, flags []string) (Ou
 		return Output{}, err
 	}
 	parsed.loadsAnyFile = parsed.loadsAnyFile || b.MayBeOfFlux
-	files := &fileSystem{
-		FileSystem: filesys.MakeFsInMemory(), Build: b, ctx: ctx, charts: charts, options: parsed,
-		inMemory: inMemory, namespaces: map[string][]string{},
-	}
-	manifests, err := files.library.build(ctx, files, b.Folder.Dir(), parsed.forLibrary())
+	files, manifests, err := runCached(ctx, charts.Renders, func() *fileSystem {
+		return &fileSystem{
+			FileSystem: filesys.MakeFsInMemory(), Build: b, ctx: ctx, charts: charts, options: parsed,
+			inMemory: maps.Clone(inMemory), namespaces: map[string][]string{},
+		}
+	})
 	// A build that is cancelled may still be at work.
 	if ctx.Err() != nil {
 		return Output{}, ctx.Err()

@@ -20,6 +20,8 @@ var oneBuildAtATime sync.Mutex
 
 // library is one build's use of kustomize's library, with what that build has changed for the whole process.
 type library struct {
+	// isBuilding is false while an earlier build's reads are repeated, which needs no library.
+	isBuilding   bool
 	hasOwnSchema bool
 	// restoreStderr is nil unless stderr is diverted. It returns what was printed meanwhile.
 	restoreStderr func() string
@@ -34,6 +36,7 @@ func (l *library) build(
 	go func() {
 		oneBuildAtATime.Lock()
 		defer oneBuildAtATime.Unlock()
+		l.isBuilding = true
 		hasPlugins := options.PluginConfig.PluginRestrictions == types.PluginRestrictionsNone
 		if hasPlugins {
 			l.divertStderr()
@@ -76,6 +79,9 @@ func failOnPanic(err *error) {
 
 // prepareFor keeps a kustomization's schema from other builds, and warnings about its fields from the user.
 func (l *library) prepareFor(k *types.Kustomization) {
+	if !l.isBuilding {
+		return
+	}
 	if len(k.OpenAPI) > 0 && !l.hasOwnSchema {
 		l.hasOwnSchema = true
 		openapi.ResetOpenAPI()
@@ -119,7 +125,7 @@ func (l *library) restore() (printed string) {
 
 // whileOthersBuild does slow work that needs no library, such as running Helm.
 func (l *library) whileOthersBuild(work func()) {
-	if !l.hasOwnSchema && l.restoreStderr == nil {
+	if l.isBuilding && !l.hasOwnSchema && l.restoreStderr == nil {
 		oneBuildAtATime.Unlock()
 		defer oneBuildAtATime.Lock()
 	}

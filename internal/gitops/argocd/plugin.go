@@ -13,6 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/pkg/lookup"
 )
 
@@ -91,14 +92,13 @@ func (p *Plugin) plainFolder() (plainFolder, error) {
 		`{name: recurse, string: "true"} to deploy subfolders, or "false" to leave them out`, name)}
 }
 
-func (p *Plugin) fetchChart(ctx context.Context, renderer *release.Renderer, hosts []lookup.Host) (helm.Files, error) {
+func (p *Plugin) fetchChart(
+	ctx context.Context, renderer *release.Renderer, hosts []lookup.Host,
+) (*helm.Archive, error) {
 	remote := p.parameters.remote.namedChart()
 	remote.Hosts = hosts
 	artifact, err := renderer.Fetch(ctx, remote)
-	if err != nil {
-		return nil, err
-	}
-	return helm.LoadArchive(artifact.Archive)
+	return helm.NewArchive(artifact.Archive), err
 }
 
 // Render adds the app's manifests to a reader.
@@ -113,6 +113,7 @@ func (p *Plugin) Render(ctx context.Context, renderer *release.Renderer, into *s
 	// A policy that does not load fails the app later.
 	if own, _, err := p.Load(nil); err == nil {
 		template.Hosts = own.Hosts()
+		renderer.OutlinesCRDs = renderer.OutlinesCRDs && !own.MayRead(manifest.CRDGroup, manifest.CRDKind)
 	}
 	switch kind := detectKind(p.folder); {
 	case p.hasRemoteChart() && kind != folderKind:

@@ -59,7 +59,7 @@ func readChart(ctx context.Context, renderer *release.Renderer, template helm.Te
 func readBuild(ctx context.Context, renderer *release.Renderer, build kustomize.Build, into *streams.Reader) error {
 	build.Cluster.KubeVersion = asArgoCDStates(build.Cluster).KubeVersion
 	manifests, err := renderer.Kustomize(ctx, build)
-	return cmp.Or(err, into.Read(streams.KustomizationStream, bytes.NewReader(manifests)))
+	return cmp.Or(err, into.Read(streams.KustomizationStream, bytes.NewReader(renderer.Outlined(manifests))))
 }
 
 // build does with the source's settings what Argo CD does. It returns the plugin, if that is pinfloat's.

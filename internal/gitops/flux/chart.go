@@ -84,13 +84,13 @@ func (c *chartSource) open(ctx context.Context, renderer *release.Renderer, temp
 
 func (c *chartSource) openRemote(ctx context.Context, renderer *release.Renderer, template *helm.Template) error {
 	artifact, err := renderer.Fetch(ctx, c.remote())
-	if err == nil {
-		template.Packaged, err = helm.LoadArchive(artifact.Archive)
-	}
-	if err != nil || c.SourceRef.Kind != ociRepository {
+	if template.Packaged = helm.NewArchive(artifact.Archive); err != nil || c.SourceRef.Kind != ociRepository {
 		return err
 	}
-	own := template.Packaged.Version()
+	own, err := template.Packaged.Version(renderer.Builder.Renders())
+	if err != nil {
+		return err
+	}
 	if _, err := semver.NewVersion(artifact.Version); err == nil && !fetch.IsSameVersion(artifact.Version, own) {
 		return fmt.Errorf("the tag %s holds the chart's version %s, which Flux refuses", artifact.Version, own)
 	}
@@ -112,8 +112,6 @@ func (c *chartSource) openInGit(found git.Checkout, template *helm.Template) (er
 		return err
 	}
 	packed, err := root.ReadFile(c.Chart)
-	if err == nil {
-		template.Packaged, err = helm.LoadArchive(packed)
-	}
+	template.Packaged = helm.NewArchive(packed)
 	return err
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
@@ -68,15 +70,45 @@ func (h *HelmRelease) Identity() string { return release.HashOf(h) }
 
 // Render returns the release's one part.
 func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([]run.Part, error) {
-	rendered, err := h.RenderChart(ctx, renderer)
+	manifests, err := h.deploy(ctx, renderer)
+	// A patch may be for the spec of a CRD.
+	if errors.Is(err, errPatches) && renderer.OutlinesCRDs {
+		renderer.OutlinesCRDs = false
+		manifests, err = h.deploy(ctx, renderer)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return rendered.Parts()
+	return h.partsOf(manifests)
+}
+
+// deploy returns the manifests that the release installs.
+func (h *HelmRelease) deploy(ctx context.Context, renderer *release.Renderer) ([]byte, error) {
+	rendered, err := h.template(ctx, renderer)
+	if err != nil {
+		return nil, err
+	}
+	output := rendered.output
+	key := rendercache.KeyOf(h.originLabels, []byte(h.Identity()), helm.Join(output.CRDs), helm.Join(output.Templates))
+	return rendercache.Get(renderer.Builder.Renders(), key, func() ([]byte, error) {
+		if err := rendered.postRender(ctx); err != nil {
+			return nil, err
+		}
+		return rendered.Deployed()
+	})
 }
 
 // RenderChart renders the chart, and applies the release's postRenderers.
-func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Renderer) (_ *Rendered, err error) {
+func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Renderer) (*Rendered, error) {
+	rendered, err := h.template(ctx, renderer)
+	if err != nil {
+		return nil, err
+	}
+	return rendered, rendered.postRender(ctx)
+}
+
+// template returns the release before its postRenderers.
+func (h *HelmRelease) template(ctx context.Context, renderer *release.Renderer) (_ *Rendered, err error) {
 	renderer.AddCaveats(h.Caveats...)
 	if h.Secrets != nil {
 		renderer.Unknowns = []string{"the Secret " + strings.Join(h.Secrets, " or ")}
@@ -109,11 +141,8 @@ func (h *HelmRelease) RenderChart(ctx context.Context, renderer *release.Rendere
 			renderer.AddCaveats(withoutSecret(strings.Join(h.Secrets, " and ")))
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
 	rendered.output = output
-	return rendered, rendered.postRender(ctx)
+	return rendered, err
 }
 
 func renderWith(

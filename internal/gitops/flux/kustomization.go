@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
@@ -167,20 +168,14 @@ func (spec kustomizationSpec) edit(k *types.Kustomization, folder source.Folder)
 
 // Parts does to each built object what Flux does after the build.
 func (k *Kustomization) Parts(built []byte, renderer *release.Renderer) ([]run.Part, error) {
-	var manifests []byte
-	metadata := k.Spec.CommonMetadata.With(k.owner)
-	substitution := newSubstitution(k.Variables)
-	for _, document := range yamledit.Split(built) {
-		text, err := substitution.apply(document)
-		if err == nil {
-			text, err = metadata.Set(text)
-		}
-		if err != nil {
-			return nil, err
-		}
-		manifests = fmt.Appendf(manifests, "---\n%s", text)
+	steps := finalSteps{k.Variables, k.Spec.CommonMetadata.With(k.owner)}
+	done, err := rendercache.Get(renderer.Builder.Renders(), rendercache.KeyOf(steps, built),
+		func() (finished, error) { return steps.run(built) })
+	if err != nil {
+		return nil, err
 	}
-	substitution.addCaveats(renderer)
+	done.addCaveats(k.Variables, renderer)
+	manifests := renderer.Outlined(done.Manifests)
 	return []run.Part{{
 		Inputs: []streams.Input{streams.NewInput(streams.KustomizationStream, manifests)},
 		Host:   pipeline.Flux, Bypass: kustomizationBypass, Cluster: k.Spec.KubeConfig.name(),

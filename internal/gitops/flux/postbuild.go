@@ -13,6 +13,7 @@ import (
 	"github.com/fluxcd/pkg/envsubst/parse"
 	"sigs.k8s.io/yaml"
 
+	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/build/program"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
@@ -74,17 +75,40 @@ func (p postBuild) variables(find finder) (Variables, error) {
 	return found, nil
 }
 
+// finalSteps are what Flux does to each object after the build.
+type finalSteps struct {
+	Variables Variables
+	Metadata  kustomize.Metadata
+}
+
+// finished is what comes of them.
+type finished struct {
+	Manifests []byte
+	// Unset holds the variables that have neither a value nor a default.
+	Unset map[string]bool
+	// Defaulted holds objects with a placeholder for each default that a Missing source may replace.
+	Defaulted []byte
+}
+
 // substitution is the work of one postBuild.
 type substitution struct {
 	Variables
-	// unset holds the variables that have neither a value nor a default.
-	unset map[string]bool
-	// defaulted holds objects with a placeholder for each default that a Missing source may replace.
-	defaulted []byte
+	finished
 }
 
-func newSubstitution(v Variables) *substitution {
-	return &substitution{Variables: v, unset: map[string]bool{}}
+func (steps finalSteps) run(built []byte) (finished, error) {
+	s := substitution{steps.Variables, finished{Unset: map[string]bool{}}}
+	for _, document := range yamledit.Split(built) {
+		text, err := s.apply(document)
+		if err == nil {
+			text, err = steps.Metadata.Set(text)
+		}
+		if err != nil {
+			return finished{}, err
+		}
+		s.Manifests = fmt.Appendf(s.Manifests, "---\n%s", text)
+	}
+	return s.finished, nil
 }
 
 // apply returns one object. Flux parses the text again, so a value may change its type.
@@ -132,7 +156,7 @@ func (s *substitution) substitute(text string) (string, error) {
 				tookDefault = true
 				return forOptional, true
 			case s.Unread == nil:
-				s.unset[name] = true
+				s.Unset[name] = true
 				return "", true
 			}
 			return forNeeded, true
@@ -145,7 +169,7 @@ func (s *substitution) substitute(text string) (string, error) {
 	if tookDefault && s.Missing != nil {
 		// The same text has just been evaluated.
 		other, _ := evaluate("x", manifest.Placeholder)
-		s.defaulted = fmt.Appendf(s.defaulted, "---\n%s", other)
+		s.Defaulted = fmt.Appendf(s.Defaulted, "---\n%s", other)
 	}
 	data, err := yaml.YAMLToJSON([]byte(substituted))
 	if err == nil {
@@ -178,14 +202,14 @@ func addUses(isNeeded map[string]bool, node parse.Node) {
 	}
 }
 
-func (s *substitution) addCaveats(renderer *release.Renderer) {
-	renderer.Unknowns = s.Unread
-	if len(s.unset) > 0 {
+func (f finished) addCaveats(v Variables, renderer *release.Renderer) {
+	renderer.Unknowns = v.Unread
+	if len(f.Unset) > 0 {
 		renderer.AddCaveats(fmt.Sprintf("postBuild has no value for %s: such a variable is empty before "+
 			"kustomize-controller 1.9, and fails the build from then on",
-			strings.Join(slices.Sorted(maps.Keys(s.unset)), ", ")))
+			strings.Join(slices.Sorted(maps.Keys(f.Unset)), ", ")))
 	}
-	defaulted := streams.NewInput("", s.defaulted)
+	defaulted := streams.NewInput("", f.Defaulted)
 	renderer.NotePlaceholders(&defaulted,
-		fmt.Sprintf("takes the default of a variable that %s may set", strings.Join(s.Missing, " or ")))
+		fmt.Sprintf("takes the default of a variable that %s may set", strings.Join(v.Missing, " or ")))
 }

@@ -3,6 +3,7 @@ package flux
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -113,10 +114,13 @@ func groupOf(documents []helm.Document, wantsHooks bool) (group []helm.Document)
 	return group
 }
 
+// errPatches starts the error for one of a release's postRenderers.
+var errPatches = errors.New("postRenderers")
+
 func transform(ctx context.Context, steps []kustomize.Transformation, stream []byte) (_ []byte, err error) {
 	for i := 0; i < len(steps) && len(stream) > 0; i++ {
 		if stream, err = steps[i].Apply(ctx, stream); err != nil {
-			return nil, fmt.Errorf("postRenderers: %w", err)
+			return nil, fmt.Errorf("%w: %w", errPatches, err)
 		}
 	}
 	return stream, nil
@@ -128,10 +132,14 @@ func (r *Rendered) Parts() ([]run.Part, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.partsOf(manifests)
+}
+
+func (h *HelmRelease) partsOf(manifests []byte) ([]run.Part, error) {
 	var reader streams.Reader
-	err = reader.Read(streams.ChartStream, bytes.NewReader(manifests))
-	part := run.Part{Inputs: reader.Inputs, Namespace: r.Namespace, Host: pipeline.Flux, Bypass: releaseBypass}
-	if r.Spec.PostRenderStrategy == noHooks {
+	err := reader.Read(streams.ChartStream, bytes.NewReader(manifests))
+	part := run.Part{Inputs: reader.Inputs, Namespace: h.Namespace, Host: pipeline.Flux, Bypass: releaseBypass}
+	if h.Spec.PostRenderStrategy == noHooks {
 		part.HookBypass = hookBypass
 	}
 	return []run.Part{part}, err

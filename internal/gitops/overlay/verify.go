@@ -207,7 +207,7 @@ func (d *delivery) verifyAnotherRender() error {
 func (d *delivery) fits(settings *flux.HelmRelease) error {
 	renderer := d.walk.Renderer()
 	// The first render has told whether the version of Kubernetes matters.
-	renderer.Policy = nil
+	renderer.Policy, renderer.IsFresh = nil, true
 	rendered, err := settings.RenderChart(d.ctx, renderer)
 	if err != nil {
 		return err

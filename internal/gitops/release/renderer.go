@@ -14,6 +14,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/build/git"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
@@ -30,6 +31,8 @@ type Renderer struct {
 	Policy *policy.Policy
 	// Kinds are those of which one build may hold no more than MaxCount.
 	Kinds Kinds
+	// These two are as in a helm.Template.
+	OutlinesCRDs, IsFresh bool
 	// Caveats are sentences that say why the host may deploy something else.
 	Caveats []string
 	// Unknowns names what the release has put placeholders in for.
@@ -131,7 +134,7 @@ func (r *Renderer) Deploys(folder source.Folder, path string) {
 
 // Template renders a chart. For findings, it names the real files of one in the checkout.
 func (r *Renderer) Template(ctx context.Context, template helm.Template) (helm.Output, error) {
-	template.TriesAnotherVersion = r.Policy != nil
+	template.TriesAnotherVersion, template.OutlinesCRDs, template.IsFresh = r.Policy != nil, r.OutlinesCRDs, r.IsFresh
 	output, err := r.Builder.Template(ctx, template)
 	if r.AddCaveats(output.Caveats...); err != nil || r.Policy == nil {
 		return output, err
@@ -141,6 +144,16 @@ func (r *Renderer) Template(ctx context.Context, template helm.Template) (helm.O
 		output.NamePaths(path)
 	}
 	return output, nil
+}
+
+// Outlined is OutlinesCRDs for the final output of a kustomization.
+func (r *Renderer) Outlined(manifests []byte) []byte {
+	if !r.OutlinesCRDs || !manifest.MayHoldCRD(manifests) {
+		return manifests
+	}
+	outlined, _ := rendercache.Get(r.Builder.Renders(), rendercache.KeyOf("outline", manifests),
+		func() ([]byte, error) { return manifest.ReadCRDs(manifests).Outlined(manifests), nil })
+	return outlined
 }
 
 // Kustomize builds a kustomization.

@@ -43,6 +43,10 @@ func Main() {
 }
 
 func run(args []string) error {
+	if slices.Equal(args, []string{"version"}) {
+		_, err := fmt.Println("stand-in", os.Getenv("HELM_STANDIN_VERSION"))
+		return err
+	}
 	if len(args) < 2 || args[0] != "template" {
 		return errors.New("this stand-in knows only helm template")
 	}

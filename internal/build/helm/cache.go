@@ -1,0 +1,86 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/pinfloat/pinfloat/internal/build/program"
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
+)
+
+// versionOf asks each Helm once in a run.
+func (c *Client) versionOf(ctx context.Context, helm string) ([]byte, error) {
+	helm = cmp.Or(helm, program.Helm())
+	return c.versions.Get(helm, func() ([]byte, error) {
+		return program.Call{Program: helm, Args: []string{"version"}, Env: []string{"GOGC=off"}}.Output(ctx)
+	})
+}
+
+// Prepare asks for Helm's version in the background, so that the first chart need not wait for that.
+func (c *Client) Prepare(ctx context.Context) {
+	if c.Renders != nil {
+		// Whoever renders a chart gets the same answer.
+		c.preparing.Go(func() { _, _ = c.versionOf(ctx, "") })
+	}
+}
+
+// cached returns what render gives for a chart, from the cache if it can. render notes each schema's URL in the trace.
+func (c *Client) cached(
+	ctx context.Context, t Template, chart rendercache.Key, render func(*rendercache.Trace) (Output, error),
+) (Output, error) {
+	if c.Renders == nil || t.IsFresh {
+		return render(&rendercache.Trace{})
+	}
+	version, err := c.versionOf(ctx, t.Program)
+	if err != nil {
+		// If this Helm cannot render either, that failure says more.
+		return render(&rendercache.Trace{})
+	}
+	key := t.key(chart, version)
+	ask := func(address string) []byte { return c.Sample(ctx, address) }
+	return rendercache.GetTraced(c.Renders, key, ask, func(trace *rendercache.Trace) (Output, error) {
+		output, err := render(trace)
+		// Helm reads the values files itself, and the user may have saved one meanwhile.
+		if t.key(chart, version) != key {
+			trace.Discard()
+		}
+		return output, err
+	})
+}
+
+// key takes every field of the template. A file counts by its content, so that two checkouts share their entries.
+func (t Template) key(chart rendercache.Key, helmVersion []byte) rendercache.Key {
+	texts := [][]byte{chart[:], helmVersion, t.Values, t.Defaults}
+	contentOf := func(path string) string {
+		text, isOpened := t.Opened[path]
+		var err error
+		if !isOpened && path != Stdin {
+			text, err = os.ReadFile(path)
+		}
+		if texts = append(texts, text); err != nil || path == Stdin {
+			return path
+		}
+		return ""
+	}
+	t.ValueFiles, t.SetFile = slices.Clone(t.ValueFiles), maps.Clone(t.SetFile)
+	for i, path := range t.ValueFiles {
+		t.ValueFiles[i] = contentOf(path)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.SetFile)) {
+		t.SetFile[name] = contentOf(t.SetFile[name])
+	}
+	t.Packaged, t.Hosts, t.Opened, t.Values = nil, nil, nil, nil
+	return rendercache.KeyOf(t, texts...)
+}
+
+func (f Files) key() rendercache.Key {
+	names := slices.Sorted(maps.Keys(f))
+	texts := make([][]byte, 0, 2*len(names))
+	for _, name := range names {
+		texts = append(texts, []byte(name), f[name])
+	}
+	return rendercache.KeyOf("folder", texts...)
+}
