@@ -28,13 +28,24 @@ func (s *session) expectedHeap(manifests *render.Manifests) int64 {
 	return size
 }
 
-// tuneCollector lets the heap grow to the room plus what the run is expected to keep.
+// growth is the percentage by which the heap may grow between two collections, or -1 for as far as the goal.
+var growth = -1
+
+// tuneCollector lets the heap grow to the room plus what the run is expected to keep. It never lowers the goal.
 func tuneCollector(expectedBytes int64) {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		isFirst := heapGoal.Swap(uint64(room+expectedBytes)) == 0
-		aimAtGoal(isFirst)
-		debug.SetGCPercent(-1)
+		before := heapGoal.Load()
+		heapGoal.Store(max(before, uint64(room+expectedBytes)))
+		aimAtGoal(before == 0)
+		debug.SetGCPercent(growth)
 	}
+}
+
+// tuneCollectorForBuilds is for a run that learns the size of its manifests only as it renders them.
+// A small tree stays well below the goal, since to touch new memory costs more than to collect.
+func tuneCollectorForBuilds() {
+	growth = 400
+	tuneCollector(80 << 20)
 }
 
 // aimAtGoal sets the memory limit after each collection. A run that keeps more than the goal still

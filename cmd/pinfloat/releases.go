@@ -51,9 +51,7 @@ func (s *session) withReleases(
 
 // building runs work that renders charts and kustomizations.
 func building(ctx context.Context, work func(context.Context) error) error {
-	// This is a guess, since the size of the manifests is known only once they are rendered.
-	const heap = 128 << 20
-	tuneCollector(heap)
+	tuneCollectorForBuilds()
 	return interruptibly(ctx, work)
 }
 

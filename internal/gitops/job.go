@@ -39,12 +39,30 @@ type job struct {
 type rendered struct {
 	release release.Release
 	parts   []run.Part
-	failure error
+	// releases holds those in each stream of each part.
+	releases [][][]held
+	failure  error
 	// fault is the failure as a finding has it, where the error's own text will not do.
 	fault   string
 	caveats []string
 	// These two are as in a Renderer.
 	deployed, failed []string
+}
+
+// held is a release in a stream.
+type held struct {
+	release.Object
+	id checks.ReleaseID
+}
+
+func releasesIn(kinds release.Kinds, part run.Part) [][]held {
+	all := make([][]held, len(part.Inputs))
+	for i := range part.Inputs {
+		for _, one := range kinds.In(&part.Inputs[i], part.Namespace) {
+			all[i] = append(all[i], held{one, checks.IDOf(part.Inputs[i].Name, one.Object)})
+		}
+	}
+	return all
 }
 
 func render(ctx context.Context, one release.Release, renderer *release.Renderer) rendered {
@@ -59,6 +77,7 @@ func render(ctx context.Context, one release.Release, renderer *release.Renderer
 			hasText = hasText || len(input.Documents)+len(input.Faults) > 0
 			renderer.Finish(input)
 		}
+		r.releases = append(r.releases, releasesIn(renderer.Kinds, part))
 	}
 	if r.failure == nil && r.parts != nil && !hasText {
 		renderer.AddCaveats("it renders no objects, so nothing is checked; its path or a value may be wrong")

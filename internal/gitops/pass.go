@@ -66,7 +66,7 @@ func (p *pass) run(ctx context.Context, start []release.Stream, namespace string
 		}
 		input.Inputs, judged = append(input.Inputs, *stream.Input), append(judged, stream)
 	}
-	if p.top, err = p.add(input, judged, nil); err != nil {
+	if p.top, err = p.add(input, releasesIn(p.Kinds, input), judged, nil); err != nil {
 		return err
 	}
 	for len(p.pending) > 0 && ctx.Err() == nil {
@@ -81,18 +81,15 @@ func (p *pass) run(ctx context.Context, start []release.Stream, namespace string
 	return ctx.Err()
 }
 
-// add takes a part, with the place of each of its streams, and puts its releases on the work list.
-func (p *pass) add(part run.Part, places []release.Stream, parent *job) (_ *node, err error) {
+// add takes a part, with the releases and the place of each of its streams, and puts the releases on the work list.
+func (p *pass) add(part run.Part, written [][]held, places []release.Stream, parent *job) (_ *node, err error) {
 	n := &node{Part: part}
 	n.Releases = Unrendered(p.Kinds)
 	n.Releases.Renderings = map[checks.ReleaseID]checks.Rendering{}
-	written, hasAny := make([][]release.Object, len(part.Inputs)), false
-	for i := range part.Inputs {
-		written[i] = p.Kinds.In(&part.Inputs[i], part.Namespace)
-		for _, one := range written[i] {
-			hasAny = hasAny || one.Of.Read != nil
-			n.Releases.Renderings[checks.IDOf(part.Inputs[i].Name, one.Object)] = checks.Rendering{}
-		}
+	hasAny := false
+	for _, one := range slices.Concat(written...) {
+		hasAny = hasAny || one.Of.Read != nil
+		n.Releases.Renderings[one.id] = checks.Rendering{}
 	}
 	inputs := part.Inputs
 	if p.Received != nil && hasAny {
@@ -105,14 +102,17 @@ func (p *pass) add(part run.Part, places []release.Stream, parent *job) (_ *node
 	for i, place := range places {
 		place.Input, place.Namespace = &inputs[i], part.Namespace
 		p.objects.Add(place)
-		received := written[i]
+		var received []release.Object
 		if p.Received != nil && hasAny {
 			received = p.Kinds.In(place.Input, part.Namespace)
 		}
-		for k, one := range received {
-			if id := checks.IDOf(place.Name, written[i][k].Object); one.Of.Read != nil && !isTaken[id] {
-				isTaken[id] = true
-				n.jobs = append(n.jobs, p.newJob(one, id, place, n, parent))
+		for k, one := range written[i] {
+			if k < len(received) {
+				one.Object = received[k]
+			}
+			if one.Of.Read != nil && !isTaken[one.id] {
+				isTaken[one.id] = true
+				n.jobs = append(n.jobs, p.newJob(one.Object, one.id, place, n, parent))
 			}
 		}
 	}
@@ -219,13 +219,13 @@ func (p *pass) finish(j *job) error {
 	for _, path := range j.deployed {
 		p.deployed[path] = true
 	}
-	for _, part := range j.parts {
+	for i, part := range j.parts {
 		part = j.placed(part, j.FullName())
 		place := release.Stream{Scope: j.Scope}
 		if place.Lineage += j.Step(); part.Cluster != "" {
 			place.Cluster = qualified(place.Cluster, part.Cluster)
 		}
-		n, err := p.add(part, slices.Repeat([]release.Stream{place}, len(part.Inputs)), j)
+		n, err := p.add(part, j.releases[i], slices.Repeat([]release.Stream{place}, len(part.Inputs)), j)
 		if err != nil {
 			return err
 		}

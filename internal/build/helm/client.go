@@ -25,9 +25,10 @@ type Client struct {
 	// Renders may be nil.
 	Renders *rendercache.Cache
 
-	versions  parallel.Memo[[]byte]
-	preparing sync.WaitGroup
-	crds      parallel.Memo[manifest.CRDs]
+	versions      parallel.Memo[[]byte]
+	preparing     sync.WaitGroup
+	stopPreparing context.CancelFunc
+	crds          parallel.Memo[manifest.CRDs]
 	// running has room for two Helms on each core, however many releases wait for a repository meanwhile.
 	running chan struct{}
 }
@@ -39,7 +40,10 @@ func NewClient(fetcher *fetch.Client) *Client {
 
 // Close leaves no process and no temporary file behind.
 func (c *Client) Close() error {
-	c.preparing.Wait()
+	if c.stopPreparing != nil {
+		c.stopPreparing()
+		c.preparing.Wait()
+	}
 	c.Renders.Trim()
 	return c.Client.Close()
 }
@@ -69,10 +73,9 @@ func (c *Client) run(ctx context.Context, t Template, files Files) ([]byte, erro
 	}
 	helm := cmp.Or(t.Program, program.Helm())
 	call := program.Call{Program: helm, Args: t.arguments(), Folder: folder, Stdin: t.Values}
-	// On a small chart, Helm spends a fifth of its time collecting a heap that would never grow large.
-	const small = 1 << 20
-	if files.size() < small && os.Getenv("GOGC") == "" {
-		call.Env = []string{"GOGC=400"}
+	// Helm spends a fifth of its time on collecting garbage. The smaller the chart, the more its heap may grow.
+	if os.Getenv("GOGC") == "" {
+		call.Env = []string{fmt.Sprint("GOGC=", max(100, 500-files.size()>>14))}
 	}
 	printed, err := call.Output(ctx)
 	if failure, hasFailed := errors.AsType[*program.Failure](err); hasFailed {

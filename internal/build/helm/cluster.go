@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 )
 
 // Cluster is what a chart can learn of the cluster. Helm has defaults for what is empty.
@@ -73,7 +75,7 @@ func (t Template) mayDependOnVersion(files Files, output Output) bool {
 
 const oldVersion = "v1.29.7"
 
-// namesRecentVersion reports 1.29 to 1.99 outside a comment.
+// namesRecentVersion reports 1.29 to 1.59 outside a comment.
 func namesRecentVersion(text []byte) bool {
 	return slices.ContainsFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool {
 		isComment := bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) && !bytes.Contains(line, []byte("{{"))
@@ -82,13 +84,21 @@ func namesRecentVersion(text []byte) bool {
 }
 
 var recentVersion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^\d.])1\.(29|[3-9]\d)(\D|$)`)
+	return regexp.MustCompile(`(^|[^\d.])1\.(29|[3-5]\d)(\D|$)`)
 })
 
 // onAnotherVersion renders a chart with a version of Kubernetes that is not Helm's default, or returns nil.
 func (c *Client) onAnotherVersion(ctx context.Context, t Template, files Files) []byte {
 	files = files.withoutSchemas()
 	files.setField("kubeVersion", "")
+	// These hold no image, and take most of Helm's time.
+	for _, name := range files.matching(inAnyChart + `templates/`) {
+		text := files[name]
+		crds := bytes.Count(text, []byte("\nkind: "+manifest.CRDKind))
+		if crds > 0 && crds == bytes.Count(text, []byte("\nkind:")) && !hasText("define ")(text) {
+			files[name] = nil
+		}
+	}
 	// A chart may refuse the old one.
 	for _, t.Cluster.KubeVersion = range []string{oldVersion, "v1.99.7"} {
 		if output, err := c.render(ctx, t, files); err == nil {

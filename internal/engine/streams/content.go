@@ -76,7 +76,10 @@ func hasKeysOfObject(text []byte) bool {
 // isPinfloatFile recognises a lock file or a policy, also one that this run does
 // not use, such as another environment's.
 func isPinfloatFile(data []byte) bool {
-	if len(data) > policy.MaxBytes {
+	// Most files need no parse, since they state an apiVersion that cannot be ours.
+	isForeign := (bytes.HasPrefix(data, []byte("apiVersion:")) || bytes.Contains(data, []byte("\napiVersion:"))) &&
+		!bytes.Contains(data, []byte("pinfloat"))
+	if len(data) > policy.MaxBytes || isForeign {
 		return false
 	}
 	root, err := yamledit.ParseFile(data)

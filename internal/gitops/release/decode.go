@@ -1,6 +1,7 @@
 package release
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,8 +28,16 @@ func DecodeStrict[T any](data any, into *T) error {
 }
 
 func decode[T any](data any, into *T, options ...yaml.JSONOpt) error {
-	text, err := yaml.Marshal(data)
-	if err == nil {
+	text, err := json.Marshal(data)
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for _, option := range options {
+		decoder = option(decoder)
+	}
+	// YAML's reader takes a number where a text is wanted, as people write versions. It is many times slower.
+	if err = decoder.Decode(into); err != nil {
 		err = yaml.Unmarshal(text, into, options...)
 	}
 	if err == nil {

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/pinfloat/pinfloat/internal/base/files"
+	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/kustomize"
 	"github.com/pinfloat/pinfloat/internal/build/source"
@@ -27,7 +28,8 @@ type scan struct {
 	folder source.Folder
 	// kustomizations is by folder, and has those outside too that any of them lists.
 	kustomizations map[string]*listing
-	files          map[string]*unit
+	listings       parallel.Memo[*listing]
+	files          parallel.Memo[*unit]
 	rootKinds      release.Kinds
 }
 
@@ -42,7 +44,7 @@ type listing struct {
 
 // addFolder adds the folder's kustomization, or else the units below it.
 func (p *Plan) addFolder(ctx context.Context, name string) error {
-	s := scan{Plan: p, name: name, kustomizations: map[string]*listing{}, files: map[string]*unit{}}
+	s := scan{Plan: p, name: name, kustomizations: map[string]*listing{}}
 	s.rootKinds = slices.DeleteFunc(slices.Clone(p.kinds), func(kind release.Kind) bool { return kind.IsNoRoot })
 	paths, err := s.open(ctx)
 	if err != nil {
@@ -61,7 +63,7 @@ func (p *Plan) addFolder(ctx context.Context, name string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the input: %w", err)
 	}
-	units := s.unitsAmong(all)
+	units := s.unitsAmong(ctx, all)
 	if !slices.ContainsFunc(units, (*unit).hasRoot) {
 		return fmt.Errorf("%s holds charts, kustomizations or Jsonnet, and no Flux Kustomization, FluxInstance, "+
 			"Application or ApplicationSet that says which of them run; name the folder of a kustomization, or "+
@@ -97,7 +99,7 @@ func (s *scan) open(ctx context.Context) (paths func() ([]string, error), err er
 }
 
 // unitsAmong takes the paths of all files.
-func (s *scan) unitsAmong(paths []string) (units []*unit) {
+func (s *scan) unitsAmong(ctx context.Context, paths []string) (units []*unit) {
 	charts := map[string]bool{}
 	for _, path := range paths {
 		if filepath.Base(path) == helm.ChartFile {
@@ -108,6 +110,13 @@ func (s *scan) unitsAmong(paths []string) (units []*unit) {
 		return slices.ContainsFunc(slices.Collect(above(filepath.Dir(path))), func(f string) bool { return charts[f] })
 	})
 	isKustomization := func(path string) bool { return slices.Contains(streams.Kustomizations, filepath.Base(path)) }
+	parallel.Each(ctx, paths, func(path *string) {
+		if isKustomization(*path) {
+			s.listingIn(filepath.Dir(*path))
+		} else {
+			s.file(*path)
+		}
+	})
 	for _, path := range paths {
 		if isKustomization(path) {
 			s.listingOf(filepath.Dir(path))
@@ -159,18 +168,32 @@ func (s *scan) spelt(path string) string {
 	return filepath.Join(s.name, relative)
 }
 
-// listingOf returns nil for a folder without a kustomization.
+// listingOf returns nil for a folder without a kustomization. It adds to kustomizations all that the folder leads to.
 func (s *scan) listingOf(dir string) *listing {
-	if known := s.kustomizations[dir]; known != nil {
-		return known
+	own := s.listingIn(dir)
+	if own != nil && s.kustomizations[dir] == nil {
+		s.kustomizations[dir] = own
+		own.folders = slices.DeleteFunc(own.folders, func(path string) bool { return s.listingOf(path) == nil })
 	}
+	return own
+}
+
+// listingIn reads one folder's kustomization, once. It is safe for concurrent use.
+func (s *scan) listingIn(dir string) *listing {
+	own, _ := s.listings.Get(dir, func() (*listing, error) { return s.readListing(dir), nil })
+	return own
+}
+
+func (s *scan) readListing(dir string) *listing {
 	folder, err := s.folder.Enter(dir)
-	if err != nil || kustomize.FileIn(folder) == "" {
+	if err != nil {
 		return nil
 	}
 	name := kustomize.FileIn(folder)
+	if name == "" {
+		return nil
+	}
 	own := &listing{folder: folder, path: filepath.Join(dir, name)}
-	s.kustomizations[dir] = own
 	var k types.Kustomization
 	if own.text, err = folder.ReadFile(name); err != nil || k.Unmarshal(own.text) != nil {
 		// It may list any file beside it. If one of those is a release, its build reports the fault.
@@ -180,10 +203,10 @@ func (s *scan) listingOf(dir string) *listing {
 	k.FixKustomization()
 	own.isComponent = k.Kind == types.ComponentKind
 	for _, reference := range slices.Concat(k.Resources, k.Components) {
-		if path := files.RealPath(filepath.Join(dir, reference)); !source.IsFolder(path) {
-			own.files = append(own.files, path)
-		} else if s.listingOf(path) != nil {
+		if path := files.RealPath(filepath.Join(dir, reference)); source.IsFolder(path) {
 			own.folders = append(own.folders, path)
+		} else {
+			own.files = append(own.files, path)
 		}
 	}
 	return own
@@ -208,11 +231,16 @@ func (s *scan) releasesUnder(own *listing, seen map[*listing]bool) (releases []r
 }
 
 // file returns nil for one that holds no manifests, and for a link, which stands for another of the files.
+// It is safe for concurrent use.
 func (s *scan) file(path string) *unit {
-	if u, isKnown := s.files[path]; isKnown || !streams.HasManifestExtension(path) {
-		return u
+	if !streams.HasManifestExtension(path) {
+		return nil
 	}
-	s.files[path] = nil
+	u, _ := s.files.Get(path, func() (*unit, error) { return s.readFile(path), nil })
+	return u
+}
+
+func (s *scan) readFile(path string) *unit {
 	text, err := s.folder.ReadFile("/" + strings.TrimPrefix(path, s.folder.Root()))
 	if err != nil || files.RealPath(path) != path || streams.ContentOf(path, text) != streams.Manifests {
 		return nil
@@ -220,12 +248,12 @@ func (s *scan) file(path string) *unit {
 	input := streams.NewInput(s.spelt(path), text)
 	u := &unit{path: path, name: input.Name, input: &input, releases: s.kinds.In(&input, "")}
 	u.isBroken = slices.ContainsFunc(input.Documents, func(document yamledit.Document) bool {
-		if !s.rootKinds.AreNamedIn(document.Text) {
+		isParsed := func(one release.Object) bool { return document.HasLine(one.Node.Line()) && !document.JSON }
+		if !s.rootKinds.AreNamedIn(document.Text) || slices.ContainsFunc(u.releases, isParsed) {
 			return false
 		}
 		_, err := yamledit.Parse(document)
 		return err != nil || input.Faults != nil
 	})
-	s.files[path] = u
 	return u
 }
