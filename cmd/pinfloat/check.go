@@ -13,10 +13,10 @@ func checkCommand(s *session) *cobra.Command {
 		Use:   "check [FILE...]",
 		Short: "Run the policy and print only the findings",
 		Example: `  helm template web ./chart | pinfloat check --strict
-  kustomize build apps/prod | pinfloat check
+  pinfloat check . --base origin/main
   pinfloat check --host helm3 -o sarif --source-root chart rendered.yaml > pinfloat.sarif`,
 	}
-	format := s.printsFindings(command)
+	format := s.printsFindings(s.takesBase(command, "fail only on the findings that it lacks"))
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		found, err := render.Check(ctx, manifests, format.needs(s.options()))
 		return s.printFindings(found, err, format)

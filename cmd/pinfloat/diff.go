@@ -12,7 +12,7 @@ import (
 
 func diffCommand(s *session) *cobra.Command {
 	var exitOnChange bool
-	var baseLock fileName
+	var baseLock oneName
 	command := &cobra.Command{
 		Use:   "diff [FILE...]",
 		Short: "Show what the policy would change, and which line of it does",

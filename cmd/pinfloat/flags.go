@@ -22,7 +22,7 @@ type flags struct {
 	lockFile, namespace, reportFile string
 	logFile, sourceRoot             string
 	host                            choice
-	enforce                         fileName
+	enforce, base                   oneName
 	strict, quiet, verbose, offline bool
 	allowEmpty, statesTimeout       bool
 	timeout                         time.Duration

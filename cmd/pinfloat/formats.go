@@ -52,6 +52,14 @@ var listingPrinters = []printer[render.Listing]{
 		}
 		return output.Pairs(s.stdout, l.Pairs)
 	}},
+	{name: "markdown"},
+}
+
+// changePrinters take their place under --base.
+var changePrinters = map[string]func(*session, report.ImageChanges) error{
+	"table":    func(s *session, c report.ImageChanges) error { return output.ChangeTable(s.stdout, c, s.verbose) },
+	"json":     func(s *session, c report.ImageChanges) error { return output.ChangeJSON(s.stdout, c) },
+	"markdown": func(s *session, c report.ImageChanges) error { return output.ChangeMarkdown(s.stdout, c) },
 }
 
 var lockPrinters = []printer[output.LockOutcome]{

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -15,9 +16,20 @@ func imagesCommand(s *session) *cobra.Command {
 		Short: "List every image, the rule that decides it and what it becomes",
 		Example: `  helm template web ./chart | pinfloat images
   pinfloat images clusters/prod
+  pinfloat images . --base origin/main -o markdown
   helm template web ./chart | pinfloat images -o pairs | xargs -n 2 crane copy`,
 	}
 	format := formatFlag(command, listingPrinters)
+	s.takesBase(command, "list only the images that differ from it")
+	command.Args = func(*cobra.Command, []string) error {
+		switch chosen := format.chosen(); {
+		case s.base == "" && chosen.print == nil:
+			return fmt.Errorf("-o %s shows what changes, so it needs --base", chosen.name)
+		case s.base != "" && changePrinters[chosen.name] == nil:
+			return fmt.Errorf("-o %s cannot show what changes; with --base, choose table, json or markdown", chosen.name)
+		}
+		return nil
+	}
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		list := render.Images
 		if format.value == pairsFormat {
@@ -27,6 +39,9 @@ func imagesCommand(s *session) *cobra.Command {
 		failure := s.reportResult(listing.Report, err)
 		if failure != nil && !s.failsOnlyInReleases(listing.Report, failure) {
 			return failure
+		}
+		if s.base != "" {
+			return cmp.Or(written(changePrinters[format.value](s, listing.Compared)), failure)
 		}
 		return cmp.Or(written(format.chosen().print(s, listing)), failure)
 	})

@@ -41,6 +41,7 @@ var levels = []string{
 	"build/fetch",
 	"build/source build/program build/rendercache",
 	"engine/run",
+	"engine/baseline",
 	"engine/pipeline engine/audit engine/status engine/starter engine/diff engine/krm",
 	"engine/streams",
 	"rules/images rules/jobs rules/checks rules/guard",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,10 @@ func (s *session) withManifests(
 	work func(context.Context, *render.Manifests) error,
 ) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, files []string) error {
+		if s.base != "" && (len(files) == 0 || slices.Contains(files, "-") || !renders(command)) {
+			return errors.New("--base renders the same files at that revision, so it takes neither stdin " +
+				"nor --render=false; name a folder, such as the dot")
+		}
 		if len(files) == 0 && output.IsTerminal(s.stdin) {
 			fmt.Fprint(s.stderr, command.UsageString())
 			return errors.New("no input; pipe manifests in, or name a file")
@@ -50,15 +55,7 @@ func (s *session) read(manifests *render.Manifests, name string) error {
 	if name == "-" {
 		return manifests.Read(output.StandardInput, s.stdin)
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return fmt.Errorf("cannot read the input: %w", err)
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return manifests.ReadFolder(name)
-	}
-	return manifests.Read(name, file)
+	return manifests.ReadPath(name)
 }
 
 // orMisspeltCommand replaces the error for a file that the filter lacks, if its name is nearly a command's.

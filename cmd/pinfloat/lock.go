@@ -49,7 +49,7 @@ func lockCommand(s *session) *cobra.Command {
 	}
 	set := command.Flags()
 	set.BoolVar(&which.Update, "update", false, "refresh the entries that this input uses, and follow tracked tags")
-	set.Var((*fileName)(&which.From), "from",
+	set.Var((*oneName)(&which.From), "from",
 		"take the entries from this other lock file, and ask no registry for them")
 	set.StringArrayVar(&which.Only, "only", nil,
 		"refresh or take only the entries that match `GLOB`, as in a rule's match; repeats")

@@ -25,6 +25,12 @@ func takesRender(command *cobra.Command) *cobra.Command {
 	return command
 }
 
+// takesBase adds --base.
+func (f *flags) takesBase(command *cobra.Command, effect string) *cobra.Command {
+	command.Flags().Var(&f.base, "base", "a Git `REVISION`, such as origin/main; "+effect)
+	return command
+}
+
 func renders(command *cobra.Command) bool {
 	isSet, _ := command.Flags().GetBool(renderFlag)
 	return isSet
@@ -38,7 +44,8 @@ func (s *session) withReleases(
 		return manifests, nil
 	}
 	how := s.releaseOptions()
-	how.Folders, how.SkipsOverlays, how.OutlinesCRDs = folders, s.skipsOverlays, true
+	how.Folders, how.Base = folders, string(s.base)
+	how.SkipsOverlays, how.OutlinesCRDs = s.skipsOverlays, true
 	err = building(command.Context(), func(ctx context.Context) error {
 		whole, err = render.WithReleases(ctx, manifests, s.options(), how)
 		return err
@@ -55,8 +62,11 @@ func building(ctx context.Context, work func(context.Context) error) error {
 	return interruptibly(ctx, work)
 }
 
-// countReleases ends a command that takes --render, if its input has releases.
+// countReleases ends a command that takes --render. It also counts what --base has left out.
 func (s *session) countReleases(command *cobra.Command) {
+	if !s.quiet {
+		output.OldFindings(s.stderr, s.compared)
+	}
 	if s.releases.Total > 0 && !s.quiet && command.Flags().Lookup(renderFlag) != nil {
 		fmt.Fprintf(s.stderr, "releases rendered: %d of %d\n", s.releases.Rendered, s.releases.Total)
 	}

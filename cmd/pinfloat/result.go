@@ -35,7 +35,7 @@ func (s *session) reportResultWith(r report.Report, runErr error, show func() er
 	if stoppedEarly {
 		return runErr
 	}
-	s.releases = r.Releases
+	s.releases, s.compared = r.Releases, r.Base
 	if err := s.writeReport(r); err != nil {
 		return err
 	}

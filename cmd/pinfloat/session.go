@@ -30,8 +30,9 @@ type session struct {
 	skipsOverlays bool
 	// lacksPolicy is set where another command has found none.
 	lacksPolicy bool
-	// releases is what the last report counted.
+	// These are what the last report counted.
 	releases report.Releases
+	compared report.Base
 }
 
 // options turns the flags into the engine's options.

@@ -15,9 +15,9 @@ func verifyCommand(s *session) *cobra.Command {
 		Use:   "verify [FILE...]",
 		Short: "Ask the registries whether a node could pull every final image, and if it is signed",
 		Example: `  helm template web ./chart | pinfloat verify
-  kustomize build overlays/prod | pinfloat verify -o github`,
+  pinfloat verify . --base origin/main -o github`,
 	}
-	format := s.printsFindings(command)
+	format := s.printsFindings(s.takesBase(command, "ask only about the images that differ from it"))
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		listing, err := render.VerifyOnly(ctx, manifests, format.needs(s.options()), only)
 		if err := s.printFindings(listing.Report, err, format); err != nil {

@@ -68,6 +68,12 @@ func New(fetcher *fetch.Client, options Options) *Local {
 	return &Local{helm: charts, git: git.NewClient(fetcher, options.TargetBranch, options.Folders...), options: options}
 }
 
+// At returns a builder for which the working tree is a copy of a Git revision. It lasts until l is closed.
+func (l *Local) At(ctx context.Context, revision string) (*Local, error) {
+	then, err := l.git.At(ctx, revision)
+	return &Local{helm: l.helm, git: then, options: l.options}, program.Screen(err)
+}
+
 // Renders is that of its options.
 func (l *Local) Renders() *rendercache.Cache { return l.options.Renders }
 

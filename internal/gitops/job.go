@@ -90,7 +90,10 @@ func render(ctx context.Context, one release.Release, renderer *release.Renderer
 }
 
 func (j *job) rendering() checks.Rendering {
-	rendering := checks.Rendering{IsRepeat: j.isRepeat, Caveats: j.caveats, Fault: j.fault}
+	rendering := checks.Rendering{
+		Name: j.FullName(), FullName: j.FullName(), QualifiedName: qualified(j.Scope.Cluster, j.FullName()),
+		Identity: j.identity, IsRepeat: j.isRepeat, Caveats: j.caveats, Fault: j.fault,
+	}
 	if j.failure != nil && j.fault == "" {
 		rendering.Fault = Cause(j.failure)
 	}

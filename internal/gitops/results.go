@@ -44,10 +44,15 @@ func (p *pass) results() []Result {
 	var addBelow func(n *node, at int)
 	addBelow = func(n *node, at int) {
 		for _, j := range n.jobs {
+			rendering := n.Releases.Renderings[j.id]
+			if len(p.clusters.apart) > 0 {
+				rendering.Name = rendering.QualifiedName
+				n.Releases.Renderings[j.id] = rendering
+			}
 			for _, own := range j.nodes {
 				part := own.Part
-				if len(p.clusters.apart) > 0 {
-					part = j.placed(part, qualified(j.Scope.Cluster, part.Release))
+				if part.Release != rendering.Name {
+					part = j.placed(part, rendering.Name)
 				}
 				part.Parent = at
 				results = append(results, Result{Part: part, From: j.release})

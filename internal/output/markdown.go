@@ -79,7 +79,7 @@ func writeSection(out io.Writer, verb string, c report.LockChange) {
 
 func workloadList(workloads []report.Workload) string {
 	var names []string
-	for _, w := range workloads[:min(len(workloads), maxListedWorkloads)] {
+	for _, w := range workloads {
 		name := code(w.Kind + "/" + w.Name)
 		if w.Namespace != "" {
 			name += " in " + code(w.Namespace)
@@ -89,10 +89,7 @@ func workloadList(workloads []report.Workload) string {
 		}
 		names = append(names, name)
 	}
-	if more := len(workloads) - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(names, ", ")
+	return fewOf(names, maxListedWorkloads, func(name string) string { return name })
 }
 
 // code makes any text a code span, in which no link, mention or HTML is read.

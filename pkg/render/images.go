@@ -19,10 +19,18 @@ type Listing struct {
 	References []string
 	// Pairs are what the mirrors must hold, unique and sorted.
 	Pairs []report.Pair
+	// Compared is set for manifests with a base.
+	Compared report.ImageChanges
 }
 
 func listingOf(r *run.Run) (Listing, error) {
-	return Listing{r.Report, r.Images.Listed, r.Images.References(), r.Images.Pairs()}, r.Verdict()
+	var compared report.ImageChanges
+	if r.Compared != nil {
+		compared = r.Compared.Images()
+		compared.Base = r.Base.Revision
+	}
+	r.DropOldFindings()
+	return Listing{r.Report, r.Images.Listed, r.Images.References(), r.Images.Pairs(), compared}, r.Verdict()
 }
 
 // Images lists every image, the rule that decides it and what it becomes.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/pinfloat/pinfloat/internal/build"
@@ -12,6 +13,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
+	"github.com/pinfloat/pinfloat/internal/engine/run"
 	"github.com/pinfloat/pinfloat/internal/gitops"
 )
 
@@ -22,6 +24,9 @@ type ReleaseOptions struct {
 	// Checkout is a folder of the Git working tree that stands for its remotes. The default is the first of Folders,
 	// or the working folder. TargetBranch is the branch that it will be merged into, if that is known.
 	Checkout, TargetBranch string
+	// Base is a Git revision, such as origin/main, at which the same files, policy and lock file are read too.
+	// Check, Verify and Images then leave out the findings that it has, and Verify asks only about images that differ.
+	Base string
 	// Cache is the folder that keeps what is fetched. The default is pinfloat/charts in the user's cache folder.
 	// What is rendered may hold Secrets, and is kept in its subfolder renders, or by default in pinfloat/renders.
 	Cache string
@@ -60,11 +65,33 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 		return nil, err
 	}
 	defer builder.Close()
-	whole := &Manifests{reader: manifests.reader, layers: settings.Policy.Layers}
+	if how.Base == "" {
+		return manifests.withReleases(ctx, builder, settings, how)
+	}
+	builder.ExpectCharts(ctx)
+	base, err := openBase(ctx, builder, how.Base, manifests.names(how))
+	if err != nil {
+		return nil, run.OfPolicy(err)
+	}
+	var rendering sync.WaitGroup
+	rendering.Go(func() {
+		base.render(ctx, &Manifests{reader: manifests.reader, layers: settings.Policy.Layers}, options, how)
+	})
+	whole, err := manifests.withReleases(ctx, builder, settings, how)
+	if rendering.Wait(); err == nil {
+		whole.base = base.Base
+	}
+	return whole, err
+}
+
+func (m *Manifests) withReleases(
+	ctx context.Context, builder build.Builder, settings run.Settings, how ReleaseOptions,
+) (*Manifests, error) {
+	whole := &Manifests{reader: m.reader, layers: settings.Policy.Layers}
 	whole.reader.Inputs = slices.Clone(whole.reader.Inputs)
 	walk := gitops.Walk{Builder: builder, Kinds: gitops.Kinds, Cluster: how.cluster(), Progress: how.Progress}
 	walk.Policy, walk.Folders, walk.OutlinesCRDs = settings.Policy, how.Folders, how.OutlinesCRDs
-	results, err := walk.Render(ctx, whole.reader.Inputs, options.Namespace)
+	results, err := walk.Render(ctx, whole.reader.Inputs, settings.Namespace)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,9 @@ package render
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/engine/krm"
@@ -30,6 +32,8 @@ type Manifests struct {
 	rendered []run.Part
 	// layers are those that WithReleases has read. One may be a pipe, which would be empty a second time.
 	layers []policy.Layer
+	// base is set by WithReleases, if it is given one.
+	base *run.Base
 }
 
 // Read adds a stream. name stands in findings. Its error is one of I/O: what is wrong with the text is a finding.
@@ -46,6 +50,19 @@ type NotPlainError = streams.NotPlainError
 func (m *Manifests) ReadFolder(folder string) error {
 	locate.Preload()
 	return m.reader.ReadFolder(folder)
+}
+
+// ReadPath is ReadFolder for a folder, and Read for a file.
+func (m *Manifests) ReadPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("cannot read the input: %w", err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return m.ReadFolder(path)
+	}
+	return m.Read(path, file)
 }
 
 // Size is the number of bytes read, and of those that releases gave.
@@ -145,5 +162,6 @@ func Check(ctx context.Context, manifests *Manifests, options Options) (report.R
 	if err != nil {
 		return report.Report{}, err
 	}
+	r.DropOldFindings()
 	return r.Report, r.Verdict()
 }

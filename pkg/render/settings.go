@@ -23,6 +23,9 @@ func (o Options) start(manifests *Manifests, purpose pipeline.Purpose, keep pipe
 	}
 	settings.Purpose = purpose
 	settings.Keep |= keep
+	if purpose >= pipeline.ToPreview {
+		settings.Base = manifests.base
+	}
 	return manifests.start(settings)
 }
 

@@ -39,6 +39,7 @@ func VerifyOnly(ctx context.Context, manifests *Manifests, options Options, only
 		r.Images.Final = slices.DeleteFunc(r.Images.Final,
 			func(image images.Final) bool { return !slices.ContainsFunc(patterns, image.Matches) })
 	}
+	r.Images.Final = r.Differing(r.Images.Final)
 	if err := r.Audit(ctx, r.Images.Final); err != nil {
 		return Listing{}, err
 	}

@@ -86,6 +86,16 @@ type Report struct {
 	Waiting []Waiting `json:"waiting,omitempty"`
 	// Releases is filled by the calls that can take them in.
 	Releases Releases `json:"-"`
+	// Base is set for a run that is compared with an earlier Git revision.
+	Base Base `json:"base,omitzero"`
+}
+
+// Base counts the findings that a report leaves out, because an earlier Git revision has them too.
+type Base struct {
+	Revision string `json:"revision"`
+	Findings int    `json:"findings"`
+	// Fault is why that revision does not render at all, or empty.
+	Fault string `json:"fault,omitempty"`
 }
 
 // Releases counts the objects that have Argo CD or Flux deploy others, and those of them that the run has rendered.

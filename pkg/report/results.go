@@ -23,6 +23,37 @@ type Image struct {
 	Note string `json:"note,omitempty"`
 }
 
+// ImageChanges is how the final images differ from those at an earlier Git revision.
+type ImageChanges struct {
+	Base    string        `json:"base"`
+	Changes []ImageChange `json:"changes"`
+	// NotRendered names the releases whose images are not known, and so not compared.
+	NotRendered []string `json:"notRendered"`
+}
+
+// ImageChange is one image of a release that is added, removed or changed.
+type ImageChange struct {
+	// Release is as in a Place. File takes its place for objects that no release deploys.
+	Release string     `json:"release,omitempty"`
+	File    string     `json:"file,omitempty"`
+	Change  ChangeKind `json:"change"`
+	Old     string     `json:"old,omitempty"`
+	New     string     `json:"new,omitempty"`
+	// Objects are those that hold the image, as Kind/name.
+	Objects   []string `json:"objects"`
+	Suspected bool     `json:"suspected,omitempty"`
+}
+
+// ChangeKind says what becomes of an image.
+type ChangeKind string
+
+// An image that is added has no Old, and one that is removed has no New.
+const (
+	Added   ChangeKind = "added"
+	Removed ChangeKind = "removed"
+	Changed ChangeKind = "changed"
+)
+
 // Pair is an image that a mirror must hold, as a command such as crane copy takes it.
 type Pair struct {
 	Source, Target string

@@ -34,7 +34,7 @@ func (b *bench) scaling() {
 		return b.pinfloat(b.repeat("groups", podHead, variableGroup, count), discover)
 	})
 	growth("JSON objects on one line, in diff", 200, func(count int) job {
-		return job{b.repeat("line", "", jsonPod, count), []string{b.binary, "diff", "-p", b.floatAll}}
+		return job{input: b.repeat("line", "", jsonPod, count), args: []string{b.binary, "diff", "-p", b.floatAll}}
 	})
 	growth("objects that look up a partner", 300, func(count int) job { return b.pinfloat(b.repeat("partners", "", partners, count), lookup) })
 }

@@ -28,17 +28,17 @@ func (b *bench) locks() {
 	}
 	fmt.Println("\n| Ten times the images and lock entries | From | Small | Large | Factor |\n|---|--:|--:|--:|--:|")
 	growth("under --enforce with a mirror", 2000, func(count int) job {
-		return job{b.deployments(count), []string{b.binary, "--enforce", tracking, "--lock", series(count)}}
+		return job{input: b.deployments(count), args: []string{b.binary, "--enforce", tracking, "--lock", series(count)}}
 	})
 	growth("on a second pass", 2000, func(count int) job {
-		return job{mirrored(count), []string{b.binary, "-p", tracking, "--lock", series(count)}}
+		return job{input: mirrored(count), args: []string{b.binary, "-p", tracking, "--lock", series(count)}}
 	})
 	growth("in status", 2000, func(count int) job {
-		return job{b.repeat("pods", "", mirroredPod, count), []string{b.binary, "status", "--offline", "-p", tracking, "--lock", series(count)}}
+		return job{input: b.repeat("pods", "", mirroredPod, count), args: []string{b.binary, "status", "--offline", "-p", tracking, "--lock", series(count)}}
 	})
 	// The other file has each build under its tag, so none is found by its key. Each round starts without a lock file.
 	growth("in lock --from", 2000, func(count int) job {
 		const script = `rm -f "$1" && exec "$0" lock --lock "$1" -p "$2" --from "$3"`
-		return job{b.deployments(count), []string{"sh", "-c", script, b.binary, b.folder + "/promoted.lock", tracking, tags(count)}}
+		return job{input: b.deployments(count), args: []string{"sh", "-c", script, b.binary, b.folder + "/promoted.lock", tracking, tags(count)}}
 	})
 }

@@ -36,6 +36,8 @@ type bench struct{ folder, binary, floatAll string }
 type job struct {
 	input string
 	args  []string
+	// prepare runs before each round, and is not timed. It may be nil.
+	prepare func()
 }
 
 type measurement struct {
@@ -68,7 +70,8 @@ func main() {
 		{"memory", b.memory, ""},
 		{"status", b.status, "5 s, in 40 MiB + 4 x input"},
 		{"track", b.track, "1.5 s for 100 repositories, 100 MiB for 50,000 tags, and no more requests with the safeguards"},
-		{"releases", b.releases, "60 releases in at most 0.65 times a serial loop, and 600 in at most 11 times as long as 60"},
+		{"pulls", b.pulls, "0.65 of the loop with an empty cache, 0.05 with nothing changed, 0.06 with one change; " +
+			"--base in twice the time of images; 600 releases in 12 times as long as 60, and in 150 MiB"},
 		{"trees", b.trees, "at most 12 times as long"},
 		{"overlay", b.overlay, ""},
 	} {
@@ -91,11 +94,14 @@ func tool(name string) string {
 }
 
 func (b *bench) pinfloat(input, policy string) job {
-	return job{input, []string{b.binary, "-p", policy}}
+	return job{input: input, args: []string{b.binary, "-p", policy}}
 }
 
 // once pipes both ways, as Helm does.
 func (j job) once() measurement {
+	if j.prepare != nil {
+		j.prepare()
+	}
 	input, err := os.Open(j.input)
 	if err != nil {
 		log.Fatal(err)
@@ -145,8 +151,8 @@ func (b *bench) peers(inputs []string) {
 			_, err := fmt.Fprintf(w, "resources: [%s]\n", filepath.Base(input))
 			return err
 		})
-		m := measure(rounds, b.pinfloat(input, b.floatAll), job{input, []string{yq, yqProgram}}, job{input, []string{"cat"}})
-		slow := measure(slowRounds, job{os.DevNull, []string{kustomize, "build", b.folder}})
+		m := measure(rounds, b.pinfloat(input, b.floatAll), job{input: input, args: []string{yq, yqProgram}}, job{input: input, args: []string{"cat"}})
+		slow := measure(slowRounds, job{input: os.DevNull, args: []string{kustomize, "build", b.folder}})
 		fmt.Printf("| %s (%.2f MiB) | %.1f ms | %.1f ms | %.0f ms | %.1f ms | %.1f |\n", strings.TrimSuffix(filepath.Base(input), ".yaml"), sizeMiB(input),
 			m[0].milliseconds, m[1].milliseconds, slow[0].milliseconds, m[2].milliseconds, m[1].milliseconds/m[0].milliseconds)
 	}
@@ -172,6 +178,6 @@ func (b *bench) enforce(inputs []string) {
 	platform := b.policy("platform", "images: [{match: '*'}]\nchecks: {unpinned: note}")
 	fmt.Println("\n| Input | Enforced | As a layer | Times as long |\n|---|--:|--:|--:|")
 	for _, input := range inputs {
-		compare(rounds, job{input, []string{b.binary, "--enforce", platform}}, b.pinfloat(input, platform))
+		compare(rounds, job{input: input, args: []string{b.binary, "--enforce", platform}}, b.pinfloat(input, platform))
 	}
 }

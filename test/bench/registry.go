@@ -82,7 +82,7 @@ func (b *bench) track() {
 	}{{100, 200, false, false}, {100, 200, false, true}, {100, 200, true, false}, {100, 200, true, true}, {1, 50_000, false, false}, {1, 50_000, false, true}} {
 		registry := startRegistry(c.tags, c.needsToken)
 		input := b.repeat("tracked", "", "---\n"+strings.Replace(deployment, "ghcr.io", registry.Listener.Addr().String(), 1), c.repositories)
-		update := job{input, []string{b.binary, "lock", "--update", "--prune", "-p", policies[c.hasSafeguards]}}
+		update := job{input: input, args: []string{b.binary, "lock", "--update", "--prune", "-p", policies[c.hasSafeguards]}}
 		update.once()
 		registry.requests.Store(0)
 		m := measure(slowRounds, update)

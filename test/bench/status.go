@@ -59,7 +59,7 @@ func (b *bench) status() {
 	input := b.jsonList("pods", pods, func(i int) []byte {
 		return fmt.Appendf(nil, runningPod, i, i%workloads, registry.Listener.Addr(), onlyDigest, variables)
 	})
-	m := measure(slowRounds, job{input, []string{b.binary, "status"}})
+	m := measure(slowRounds, job{input: input, args: []string{b.binary, "status"}})
 	fmt.Println("\n| Input of status | Requests | Time | Peak memory | 40 MiB + 4 x input |\n|---|--:|--:|--:|--:|")
 	fmt.Printf("| %d pods (%.0f MiB) | %d | %.0f ms | %.0f MiB | %.0f MiB |\n",
 		pods, sizeMiB(input), registry.requests.Load()/slowRounds, m[0].milliseconds, m[0].peakMiB, budgetMiB(input))

@@ -4,8 +4,6 @@ package main
 
 import (
 	"fmt"
-	"log"
-	"os"
 	"path/filepath"
 )
 
@@ -35,15 +33,20 @@ spec:
 `
 )
 
+// fluxRoot returns the files that Flux's bootstrap writes.
+func fluxRoot() map[string]string {
+	return map[string]string{
+		"clusters/prod/flux-system/kustomization.yaml": "resources: [sync.yaml]",
+		"clusters/prod/flux-system/sync.yaml":          gitRepository + fmt.Sprintf(fluxKustomization, "flux-system", "clusters/prod"),
+	}
+}
+
 // repository writes a checkout with a kustomization for each app, which Flux or an ApplicationSet deploys.
 func (b *bench) repository(isFlux bool, count int) string {
 	folder := filepath.Join(b.folder, fmt.Sprintf("repository-%t-%d", isFlux, count))
 	files := map[string]string{"root/apps.yaml": applicationSet}
 	if isFlux {
-		files = map[string]string{
-			"clusters/prod/flux-system/kustomization.yaml": "resources: [sync.yaml]",
-			"clusters/prod/flux-system/sync.yaml":          gitRepository + fmt.Sprintf(fluxKustomization, "flux-system", "clusters/prod"),
-		}
+		files = fluxRoot()
 	}
 	for i := range count {
 		app := fmt.Sprintf("app-%d", i)
@@ -53,21 +56,20 @@ func (b *bench) repository(isFlux bool, count int) string {
 			files["clusters/prod/"+app+".yaml"] = fmt.Sprintf(fluxKustomization, app, "apps/"+app) + "  targetNamespace: " + app + "\n"
 		}
 	}
-	for name, text := range files {
-		path := filepath.Join(folder, name)
-		if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(text), 0o644) != nil {
-			log.Fatalf("cannot write %s", path)
-		}
-	}
+	writeFiles(folder, files)
 	shell(folder, `cd "$0" && git init -q -b main && git remote add origin `+origin)
 	return folder
 }
 
-// trees times check from the top of such a checkout.
+// trees times check with an empty cache, from the top of such a checkout.
 func (b *bench) trees() {
 	fmt.Println("\n| Apps of | 60 | 600 | Times as long | Peak memory at 600 |\n|---|--:|--:|--:|--:|")
 	for _, isFlux := range []bool{true, false} {
-		check := func(count int) job { return job{os.DevNull, []string{b.binary, "check", b.repository(isFlux, count)}} }
+		check := func(count int) job {
+			p := pullRequests{bench: b, checkout: b.repository(isFlux, count), cache: filepath.Join(b.folder, "cache")}
+			useHelm("helm4", b.folder)
+			return p.run(p.emptyCache, "check")
+		}
 		m, name := measure(2*slowRounds-1, check(60), check(600)), "An ApplicationSet"
 		if isFlux {
 			name = "Flux Kustomizations"

@@ -16,20 +16,26 @@ import (
 
 // Client reads the revisions that one run needs. It is safe for concurrent use.
 type Client struct {
-	fetcher *fetch.Client
-	folders []string
-	branch  branchChoice
+	fetcher      *fetch.Client
+	folders      []string
+	targetBranch string
+	branch       branchChoice
 
 	repository parallel.Memo[*Repository]
 	targets    parallel.Memo[target]
-	listings   parallel.Memo[listing]
-	commits    parallel.Memo[Checkout]
+	*shared
+}
+
+// shared is what does not depend on the working tree.
+type shared struct {
+	listings parallel.Memo[listing]
+	commits  parallel.Memo[Checkout]
 }
 
 // NewClient returns one for the checkout around the first of some folders that
 // is in any. targetBranch is the branch that a pull request targets, or empty.
 func NewClient(fetcher *fetch.Client, targetBranch string, folders ...string) *Client {
-	c := &Client{fetcher: fetcher, folders: folders}
+	c := &Client{fetcher: fetcher, folders: folders, targetBranch: targetBranch, shared: &shared{}}
 	if targetBranch != "" {
 		c.branch.chosen = Branches + strings.TrimPrefix(targetBranch, Branches)
 	}
@@ -126,7 +132,7 @@ func (c *Client) locate(ctx context.Context, url string) (target, error) {
 // configFolder is where git has the configuration that the user expects.
 func (c *Client) configFolder(ctx context.Context) string {
 	if r, err := c.Repository(ctx); err == nil {
-		return r.Root.Root()
+		return r.folder
 	}
 	return ""
 }

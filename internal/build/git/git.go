@@ -23,6 +23,8 @@ type Repository struct {
 	// Root is the top of the working tree. Tracked returns what a clone of it would hold, once it is committed.
 	Root    source.Folder
 	Tracked func() (source.Folder, error)
+	// folder is where git runs. It is Root, unless that is a copy of a revision.
+	folder string
 	// remotes are in the order of Git's configuration, each also as insteadOf rewrites it.
 	remotes []remote
 	// refs are the checkout's own, with HEAD and those under refs/remotes.
@@ -49,7 +51,7 @@ func Find(ctx context.Context, folder string) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{Root: root.AsCheckout()}
+	r := &Repository{Root: root.AsCheckout(), folder: root.Root()}
 	r.Tracked = sync.OnceValues(func() (source.Folder, error) { return r.tracked(ctx) })
 	// These fail where there is no commit or no remote, which leaves the answer empty.
 	written, _ := run(ctx, top, "config", "--get-regexp", `^remote\..*\.(push)?url$`)

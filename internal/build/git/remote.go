@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,7 +57,7 @@ func (c *Client) unpack(ctx context.Context, own *Repository, urls []string, com
 		failure = cmp.Or(failure, err)
 	}
 	if archive == nil {
-		return Checkout{}, failure
+		return Checkout{}, cmp.Or(failure, errors.New("the checkout lacks some of its files, and has no origin to ask"))
 	}
 	commit = cmp.Or(commitOf(archive), commit)
 	root, err := c.fetcher.Unpack(fetch.Artifact{Archive: archive, Digest: commit})
@@ -96,7 +97,7 @@ func (c *Client) archive(ctx context.Context, commit string, fill func(bare stri
 }
 
 func (r *Repository) lendObjects(ctx context.Context, bare string) error {
-	objects, err := run(ctx, r.Root.Root(), "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	objects, err := run(ctx, r.folder, "rev-parse", "--path-format=absolute", "--git-path", "objects")
 	return cmp.Or(err, os.WriteFile(filepath.Join(bare, "objects", "info", "alternates"), []byte(objects+"\n"), 0o600))
 }
 

@@ -21,11 +21,12 @@ func (c *Client) versionOf(ctx context.Context, helm string) ([]byte, error) {
 
 // Prepare asks for Helm's version in the background, so that the first chart need not wait for that.
 func (c *Client) Prepare(ctx context.Context) {
-	if c.Renders != nil && c.stopPreparing == nil {
-		ctx, c.stopPreparing = context.WithCancel(ctx)
-		// Whoever renders a chart gets the same answer.
-		c.preparing.Go(func() { _, _ = c.versionOf(ctx, "") })
-	}
+	c.prepareOnce.Do(func() {
+		if ctx, c.stopPreparing = context.WithCancel(ctx); c.Renders != nil {
+			// Whoever renders a chart gets the same answer.
+			c.preparing.Go(func() { _, _ = c.versionOf(ctx, "") })
+		}
+	})
 }
 
 // cached returns what render gives for a chart, from the cache if it can. render notes each schema's URL in the trace.

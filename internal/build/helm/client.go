@@ -27,6 +27,7 @@ type Client struct {
 
 	versions      parallel.Memo[[]byte]
 	preparing     sync.WaitGroup
+	prepareOnce   sync.Once
 	stopPreparing context.CancelFunc
 	crds          parallel.Memo[manifest.CRDs]
 	// running has room for two Helms on each core, however many releases wait for a repository meanwhile.

@@ -50,7 +50,7 @@ var ErrNoPolicy = errors.New("neither the app nor the sidecar has a policy")
 // Take gives the run its parts: the input, and then each release after the part that holds it. A policy or lock
 // file of a plugin that does not load is a fault of that release, so that the others are still judged.
 func (r *Run) Take(parts ...Part) {
-	r.parts = nil
+	r.parts, r.owners = nil, nil
 	renderings := make([]map[checks.ReleaseID]checks.Rendering, len(parts))
 	for i, part := range parts {
 		options := r.optionsFor(part)
@@ -71,6 +71,7 @@ func (r *Run) Take(parts ...Part) {
 			options.Keep |= pipeline.Images
 		}
 		r.parts = append(r.parts, pipeline.Part{Inputs: part.Inputs, Options: options})
+		r.owners = append(r.owners, part.Release)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/checkid"
 	"github.com/pinfloat/pinfloat/internal/config/lock"
 	"github.com/pinfloat/pinfloat/internal/engine/audit"
+	"github.com/pinfloat/pinfloat/internal/engine/baseline"
 	"github.com/pinfloat/pinfloat/internal/engine/pipeline"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
 	"github.com/pinfloat/pinfloat/internal/rules/builds"
@@ -29,14 +30,21 @@ type Settings struct {
 	Unread []report.Finding
 	// MergeBase returns a lock file as it was before its merge conflict. If it is nil, a conflict is an error.
 	MergeBase func(path string) []byte
+	// Base may be nil.
+	Base *Base
 }
 
 // Run is one command's work. Its Result is that of the last time it applied the policy.
 type Run struct {
 	*pipeline.Result
 	Settings
+	// Compared is set once a run with a Base has applied the policy.
+	Compared *baseline.Comparison
+
 	parts []pipeline.Part
-	locks *lockFiles
+	// owners holds the release of each part.
+	owners []string
+	locks  *lockFiles
 }
 
 // New reads the lock file of the input.
@@ -54,14 +62,19 @@ func New(settings Settings) (*Run, error) {
 func (r *Run) Entries() lock.Entries { return r.locks.entries[r.LockFile] }
 
 // Apply applies the policy with the builds in the lock files, and fails an image whose entry is missing.
+// It does the same to the base.
 func (r *Run) Apply(ctx context.Context) error {
-	return r.apply(ctx, func(lockFile string) builds.Sources {
+	err := r.apply(ctx, func(lockFile string) builds.Sources {
 		if lockFile == "" {
 			return builds.Sources{}
 		}
 		command := lock.Command(r.LockFile, r.Policy, r.Namespace)
 		return builds.ForRender(r.locks.entries[lockFile], lock.Advice(lockFile, command))
 	})
+	if err != nil || r.Base == nil {
+		return err
+	}
+	return r.applyBase(ctx)
 }
 
 // ApplyTrusted is Apply for a command that trusts the lock file. It checks the signatures of live digests only.
@@ -69,7 +82,7 @@ func (r *Run) ApplyTrusted(ctx context.Context) error {
 	if err := r.Apply(ctx); err != nil {
 		return err
 	}
-	return r.Audit(ctx, audit.ForRender(r.Images.Final))
+	return r.Audit(ctx, r.Differing(audit.ForRender(r.Images.Final)))
 }
 
 // List is Apply for a list of images. It asks no registry, and lets a lock file lack entries.
@@ -96,6 +109,14 @@ func (r *Run) apply(ctx context.Context, sourcesOf func(lockFile string) builds.
 		}
 	}
 	return nil
+}
+
+// Differing returns those of some images that the base lacks, or all in a run without one.
+func (r *Run) Differing(some []images.Final) []images.Final {
+	if r.Compared == nil || some == nil {
+		return some
+	}
+	return r.Compared.Differing(some)
 }
 
 // Audit adds what the registries say of some images to the findings.

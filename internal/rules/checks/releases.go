@@ -34,6 +34,10 @@ func IDOf(file string, release *manifest.Object) ReleaseID {
 
 // Rendering is what came of rendering one release.
 type Rendering struct {
+	// FullName is Kind/namespace/name, and QualifiedName has its cluster in front. Name is the one that findings have.
+	Name, FullName, QualifiedName string
+	// Identity is the same for two releases that have the same settings.
+	Identity string
 	// Fault is why the release, or a part of it, is missing from the run. IsUnanswered says that a retry may help.
 	Fault        string
 	IsUnanswered bool
