@@ -59,7 +59,7 @@ func (s *session) generate(ctx context.Context, kustomizeOptions []string) error
 	options.Layers = s.layers(s.namedPolicies()...)
 	how.KustomizeOptions = kustomizeOptions
 	var manifests *render.Manifests
-	err := building(ctx, func(ctx context.Context) (err error) {
+	err := s.building(ctx, func(ctx context.Context) (err error) {
 		manifests, options, err = render.Generate(ctx, options, how)
 		return err
 	})

@@ -41,11 +41,11 @@ func tuneCollector(expectedBytes int64) {
 	}
 }
 
-// tuneCollectorForBuilds is for a run that learns the size of its manifests only as it renders them.
+// tuneCollectorForBuilds is for a run that learns the size of its manifests only as it renders some trees.
 // A small tree stays well below the goal, since to touch new memory costs more than to collect.
-func tuneCollectorForBuilds() {
+func tuneCollectorForBuilds(trees int64) {
 	growth = 400
-	tuneCollector(80 << 20)
+	tuneCollector(trees*(80<<20) - room)
 }
 
 // aimAtGoal sets the memory limit after each collection. A run that keeps more than the goal still

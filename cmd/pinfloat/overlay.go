@@ -66,7 +66,7 @@ func (s *session) overlay(
 	if err := s.checkForPolicy(&render.Manifests{}); err != nil {
 		return update, err
 	}
-	err = building(ctx, func(ctx context.Context) error {
+	err = s.building(ctx, func(ctx context.Context) error {
 		update, err = render.Overlay(ctx, s.options(), how)
 		return err
 	})

@@ -46,7 +46,7 @@ func (s *session) withReleases(
 	how := s.releaseOptions()
 	how.Folders, how.Base = folders, string(s.base)
 	how.SkipsOverlays, how.OutlinesCRDs = s.skipsOverlays, true
-	err = building(command.Context(), func(ctx context.Context) error {
+	err = s.building(command.Context(), func(ctx context.Context) error {
 		whole, err = render.WithReleases(ctx, manifests, s.options(), how)
 		return err
 	})
@@ -57,8 +57,12 @@ func (s *session) withReleases(
 }
 
 // building runs work that renders charts and kustomizations.
-func building(ctx context.Context, work func(context.Context) error) error {
-	tuneCollectorForBuilds()
+func (s *session) building(ctx context.Context, work func(context.Context) error) error {
+	trees := int64(1)
+	if s.base != "" {
+		trees++
+	}
+	tuneCollectorForBuilds(trees)
 	return interruptibly(ctx, work)
 }
 

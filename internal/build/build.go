@@ -36,8 +36,6 @@ type Builder interface {
 	Kustomize(ctx context.Context, build kustomize.Build) (kustomize.Output, error)
 	// Renders is the cache of those two, for the steps that follow them. It may be nil.
 	Renders() *rendercache.Cache
-	// ExpectCharts starts what Template needs, while other work goes on.
-	ExpectCharts(ctx context.Context)
 }
 
 // Local is the Builder that runs the user's helm and git. Its errors show no login.
@@ -77,11 +75,11 @@ func (l *Local) At(ctx context.Context, revision string) (*Local, error) {
 // Renders is that of its options.
 func (l *Local) Renders() *rendercache.Cache { return l.options.Renders }
 
-// ExpectCharts asks Helm for its version, which is part of each render's key.
-func (l *Local) ExpectCharts(ctx context.Context) { l.helm.Prepare(ctx) }
-
-// Close removes the folders that it has returned.
-func (l *Local) Close() error { return l.helm.Close() }
+// Close removes the folders that it has returned, and old renders.
+func (l *Local) Close() error {
+	l.options.Renders.Trim()
+	return l.helm.Close()
+}
 
 // TimeLeft is what remains of the fetcher's timeout.
 func (l *Local) TimeLeft() time.Duration { return l.helm.TimeLeft() }

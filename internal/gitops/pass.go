@@ -33,6 +33,8 @@ type pass struct {
 	// deployed holds the absolute paths of the checkout's files that releases have read.
 	deployed       map[string]bool
 	hasChangedRoot bool
+	// unrendered is what each part's Releases start as.
+	unrendered checks.Releases
 
 	mutex       sync.Mutex
 	done, total int
@@ -46,6 +48,7 @@ type node struct {
 
 func newPass(w Walk, known *memory) *pass {
 	p := &pass{Walk: w, memory: known, seen: map[[2]string]bool{}, clusters: newClusters(), deployed: map[string]bool{}}
+	p.unrendered = Unrendered(w.Kinds)
 	p.objects = release.Objects{
 		AreApart: p.clusters.areApart, IsDeployed: func(path string) bool { return p.deployed[path] },
 		Expected: known.answers,
@@ -84,7 +87,7 @@ func (p *pass) run(ctx context.Context, start []release.Stream, namespace string
 // add takes a part, with the releases and the place of each of its streams, and puts the releases on the work list.
 func (p *pass) add(part run.Part, written [][]held, places []release.Stream, parent *job) (_ *node, err error) {
 	n := &node{Part: part}
-	n.Releases = Unrendered(p.Kinds)
+	n.Releases = p.unrendered
 	n.Releases.Renderings = map[checks.ReleaseID]checks.Rendering{}
 	hasAny := false
 	for _, one := range slices.Concat(written...) {

@@ -77,9 +77,6 @@ type memory struct {
 // So a pass starts from a guess, and is repeated if its result shows that guess to be wrong. Most trees need one.
 func (w Walk) Render(ctx context.Context, inputs []streams.Input, namespace string) ([]Result, error) {
 	w.Policy = cmp.Or(w.Policy, &policy.Policy{})
-	if w.Folders != nil {
-		w.Builder.ExpectCharts(ctx)
-	}
 	plan, err := roots.NewPlan(ctx, w.Renderer(), inputs, w.Folders)
 	if err != nil {
 		return nil, err

@@ -68,7 +68,6 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 	if how.Base == "" {
 		return manifests.withReleases(ctx, builder, settings, how)
 	}
-	builder.ExpectCharts(ctx)
 	base, err := openBase(ctx, builder, how.Base, manifests.names(how))
 	if err != nil {
 		return nil, run.OfPolicy(err)

@@ -24,7 +24,7 @@ func chartSizes() (sizes []chartSize) {
 		case i < 12:
 			sizes = append(sizes, chartSize{12, 60})
 		default:
-			sizes = append(sizes, chartSize{8 + i%3, 0})
+			sizes = append(sizes, chartSize{10 + i%3, 0})
 		}
 	}
 	return sizes
@@ -59,19 +59,28 @@ const crdField = `            field%d:
 `
 
 // writeCharts fills a chart repository. Each component of a chart is what helm create writes, under a name of its own.
+// Half of them are turned off, and each has values. A chart then has about as much text as Bitnami's of that output.
 func writeCharts(folder string) {
 	shell(folder, `mkdir -p "$0/repository" && cd "$0" && "$HELM_BIN" create web && rm -r web/templates/tests web/templates/NOTES.txt`)
 	created, _ := filepath.Glob(filepath.Join(folder, "web", "templates", "*"))
+	values := read(filepath.Join(folder, "web", "values.yaml"))
 	for i, size := range chartSizes() {
 		name := fmt.Sprintf("chart-%d", i)
 		files := map[string]string{
 			"Chart.yaml":  fmt.Sprintf("{apiVersion: v2, name: %s, version: 1.0.0, appVersion: 1.0.0}", name),
-			"values.yaml": read(filepath.Join(folder, "web", "values.yaml")),
+			"values.yaml": values,
 		}
-		for component := range size.components {
+		for component := range 2 * size.components {
+			if component < size.components {
+				files["values.yaml"] += fmt.Sprintf("\npart%d:\n  %s", component, strings.ReplaceAll(values, "\n", "\n  "))
+			}
 			rename := strings.NewReplacer(`"web.`, fmt.Sprintf(`"part%d.`, component), ".Chart.Name", fmt.Sprintf(`"part%d"`, component))
 			for _, path := range created {
-				files[fmt.Sprintf("templates/part%d/%s", component, filepath.Base(path))] = rename.Replace(read(path))
+				text := rename.Replace(read(path))
+				if filepath.Ext(path) == ".yaml" {
+					text = fmt.Sprintf("{{ if .Values.part%d }}\n%s\n{{ end }}", component, text)
+				}
+				files[fmt.Sprintf("templates/part%d/%s", component, filepath.Base(path))] = text
 			}
 		}
 		const kbEach = 60

@@ -3,29 +3,27 @@ package helm
 import (
 	"cmp"
 	"context"
+	"debug/buildinfo"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/pinfloat/pinfloat/internal/build/program"
 	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 )
 
-// versionOf asks each Helm once in a run.
+// versionOf returns what tells one Helm from another, and finds that once in a run.
 func (c *Client) versionOf(ctx context.Context, helm string) ([]byte, error) {
 	helm = cmp.Or(helm, program.Helm())
 	return c.versions.Get(helm, func() ([]byte, error) {
-		return program.Call{Program: helm, Args: []string{"version"}, Env: []string{"GOGC=off"}}.Output(ctx)
-	})
-}
-
-// Prepare asks for Helm's version in the background, so that the first chart need not wait for that.
-func (c *Client) Prepare(ctx context.Context) {
-	c.prepareOnce.Do(func() {
-		if ctx, c.stopPreparing = context.WithCancel(ctx); c.Renders != nil {
-			// Whoever renders a chart gets the same answer.
-			c.preparing.Go(func() { _, _ = c.versionOf(ctx, "") })
+		// To start Helm takes a fifth of a warm run. A wrapper must be asked, since it may run any version.
+		path, _ := exec.LookPath(helm)
+		if info, err := buildinfo.ReadFile(path); err == nil && strings.HasPrefix(info.Path, "helm.sh/helm/") {
+			return rendercache.Checksum(path)
 		}
+		return program.Call{Program: helm, Args: []string{"version"}}.Output(ctx)
 	})
 }
 

@@ -2,12 +2,15 @@ package helm
 
 import (
 	"archive/tar"
+	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -142,17 +145,20 @@ func (f Files) size() (total int64) {
 }
 
 // pack does not compress, since the archive lasts for one run of Helm.
-func (f Files) pack() []byte {
-	var packed bytes.Buffer
-	// Neither writer can fail on a buffer.
-	zipped, _ := gzip.NewWriterLevel(&packed, gzip.NoCompression)
+func (f Files) pack(path string) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	// The level is valid, and each writer keeps its first error until it is closed.
+	zipped, _ := gzip.NewWriterLevel(buffered, gzip.NoCompression)
 	files := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		_ = files.WriteHeader(&tar.Header{Name: "chart/" + name, Size: int64(len(f[name]))})
 		_, _ = files.Write(f[name])
 	}
-	_, _ = files.Close(), zipped.Close()
-	return packed.Bytes()
+	return cmp.Or(files.Close(), zipped.Close(), buffered.Flush(), file.Close())
 }
 
 // parse takes a file that is missing or broken, which Helm reports, for an empty one.

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
@@ -25,11 +24,8 @@ type Client struct {
 	// Renders may be nil.
 	Renders *rendercache.Cache
 
-	versions      parallel.Memo[[]byte]
-	preparing     sync.WaitGroup
-	prepareOnce   sync.Once
-	stopPreparing context.CancelFunc
-	crds          parallel.Memo[manifest.CRDs]
+	versions parallel.Memo[[]byte]
+	crds     parallel.Memo[manifest.CRDs]
 	// running has room for two Helms on each core, however many releases wait for a repository meanwhile.
 	running chan struct{}
 }
@@ -37,16 +33,6 @@ type Client struct {
 // NewClient returns one that takes dependencies from fetcher.
 func NewClient(fetcher *fetch.Client) *Client {
 	return &Client{Client: fetcher, running: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
-}
-
-// Close leaves no process and no temporary file behind.
-func (c *Client) Close() error {
-	if c.stopPreparing != nil {
-		c.stopPreparing()
-		c.preparing.Wait()
-	}
-	c.Renders.Trim()
-	return c.Client.Close()
 }
 
 const packedChart = "./chart.tgz"
@@ -60,7 +46,7 @@ func (c *Client) run(ctx context.Context, t Template, files Files) ([]byte, erro
 		return nil, err
 	}
 	defer os.RemoveAll(folder)
-	if err := os.WriteFile(filepath.Join(folder, packedChart), files.pack(), 0o600); err != nil {
+	if err := files.pack(filepath.Join(folder, packedChart)); err != nil {
 		return nil, err
 	}
 	t.ValueFiles = slices.Clone(t.ValueFiles)
@@ -74,9 +60,11 @@ func (c *Client) run(ctx context.Context, t Template, files Files) ([]byte, erro
 	}
 	helm := cmp.Or(t.Program, program.Helm())
 	call := program.Call{Program: helm, Args: t.arguments(), Folder: folder, Stdin: t.Values}
-	// Helm spends a fifth of its time on collecting garbage. The smaller the chart, the more its heap may grow.
-	if os.Getenv("GOGC") == "" {
-		call.Env = []string{fmt.Sprint("GOGC=", max(100, 500-files.size()>>14))}
+	// On a small chart, Helm spends a fifth of its time on collecting a heap that never grows large.
+	// The sidecar, which keeps no renders, has little memory to spare.
+	const small = 1 << 20
+	if c.Renders != nil && files.size() < small && os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		call.Env = []string{"GOGC=off", "GOMEMLIMIT=128MiB"}
 	}
 	printed, err := call.Output(ctx)
 	if failure, hasFailed := errors.AsType[*program.Failure](err); hasFailed {

@@ -97,7 +97,7 @@ func trimmed(text []byte) []byte { return bytes.TrimRight(yamledit.TrimBOM(text)
 
 // splitTemplates ends each document as Helm's library does: the last of a template as it is, and the others trimmed.
 func splitTemplates(printed []byte) (documents []Document) {
-	for part := range bytes.SplitSeq(slices.Concat([]byte("\n"), printed), []byte("\n"+sourceLine)) {
+	for part := range bytes.SplitSeq(bytes.TrimPrefix(printed, []byte(sourceLine)), []byte("\n"+sourceLine)) {
 		source, text, _ := bytes.Cut(part, []byte("\n"))
 		text = bytes.TrimRight(text, " \t\r\n")
 		if string(bytes.TrimSpace(text)) == strings.TrimSpace(endMark) {

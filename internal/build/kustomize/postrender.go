@@ -3,14 +3,17 @@ package kustomize
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+	"sigs.k8s.io/yaml"
 
 	"github.com/pinfloat/pinfloat/internal/build/helm"
 	"github.com/pinfloat/pinfloat/internal/build/program"
@@ -72,6 +75,24 @@ func (m Metadata) Set(text string) (_ string, err error) {
 	return object.String()
 }
 
+// asYAML gives what the library's AsYAML does, which prints and parses the object twice on the way.
+// Only a folded text may change by that.
+func asYAML(object *resource.Resource) ([]byte, error) {
+	var data map[string]any
+	if hasFoldedText(object.YNode()) || object.YNode().Decode(&data) != nil {
+		return object.AsYAML()
+	}
+	text, err := json.Marshal(data)
+	if err != nil {
+		return nil, err
+	}
+	return yaml.JSONToYAML(text)
+}
+
+func hasFoldedText(node *kyaml.Node) bool {
+	return node.Style&kyaml.FoldedStyle != 0 || slices.ContainsFunc(node.Content, hasFoldedText)
+}
+
 // Finish is the last post-renderer of such a stream. It sets the metadata, and
 // moves each file's name into a comment. It fails on a key or an object that is there twice.
 func (m Metadata) Finish(manifests []byte) (_ []byte, err error) {
@@ -87,7 +108,7 @@ func (m Metadata) Finish(manifests []byte) (_ []byte, err error) {
 		err = object.PipeE(kyaml.ClearAnnotation(manifest.HelmFilename))
 		err = cmp.Or(err, kyaml.ClearEmptyAnnotations(&object.RNode))
 		err = cmp.Or(err, m.setOn(&object.RNode))
-		text, failure := object.AsYAML()
+		text, failure := asYAML(object)
 		if err = cmp.Or(err, failure); err != nil {
 			return nil, inFile(source, program.NewFailure("kustomize", "", err))
 		}

@@ -3,6 +3,7 @@
 package rendercache
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -19,35 +20,32 @@ import (
 type Cache struct {
 	folder string
 	// program returns what tells this build of pinfloat from any other. It fails if the folder cannot be used.
-	program func() (string, error)
+	program func() ([]byte, error)
 	// building holds a lock for each entry, so that a run builds none twice.
 	building parallel.Memo[*sync.Mutex]
 }
 
 // Open makes the folder when it is first needed.
 func Open(folder string) *Cache {
-	return &Cache{folder: folder, program: sync.OnceValues(func() (string, error) {
-		if err := makePrivate(folder); err != nil {
-			return "", err
+	return &Cache{folder: folder, program: sync.OnceValues(func() ([]byte, error) {
+		own, err := os.Executable()
+		if err := cmp.Or(err, makePrivate(folder)); err != nil {
+			return nil, err
 		}
-		return ownChecksum()
+		return Checksum(own)
 	})}
 }
 
-// ownChecksum stands in for the version, which two builds from a working tree share.
-func ownChecksum() (string, error) {
-	path, err := os.Executable()
+// Checksum stands in for a program's version, which two builds from a working tree share.
+func Checksum(program string) ([]byte, error) {
+	file, err := os.Open(program)
 	if err != nil {
-		return "", err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer file.Close()
 	sum := crc32.NewIEEE()
 	size, err := io.Copy(sum, file)
-	return fmt.Sprint(size, sum.Sum32()), err
+	return fmt.Appendln(nil, size, sum.Sum32()), err
 }
 
 // Key stands for some content.
@@ -105,7 +103,7 @@ func GetTraced[T any](c *Cache, key Key, ask func(question string) []byte, build
 	// two branches or two clusters that build one folder each keep theirs.
 	var now Trace
 	for {
-		name := KeyOf(now.steps, key[:], []byte(program), fmt.Appendf(nil, "%T", (*T)(nil)))
+		name := KeyOf(now.steps, key[:], program, fmt.Appendf(nil, "%T", (*T)(nil)))
 		found, isNew, err := loadOrBuild(c, name, now, build)
 		if isNew {
 			return found.Result, err

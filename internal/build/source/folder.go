@@ -26,6 +26,8 @@ type Folder struct {
 	gaps []gap
 	// names holds the answer of Names, for all folders under the root.
 	names *parallel.Memo[[]string]
+	// modes holds that of each entry that has been asked about, or the error.
+	modes *parallel.Memo[fs.FileMode]
 	// These are as AsCopy takes them.
 	label, checkout string
 }
@@ -34,7 +36,31 @@ type Folder struct {
 func Open(root string) (Folder, error) {
 	root = files.RealPath(root)
 	_, err := os.Stat(root)
-	return Folder{root: root, dir: root, working: files.RealPath("."), names: &parallel.Memo[[]string]{}}, err
+	return Folder{
+		root: root, dir: root, working: files.RealPath("."),
+		names: &parallel.Memo[[]string]{}, modes: &parallel.Memo[fs.FileMode]{},
+	}, err
+}
+
+// modeOf takes an absolute path, and follows no link at its end. A build asks about each folder many times.
+func (f Folder) modeOf(path string) (fs.FileMode, error) {
+	return f.modes.Get(path, func() (fs.FileMode, error) {
+		info, err := os.Lstat(path)
+		if err != nil {
+			return 0, err
+		}
+		return info.Mode(), nil
+	})
+}
+
+// withoutLinks is filepath.EvalSymlinks for an absolute path under the root.
+func (f Folder) withoutLinks(path string) (string, error) {
+	for step := path; len(step) > len(f.root); step = filepath.Dir(step) {
+		if mode, err := f.modeOf(step); err != nil || mode&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			return filepath.EvalSymlinks(path)
+		}
+	}
+	return path, nil
 }
 
 // AsPart takes the root for the folder at a path such as /apps, in a repository whose other folders are missing.
@@ -66,7 +92,7 @@ func (f Folder) Enter(path string) (Folder, error) {
 		return f, fmt.Errorf("%s is not a folder", path)
 	}
 	var err error
-	f.dir, err = filepath.EvalSymlinks(f.Abs(path))
+	f.dir, err = f.withoutLinks(f.Abs(path))
 	return f, err
 }
 
@@ -157,7 +183,6 @@ func (f Folder) MustHold(path string) error {
 
 // Confine fails if path leaves the root, by .. or by a link. It need not exist.
 func (f Folder) Confine(path string) error {
-	outside := fmt.Errorf("%s is outside the repository", path)
 	if f.part != "" && !f.contains(f.Abs(path)) {
 		return fmt.Errorf("%s is outside the repository's folder %s; %s", f.NameFromRoot(path), f.part, f.whyPart)
 	}
@@ -166,15 +191,15 @@ func (f Folder) Confine(path string) error {
 	}
 	// What exists of the path decides where it leads.
 	for full := f.Abs(path); f.contains(full); full = filepath.Dir(full) {
-		if _, err := os.Lstat(full); err != nil {
+		if _, err := f.modeOf(full); err != nil {
 			continue
 		}
-		if target, err := filepath.EvalSymlinks(full); err != nil || !f.contains(target) {
-			return outside
+		if target, err := f.withoutLinks(full); err == nil && f.contains(target) {
+			return nil
 		}
-		return nil
+		break
 	}
-	return outside
+	return fmt.Errorf("%s is outside the repository", path)
 }
 
 func (f Folder) contains(path string) bool { return files.IsWithin(path, f.root) }

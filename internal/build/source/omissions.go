@@ -3,7 +3,6 @@ package source
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -74,10 +73,9 @@ func (f Folder) whyOmitted(absolute string, isPlanned bool) (why string, hasLink
 	name := ""
 	for step := range strings.SplitSeq(filepath.ToSlash(relative), "/") {
 		name = path.Join(name, step)
-		var mode fs.FileMode
-		switch info, err := os.Lstat(filepath.Join(f.root, name)); {
+		mode, err := f.modeOf(filepath.Join(f.root, name))
+		switch {
 		case err == nil:
-			mode = info.Mode()
 		case !isPlanned:
 			return "", hasLink
 		case name != filepath.ToSlash(relative):

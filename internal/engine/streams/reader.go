@@ -41,6 +41,9 @@ func (r *Reader) Read(name string, stream io.Reader) error {
 	return nil
 }
 
+// Add is Read for a stream that is in memory already.
+func (r *Reader) Add(name string, data []byte) { r.add(name, data, int64(len(data))) }
+
 func (r *Reader) room() int64 { return max(MaxInputBytes-r.total, 0) }
 
 func (r *Reader) add(name string, data []byte, size int64) {

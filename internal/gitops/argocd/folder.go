@@ -121,5 +121,6 @@ func (f plainFolder) readFile(into *streams.Reader, path string) error {
 	if content == streams.Other || content == streams.Doubtful && filepath.Ext(path) != ".json" {
 		return nil
 	}
-	return into.Read(path, bytes.NewReader(data))
+	into.Add(path, data)
+	return nil
 }

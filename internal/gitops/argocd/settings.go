@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -53,13 +52,15 @@ func asArgoCDStates(cluster helm.Cluster) helm.Cluster {
 func readChart(ctx context.Context, renderer *release.Renderer, template helm.Template, into *streams.Reader) error {
 	template.Cluster = asArgoCDStates(template.Cluster)
 	output, err := renderer.Template(ctx, template)
-	return cmp.Or(err, into.Read(streams.ChartStream, bytes.NewReader(output.Manifests)))
+	into.Add(streams.ChartStream, output.Manifests)
+	return err
 }
 
 func readBuild(ctx context.Context, renderer *release.Renderer, build kustomize.Build, into *streams.Reader) error {
 	build.Cluster.KubeVersion = asArgoCDStates(build.Cluster).KubeVersion
 	manifests, err := renderer.Kustomize(ctx, build)
-	return cmp.Or(err, into.Read(streams.KustomizationStream, bytes.NewReader(renderer.Outlined(manifests))))
+	into.Add(streams.KustomizationStream, renderer.Outlined(manifests))
+	return err
 }
 
 // build does with the source's settings what Argo CD does. It returns the plugin, if that is pinfloat's.

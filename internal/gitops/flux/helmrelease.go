@@ -79,7 +79,7 @@ func (h *HelmRelease) Render(ctx context.Context, renderer *release.Renderer) ([
 	if err != nil {
 		return nil, err
 	}
-	return h.partsOf(manifests)
+	return h.partsOf(manifests), nil
 }
 
 // deploy returns the manifests that the release installs.

@@ -132,17 +132,17 @@ func (r *Rendered) Parts() ([]run.Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.partsOf(manifests)
+	return r.partsOf(manifests), nil
 }
 
-func (h *HelmRelease) partsOf(manifests []byte) ([]run.Part, error) {
+func (h *HelmRelease) partsOf(manifests []byte) []run.Part {
 	var reader streams.Reader
-	err := reader.Read(streams.ChartStream, bytes.NewReader(manifests))
+	reader.Add(streams.ChartStream, manifests)
 	part := run.Part{Inputs: reader.Inputs, Namespace: h.Namespace, Host: pipeline.Flux, Bypass: releaseBypass}
 	if h.Spec.PostRenderStrategy == noHooks {
 		part.HookBypass = hookBypass
 	}
-	return []run.Part{part}, err
+	return []run.Part{part}
 }
 
 // Deployed returns the manifests that the release installs.
