@@ -7,6 +7,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/pinfloat/pinfloat/internal/testkit"
+	"github.com/pinfloat/pinfloat/internal/testkit/helmstandin"
 	"github.com/pinfloat/pinfloat/internal/testkit/signing"
 	"github.com/pinfloat/pinfloat/internal/testkit/styles"
 )
@@ -17,7 +18,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	styles.Seed(25)
-	testscript.Main(m, map[string]func(){"pinfloat": main, "cosign": signing.StandIn})
+	testscript.Main(m, map[string]func(){"pinfloat": main, "cosign": signing.StandIn, "helm-stand-in": helmstandin.Main})
 }
 
 func TestScripts(t *testing.T) { testscript.Run(t, testkit.Scripts(t, "../..", "scripts")) }

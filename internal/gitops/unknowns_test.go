@@ -26,6 +26,8 @@ func TestOnlyAnImageThatNeedsAnUnstatedVersionIsUncertain(t *testing.T) {
 	}{
 		{`{image: "kubectl:a` + version + `"}`, "", 3},
 		{`{image: "kubectl:a` + version + `"}`, "1.33.2", 0},
+		{`{image: "web:{{ if lt .Capabilities.KubeVersion.Version "v1.31" }}old{{ else }}new{{ end }}"}`, "", 3},
+		{`{image: "web:{{ if lt .Capabilities.KubeVersion.Version "v1.19" }}old{{ else }}new{{ end }}"}`, "", 0},
 		{`{image: "web:1", args: ["--for=` + version + `"]}`, "", 0},
 	} {
 		gitopstest.Checkout(t, `

@@ -153,16 +153,12 @@ func (c *Client) File(ctx context.Context, address string) ([]byte, error) {
 	})
 }
 
-// Sample returns a URL's file if that comes at once, or else nil. It is for a file that the
+// Sample returns a URL's file if that comes at once. It is for a file that the
 // run can do without, so it has a short bound of its own, and uses up none of the Timeout.
-func (c *Client) Sample(ctx context.Context, address string) []byte {
+func (c *Client) Sample(ctx context.Context, address string) ([]byte, error) {
 	const patience = 3 * time.Second
-	data, err := c.samples.Get(address, func() ([]byte, error) {
+	return c.samples.Get(address, func() ([]byte, error) {
 		quick := Client{Offline: c.Offline, Timeout: min(patience, c.TimeLeft())}
 		return quick.File(ctx, address)
 	})
-	if err != nil {
-		return nil
-	}
-	return data
 }

@@ -40,7 +40,7 @@ func (c *Client) cached(
 		return render(&rendercache.Trace{})
 	}
 	key := t.key(chart, version)
-	ask := func(address string) []byte { return c.Sample(ctx, address) }
+	ask := func(address string) []byte { return c.answerOf(ctx, address) }
 	return rendercache.GetTraced(c.Renders, key, ask, func(trace *rendercache.Trace) (Output, error) {
 		output, err := render(trace)
 		// Helm reads the values files itself, and the user may have saved one meanwhile.

@@ -32,12 +32,21 @@ func (f Files) dropSchemas(keeps func(address string) bool) (hasDropped bool) {
 	return hasDropped
 }
 
+// answerOf is nil for a schema's URL that gives no file.
+func (c *Client) answerOf(ctx context.Context, address string) []byte {
+	schema, err := c.Sample(ctx, address)
+	if err != nil {
+		return nil
+	}
+	return append([]byte("="), schema...)
+}
+
 // runWithSchemas lets Helm ask only for what has just answered, which under --offline is nothing.
 func (c *Client) runWithSchemas(ctx context.Context, t Template, files Files) ([]byte, error) {
 	files.dropSchemas(func(address string) bool {
-		schema := c.Sample(ctx, address)
-		t.trace.Add(address, schema)
-		return len(schema) > 0
+		answer := c.answerOf(ctx, address)
+		t.trace.Add(address, answer)
+		return answer != nil
 	})
 	printed, err := c.run(ctx, t, files)
 	// A schema that has answered may refer to one that does not.

@@ -23,6 +23,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/build"
 	"github.com/pinfloat/pinfloat/internal/build/fetch"
 	"github.com/pinfloat/pinfloat/internal/build/helm"
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 	"github.com/pinfloat/pinfloat/internal/build/source"
 	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops"
@@ -76,10 +77,17 @@ func Git(t *testing.T, args ...string) {
 // Builder takes a chart of any repository from the folder remote/NAME.
 type Builder struct{ *build.Local }
 
-// NewBuilder returns one for the working folder.
+// NewBuilder returns one for the working folder, which keeps its renders in the test's cache folder.
 func NewBuilder(t *testing.T, kustomizeOptions ...string) Builder {
 	t.Helper()
-	local := build.New(&fetch.Client{Offline: true}, build.Options{Folders: []string{"."}, KustomizeOptions: kustomizeOptions})
+	return BuilderWith(t, rendercache.Open(filepath.Join(os.Getenv("XDG_CACHE_HOME"), "renders")), kustomizeOptions...)
+}
+
+// BuilderWith takes the cache, which may be nil.
+func BuilderWith(t *testing.T, renders *rendercache.Cache, kustomizeOptions ...string) Builder {
+	t.Helper()
+	local := build.New(&fetch.Client{Offline: true},
+		build.Options{Folders: []string{"."}, KustomizeOptions: kustomizeOptions, Renders: renders})
 	t.Cleanup(func() { testkit.Must(t, local.Close()) })
 	return Builder{local}
 }
@@ -121,13 +129,15 @@ func RunCases(t *testing.T) {
 		text := testkit.ReadFile(t, path)
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
 			Checkout(t, text)
-			walk := gitops.Walk{
-				Builder: NewBuilder(t, "--enable-helm"), Kinds: gitops.Kinds,
-				Cluster: helm.Cluster{KubeVersion: "v1.33.2-gke.100", APIVersions: []string{"of.cluster/v1"}},
-			}
-			got := Describe(t, walk, testkit.ReadFile(t, "input.yaml"))
-			if want := testkit.ReadFile(t, "want"); got != want {
-				t.Error(udiff.Unified("want", "got", want, got))
+			for _, cache := range []string{"empty", "warm"} {
+				walk := gitops.Walk{
+					Builder: NewBuilder(t, "--enable-helm"), Kinds: gitops.Kinds,
+					Cluster: helm.Cluster{KubeVersion: "v1.33.2-gke.100", APIVersions: []string{"of.cluster/v1"}},
+				}
+				got := Describe(t, walk, testkit.ReadFile(t, "input.yaml"))
+				if want := testkit.ReadFile(t, "want"); got != want {
+					t.Fatal(udiff.Unified("want", "got, while the cache is "+cache, want, got))
+				}
 			}
 		})
 	}

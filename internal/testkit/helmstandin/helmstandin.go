@@ -5,6 +5,7 @@ package helmstandin
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -42,7 +43,24 @@ func Main() {
 	}
 }
 
+// logCall adds the subcommand to the file that $HELM_STANDIN_LOG names, if it names one.
+func logCall(args []string) error {
+	path := os.Getenv("HELM_STANDIN_LOG")
+	if path == "" || len(args) == 0 {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(file, args[0])
+	return cmp.Or(err, file.Close())
+}
+
 func run(args []string) error {
+	if err := logCall(args); err != nil {
+		return err
+	}
 	if slices.Equal(args, []string{"version"}) {
 		_, err := fmt.Println("stand-in", os.Getenv("HELM_STANDIN_VERSION"))
 		return err
@@ -141,10 +159,10 @@ func (c *call) render(files map[string][]byte, prefix string, given values) (err
 		return errors.New("values don't meet the specifications of the schema")
 	}
 	data := values{
-		"Values": all, "Chart": chart, "Flags": c.flags, "FileNames": slices.Sorted(maps.Keys(files)),
+		"Helm": os.Getenv("HELM_STANDIN_VERSION"), "Values": all, "Chart": chart, "Flags": c.flags, "FileNames": slices.Sorted(maps.Keys(files)),
 		"Release": values{"Name": c.flag("name-template"), "Namespace": c.flag("namespace")},
 		"Capabilities": values{
-			"KubeVersion": values{"Version": c.flag("kube-version")}, "APIVersions": apiVersions(c.flags["api-versions"]),
+			"KubeVersion": values{"Version": cmp.Or(c.flag("kube-version"), "v1.34.0")}, "APIVersions": apiVersions(c.flags["api-versions"]),
 		},
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -195,6 +213,7 @@ func (c *call) execute(source, text string, data values) error {
 }
 
 var functions = template.FuncMap{
+	"random":    rand.Text,
 	"quote":     func(value any) string { return fmt.Sprintf("%q", fmt.Sprint(value)) },
 	"kindIs":    func(kind string, value any) bool { return reflect.ValueOf(value).Kind().String() == kind },
 	"hasSuffix": func(suffix, text string) bool { return strings.HasSuffix(text, suffix) },
