@@ -39,3 +39,7 @@ checksum:
 release:
   github: {owner: pinfloat, name: pinfloat}
   draft: true
+  # The release workflow has pushed the image, and these two name it by its digest.
+  extra_files:
+    - glob: bin/repo-server-patch.yaml
+    - {glob: bin/values.yaml, name_template: argo-cd-values.yaml}

@@ -1,8 +1,12 @@
 FUZZTIME ?= 2m
 TESTFLAGS ?=
 TAGS := compat,corpus,e2e,node
+ARCHES := amd64 arm64
+OUT := bin
+IMAGE :=
+VERSION :=
 
-.PHONY: build demo test lint corpus compat e2e node argocd fuzz bench dist clean
+.PHONY: build demo test lint corpus compat e2e node argocd fuzz bench image dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/pinfloat ./cmd/pinfloat
@@ -21,12 +25,12 @@ test:
 # The cache holds absolute paths, so with one that another checkout filled, the exclusions by path would not match.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/golangci-lint-cache
 lint:
-	@unformatted=$$(gofmt -l cmd internal pkg test) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l cmd internal pkg scripts test) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go mod tidy -diff
 	go vet -tags $(TAGS) ./...
 	cd test/argocd && go vet ./...
 	lint=$$(scripts/tool golangci-lint) && "$$lint" run --build-tags $(TAGS) ./... && cd test/argocd && "$$lint" run ./...
-	lint=$$(scripts/tool actionlint) && "$$lint" && "$$lint" examples/*/update-images.yaml
+	lint=$$(scripts/tool actionlint) && "$$lint" && "$$lint" examples/pull-request.yaml examples/*/update-images.yaml
 	goreleaser=$$(scripts/tool goreleaser) && "$$goreleaser" check
 
 # PINFLOAT_CORPUS lists .tar.gz files of rendered charts, separated by colons. PINFLOAT_TAGS names a file of real tags.
@@ -59,6 +63,18 @@ fuzz:
 bench:
 	go run ./test/bench
 	go test -run '^$$' -bench . -benchtime 5x ./internal/oci/registry
+
+# With IMAGE=NAME it also pushes the image, and writes the two files for Argo CD's sidecar with its digest.
+image:
+	rm -rf $(OUT)/image $(OUT)/linux
+	for arch in $(ARCHES); do \
+		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -trimpath -ldflags '-s -w $(if $(VERSION),-X main.releaseVersion=$(VERSION))' \
+			-o $(OUT)/linux/$$arch ./cmd/pinfloat || exit; \
+	done
+	pushed=$$(go run ./scripts/image -layout $(OUT)/image -push '$(IMAGE)' $(OUT)/linux/*) && \
+	for file in $(if $(IMAGE),repo-server-patch.yaml values.yaml); do \
+		sed "s|registry.example.com/pinfloat:1|$$pushed|" examples/argocd/$$file > $(OUT)/$$file || exit; \
+	done
 
 # GoReleaser can narrow a build to one platform, but not its archives, so this narrows a copy of the configuration.
 dist:

@@ -26,3 +26,10 @@ jobs:
       # The corpus and compat tests are left out: their charts are not in this repository.
       # So is the node, which needs cgroups of version 1.
       - run: make lint test e2e argocd TESTFLAGS=-race
+
+  action:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+      - run: pinfloat diff -p examples/first-policy/pinfloat.yaml examples/first-policy/rendered.yaml

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -49,8 +50,30 @@ A file from --enforce or $PINFLOAT_ENFORCE goes under both, and no app can weake
 	group := needsSubcommand(&cobra.Command{
 		Use: "argocd", Short: "Run as an Argo CD config management plugin", Example: generate.Example,
 	})
-	group.AddCommand(generate, parameters)
+	group.AddCommand(generate, parameters, argoCDInstallCommand(generate))
 	return group
+}
+
+func argoCDInstallCommand(generate *cobra.Command) *cobra.Command {
+	return &cobra.Command{
+		Use:   "install DIR [-- FLAG...]",
+		Short: "Copy this binary and a plugin.yaml into the folder that the sidecar mounts",
+		Long: `An init container runs this, so that the sidecar can use Argo CD's own image.
+The sidecar must mount DIR at the same path. It gives each FLAG to generate.`,
+		Example: `  pinfloat argocd install /home/argocd/cmp-server/config -- --offline`,
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			// A mistyped flag would otherwise fail every app, and not the pod's start.
+			err := generate.ParseFlags(args[1:])
+			if err = cmp.Or(err, generate.ValidateArgs(generate.Flags().Args())); err != nil {
+				return fmt.Errorf("%w; see pinfloat argocd generate --help", err)
+			}
+			if err := argocd.Install(args[0], args[1:]); err != nil {
+				return fmt.Errorf("cannot install the plugin: %w", err)
+			}
+			return nil
+		},
+	}
 }
 
 func (s *session) generate(ctx context.Context, kustomizeOptions []string) error {

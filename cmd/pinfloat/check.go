@@ -16,7 +16,7 @@ func checkCommand(s *session) *cobra.Command {
   pinfloat check . --base origin/main
   pinfloat check --host helm3 -o sarif --source-root chart rendered.yaml > pinfloat.sarif`,
 	}
-	format := s.printsFindings(s.takesBase(command, "fail only on the findings that it lacks"))
+	format := s.printsFindings(s.takesBase(command, "fail only on findings that are new since then"))
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		found, err := render.Check(ctx, manifests, format.needs(s.options()))
 		return s.printFindings(found, err, format)

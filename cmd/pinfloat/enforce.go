@@ -12,7 +12,7 @@ import (
 // takesEnforce adds --enforce.
 func (f *flags) takesEnforce(command *cobra.Command) *cobra.Command {
 	command.Flags().Var(&f.enforce, "enforce",
-		"the first layer, whose checks no other can weaken (default $PINFLOAT_ENFORCE)")
+		"a policy whose checks no other policy can weaken (default $PINFLOAT_ENFORCE)")
 	return command
 }
 

@@ -59,8 +59,8 @@ func (s *session) register(command *cobra.Command, timeout time.Duration) *cobra
 
 // takesHost adds --host.
 func (f *flags) takesHost(command *cobra.Command) *cobra.Command {
-	f.host = choice{words: render.HostNames(), label: "HOST"}
-	f.host.addTo(command, "host", "", "what will deploy the manifests")
+	f.host = choice{words: render.HostNames(), label: "TOOL"}
+	f.host.addTo(command, "host", "", "the tool that will deploy the manifests")
 	return command
 }
 

@@ -11,7 +11,7 @@ import (
 func helmPluginCommand(s *session) *cobra.Command {
 	install := &cobra.Command{
 		Use:   "install",
-		Short: "Register this binary as the Helm 4 post-renderer plugin pinfloat",
+		Short: "Register this binary as Helm 4's post-renderer plugin; under Helm 3, do nothing",
 		Example: `  pinfloat helm-plugin install
   HELM_BIN=helm4 pinfloat helm-plugin install`,
 		Args: cobra.NoArgs,
@@ -20,9 +20,11 @@ func helmPluginCommand(s *session) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(s.stdout, "Installed the plugin in %s. Use it with:\n"+
-				"  helm install RELEASE CHART --post-renderer pinfloat\n",
-				folder)
+			outcome := "Installed the plugin in " + folder + ". Use it with:"
+			if folder == "" {
+				outcome = "This is Helm 3, which needs no plugin. Keep pinfloat on the PATH, and run:"
+			}
+			_, err = fmt.Fprintln(s.stdout, outcome+"\n  helm install RELEASE CHART --post-renderer pinfloat")
 			return written(err)
 		},
 	}

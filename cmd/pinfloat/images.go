@@ -20,8 +20,10 @@ func imagesCommand(s *session) *cobra.Command {
   helm template web ./chart | pinfloat images -o pairs | xargs -n 2 crane copy`,
 	}
 	format := formatFlag(command, listingPrinters)
-	s.takesBase(command, "list only the images that differ from it")
+	s.takesBase(command, "list only images that have changed since then")
 	command.Args = func(*cobra.Command, []string) error {
+		// A chart's bump makes its overlay stale, and the comment on that pull request must still show the new images.
+		s.skipsOverlays = s.base != ""
 		switch chosen := format.chosen(); {
 		case s.base == "" && chosen.print == nil:
 			return fmt.Errorf("-o %s shows what changes, so it needs --base", chosen.name)

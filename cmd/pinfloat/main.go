@@ -35,7 +35,7 @@ func rootCommand(s *session) *cobra.Command {
 	root.SetVersionTemplate("pinfloat {{.Version}}\n")
 	addGroup(root, "Write a policy:", imagesCommand(s), initCommand(s), diffCommand(s), schemaCommand(s))
 	addGroup(root, "Lock and check before a merge:", lockCommand(s), checkCommand(s), verifyCommand(s))
-	addGroup(root, "Deploy through a host:", helmPluginCommand(s), argoCDCommand(s), overlayCommand(s))
+	addGroup(root, "Deploy with Helm, Argo CD or Flux:", helmPluginCommand(s), argoCDCommand(s), overlayCommand(s))
 	addGroup(root, "Hold a cluster to the policy:", guardCommand(s), statusCommand(s))
 	root.AddCommand(versionCommand(s))
 	root.SetOut(s.stdout)

@@ -19,9 +19,9 @@ func overlayCommand(s *session) *cobra.Command {
 		Use:   "overlay FOLDER [FILE...] {--component DIR | --out DIR}",
 		Short: "Write the policy's edits as kustomize patches, for Flux, Argo CD or kubectl",
 		Long: `Writes patches for FOLDER's objects, and for all that its Flux Kustomizations and HelmReleases deploy.
-Commit them. With --component, FOLDER is a Flux cluster's, and its root gets one line that lists DIR.
+Commit them. With --component, FOLDER is the one that Flux syncs, and you list DIR in its kustomization.
 With --out, DIR wraps the kustomization in FOLDER, and you deploy DIR in its place.
-Any FILE holds the folder's Flux Kustomization, or sources and ConfigMaps that the tree lacks.`,
+Name a FILE to supply the folder's Flux Kustomization, or a source or ConfigMap that is applied by hand.`,
 		Example: `  pinfloat overlay clusters/prod --component pins/prod
   pinfloat overlay apps/prod --out deploy/prod --check`,
 	}

@@ -21,7 +21,7 @@ const renderFlag = "render"
 
 // takesRender adds --render.
 func takesRender(command *cobra.Command) *cobra.Command {
-	command.Flags().Bool(renderFlag, true, "build kustomizations, and take in what Argo CD and Flux deploy")
+	command.Flags().Bool(renderFlag, true, "also render kustomizations, and all that Argo CD and Flux deploy")
 	return command
 }
 

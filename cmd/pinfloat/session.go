@@ -26,7 +26,7 @@ type session struct {
 	defaultPolicies []string
 	// needsNoPolicy is set by the commands that do their whole job without one.
 	needsNoPolicy bool
-	// skipsOverlays is set by the command that an overlay is written from.
+	// skipsOverlays is set by the commands that must work while an overlay is stale.
 	skipsOverlays bool
 	// lacksPolicy is set where another command has found none.
 	lacksPolicy bool

@@ -17,7 +17,7 @@ func verifyCommand(s *session) *cobra.Command {
 		Example: `  helm template web ./chart | pinfloat verify
   pinfloat verify . --base origin/main -o github`,
 	}
-	format := s.printsFindings(s.takesBase(command, "ask only about the images that differ from it"))
+	format := s.printsFindings(s.takesBase(command, "ask only about images that have changed since then"))
 	command.RunE = s.withManifests(func(ctx context.Context, manifests *render.Manifests) error {
 		listing, err := render.VerifyOnly(ctx, manifests, format.needs(s.options()), only)
 		if err := s.printFindings(listing.Report, err, format); err != nil {

@@ -1,4 +1,4 @@
-# A kustomize patch for Argo CD's install manifests.
+# A patch for the repo-server of Argo CD's install manifests, for kubectl patch or for kustomize.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -6,10 +6,25 @@ metadata:
 spec:
   template:
     spec:
+      initContainers:
+        - name: install-pinfloat
+          image: registry.example.com/pinfloat:1
+          args: [argocd, install, /home/argocd/cmp-server/config]
+          securityContext:
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: pinfloat, mountPath: /home/argocd/cmp-server/config}
       containers:
         - name: pinfloat
-          image: registry.example.com/pinfloat-argocd:1
+          # This brings Helm and Git. Name the version that your repo-server has, so that both render alike.
+          image: quay.io/argoproj/argocd:v3.2.12
           command: [/var/run/argocd/argocd-cmp-server]
+          # Charts are cached under HOME, and only /tmp is writable.
+          env: [{name: HOME, value: /tmp}]
           securityContext:
             runAsNonRoot: true
             runAsUser: 999
@@ -20,7 +35,9 @@ spec:
           volumeMounts:
             - {name: var-files, mountPath: /var/run/argocd}
             - {name: plugins, mountPath: /home/argocd/cmp-server/plugins}
-            # Not the repo-server's own /tmp, which holds other apps' repositories.
+            - {name: pinfloat, mountPath: /home/argocd/cmp-server/config, readOnly: true}
+            # The repo-server's own /tmp holds other apps' repositories.
             - {name: pinfloat-tmp, mountPath: /tmp}
       volumes:
+        - {name: pinfloat, emptyDir: {}}
         - {name: pinfloat-tmp, emptyDir: {}}

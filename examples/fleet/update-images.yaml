@@ -30,18 +30,15 @@ jobs:
       GH_TOKEN: ${{ github.token }}
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
-        with: {go-version: "1.26", cache: false}
+      - uses: pinfloat/pinfloat@main
       - name: Restore the sightings for minAge
         uses: actions/cache/restore@v4
         with:
           path: staging.lock.seen
           key: sightings-staging-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: sightings-staging-
-      - name: Install pinfloat, and log in
-        run: |
-          go install github.com/pinfloat/pinfloat/cmd/pinfloat@latest
-          helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
+      - name: Log in
+        run: helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
       - name: Update the lock file
         run: |
           builds=(--update --describe --keep-going)

@@ -174,7 +174,7 @@ func (p *pass) takeReady() (ready []*job) {
 		case p.seen[key], p.changesRoot(j):
 			j.isRepeat = true
 		case j.depth == MaxDepth:
-			j.failure = fmt.Errorf("it is past the limit of %d releases that each deploy the next", MaxDepth)
+			j.failure = fmt.Errorf("releases may be nested %d deep, and this one is deeper", MaxDepth)
 		default:
 			p.seen[key] = true
 		}

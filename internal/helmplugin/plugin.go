@@ -51,7 +51,7 @@ func pluginFolder(ctx context.Context) (folder string, exists bool, err error) {
 	return folder, true, nil
 }
 
-// Install registers the running binary, and returns the plugin's folder.
+// Install registers the running binary, and returns the plugin's folder. Helm 3 needs no plugin, and gets none.
 func Install(ctx context.Context, version string) (string, error) {
 	helmVersion, err := ask(ctx, "version", "--short")
 	if err != nil {
@@ -59,9 +59,7 @@ func Install(ctx context.Context, version string) (string, error) {
 	}
 	// Helm 3 cannot read this plugin.yaml, and would then disable all its plugins.
 	if strings.HasPrefix(helmVersion, "v3.") || strings.Contains(helmVersion, "v2.") {
-		return "", fmt.Errorf("%s is Helm %s, and only Helm 4 has post-renderer plugins. Helm 3 needs none; run:\n"+
-			"  helm install RELEASE CHART --post-renderer pinfloat",
-			program.Helm(), helmVersion)
+		return "", nil
 	}
 	folder, _, err := pluginFolder(ctx)
 	if err != nil {

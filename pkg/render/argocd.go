@@ -16,7 +16,7 @@ import (
 // options, and what is left of the timeout, which bounds the fetching of charts too.
 func Generate(ctx context.Context, options Options, how ReleaseOptions) (*Manifests, Options, error) {
 	if options.Host != "" && options.Host != ArgoCD {
-		err := fmt.Errorf("the host is %s, and the plugin runs under %s", options.Host, ArgoCD)
+		err := fmt.Errorf("--host is %s, and the plugin runs under %s", options.Host, ArgoCD)
 		return nil, options, run.OfPolicy(err)
 	}
 	layers, err := readLayers(options.Layers, nil)

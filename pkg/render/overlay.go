@@ -47,7 +47,7 @@ func (u OverlayUpdate) Write() error {
 // Kustomizations and HelmReleases deploy. It runs helm and git as WithReleases does, and implies UnderGitOps.
 func Overlay(ctx context.Context, options Options, how OverlayOptions) (OverlayUpdate, error) {
 	if options.Host == Helm3 || options.Host == Helm4 {
-		return OverlayUpdate{}, run.OfPolicy(fmt.Errorf("the host is %s, which deploys no overlay", options.Host))
+		return OverlayUpdate{}, run.OfPolicy(fmt.Errorf("--host is %s, which deploys no overlay", options.Host))
 	}
 	options.UnderGitOps = true
 	options.PlainLists = true

@@ -38,6 +38,7 @@ const (
 	TagOutsideTrack    = "tag-outside-track"
 	TagRepushed        = "tag-repushed"
 	ImageDenied        = "image-denied"
+	SelfUpgrade        = "self-upgrade"
 
 	ReleaseNotRendered  = "release-not-rendered"
 	ReleaseNotRewritten = "release-not-rewritten"

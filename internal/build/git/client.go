@@ -180,7 +180,7 @@ func (c *Client) read(ctx context.Context, t target, revision Revision) (Checkou
 			"the last commit that is known here", revision, commit)
 	case revision.Range != "":
 		found.Caveat = fmt.Sprintf("its revision is the range %q, so it is rendered at %s, its newest match; "+
-			"the host may run another, and moves on without a commit", revision, shortName(ref))
+			"Argo CD or Flux may run another, and moves on without a commit", revision, shortName(ref))
 	}
 	checkout, label := "", identity(t.urls[0])+"@"+shortName(cmp.Or(ref, commit))
 	if t.own != nil {

@@ -84,7 +84,7 @@ var All = []Check{
 		"If it is an image, paste the locations entry from the message, " +
 			"or set it in the chart's values. If not, exempt it."},
 	{report.ImageCollision, report.Error, ofImage, "Two repositories that the policy gives one name",
-		"Use a mirror that keeps the rest of each name, with {registry} if the hosts differ."},
+		"Use a mirror that keeps the rest of each name, with {registry} if the registries differ."},
 	{report.PartialRewrite, report.Note, ofImage,
 		"A rewrite that leaves something as it is, such as a table of versions",
 		"Set what the message names in the chart's values, or exempt the object once you have checked it."},
@@ -97,11 +97,13 @@ var All = []Check{
 		"What the policy would change in a release that does not pass through pinfloat",
 		"Deploy the output of pinfloat overlay, give an Application pinfloat's plugin, " +
 			"or set the image in the release's values."},
-	{report.ReleaseUncertain, report.Note, 0, "A release that its host may render otherwise, as from a version range",
+	{report.ReleaseUncertain, report.Note, 0, "A release that Argo CD or Flux may render otherwise",
 		"Give the chart an exact version, and keep images out of the values in Secrets."},
 	{report.GeneratePaths, report.Error, 0,
 		"A plugin app whose manifest-generate-paths leaves out its policy or lock file",
 		"Add the paths in the message to the app's manifest-generate-paths."},
+	{report.SelfUpgrade, report.Warn, 0, "A container that runs helm upgrade on its own release, without pinfloat",
+		"Turn the chart's upgrader off in its values, or give it pinfloat as its post-renderer."},
 
 	{report.Require, report.Error, fixed, "A require entry without an id of its own does not hold",
 		"Change the chart's values so that the entry holds, or exempt the object from it."},
@@ -136,7 +138,7 @@ var All = []Check{
 	{report.RegistryTimeout, report.Error, fixed | ofImage, "Registry work that passed its deadline",
 		"Check the network, or raise --timeout."},
 	{report.RegistryUnreachable, report.Error, fixed | ofImage, "A registry that gave no usable answer",
-		"Check the host and any proxy; the message gives the cause."},
+		"Check the registry's address and any proxy; the message gives the cause."},
 	{report.Offline, report.Error, fixed | ofImage, "A look-up that --offline forbids",
 		"Use the lock file, or allow look-ups."},
 	{report.Run, report.Error, fixed, "A run that could not start or finish, such as with a wrong policy",

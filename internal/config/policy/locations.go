@@ -114,6 +114,9 @@ func partsOf[V any](value codec[V], what string) codec[Parts[V]] {
 	}, fields...)
 }
 
+// forBuiltIn starts the description of a key that the manual leaves out, since policies hardly ever need it.
+const forBuiltIn = "For built-in kinds. "
+
 func locationFormat() codec[Location] {
 	type entry = Location
 	variable := textThat(func(name string) bool { return !strings.ContainsAny(name, NotInPartVariables) },
@@ -143,26 +146,26 @@ func locationFormat() codec[Location] {
 			func(l *entry) *manifest.Path { return &l.PullSecretNames }),
 		key("version", "A field that tells an operator an image's version, and so moves with its tag.",
 			versionFieldFormat(), func(l *entry) **VersionField { return &l.Version }),
-		key("holds", "With text: repositories in the string, as written, that are images although they only may be.",
+		key("holds", "With text: names in the string that count as images, although they do not look like one.",
 			oneOrMore(someText(), notEmpty), func(l *entry) *[]string { return &l.Holds }),
 		key("defaults", "Values for the parts that the manifest lacks.",
 			partsOf(filledIn(someText()), "What stands in for"), func(l *entry) *Parts[string] { return &l.Defaults }),
-		key("optional", "An operator fills in what is absent: no repository is no error, and no tag is not latest.",
-			boolean(), func(l *entry) *bool { return &l.Optional }),
-		key("bareDigest", "The digest part is written without sha256: in front.", boolean(),
+		key("optional", forBuiltIn+"An operator fills in what is absent, so a missing repository is no error, "+
+			"and a missing tag does not mean latest.", boolean(), func(l *entry) *bool { return &l.Optional }),
+		key("bareDigest", forBuiltIn+"The digest part is written without sha256: in front.", boolean(),
 			func(l *entry) *bool { return &l.BareDigest }),
-		key("needsVersion", "The operator refuses latest, and a digest without a tag.", boolean(),
+		key("needsVersion", forBuiltIn+"The operator refuses latest, and a digest without a tag.", boolean(),
 			func(l *entry) *bool { return &l.NeedsVersion }),
-		key("needsHost", "The operator does not read a name without a host from Docker Hub, "+
-			"so such a name is left alone.", boolean(), func(l *entry) *bool { return &l.NeedsHost }),
-		key("changesTag", "The operator changes the tag after reading it, so no digest is looked up for it.", boolean(),
-			func(l *entry) *bool { return &l.ChangesTag }),
-		key("enabledBy", "A key that turns the image off where it is false, beside the image or above it.", someText(),
-			func(l *entry) *string { return &l.EnabledBy }),
-		key("placeholder", "What starts a parameter that the selected kinds expand, such as $( or {{. "+
-			"Values with one are left alone.", someText(), func(l *entry) *string { return &l.Placeholder }),
-		key("runs", "With podSpec: always for a long-running workload, once for one whose template cannot change.",
-			enum(RunsAlways, RunsOnce), func(l *entry) *Runs { return &l.Runs }),
+		key("needsHost", forBuiltIn+"The operator does not pull a name without a registry from Docker Hub, "+
+			"so pinfloat leaves such a name alone.", boolean(), func(l *entry) *bool { return &l.NeedsHost }),
+		key("changesTag", forBuiltIn+"The operator changes the tag after reading it, so pinfloat looks up no digest.",
+			boolean(), func(l *entry) *bool { return &l.ChangesTag }),
+		key("enabledBy", forBuiltIn+"A key beside or above the image. Where it is false, pinfloat skips the image.",
+			someText(), func(l *entry) *string { return &l.EnabledBy }),
+		key("placeholder", forBuiltIn+"The text that starts one of the kind's parameters, such as $( or {{. "+
+			"pinfloat leaves a value with one alone.", someText(), func(l *entry) *string { return &l.Placeholder }),
+		key("runs", forBuiltIn+"With podSpec: always for a long-running workload, and once for one whose template "+
+			"cannot change.", enum(RunsAlways, RunsOnce), func(l *entry) *Runs { return &l.Runs }),
 	)
 }
 

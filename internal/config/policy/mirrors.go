@@ -62,7 +62,7 @@ func mirrorFormat() codec[Mirror] {
 		required(key("from",
 			`The registry or repository prefix to replace, or "*" for any registry. The longest that fits wins.`,
 			prefix(), func(m *Mirror) *string { return &m.From })),
-		required(key("to", "What replaces it. {registry} is the source's host.", target,
+		required(key("to", "What replaces it. {registry} stands for the source's registry.", target,
 			func(m *Mirror) *string { return &m.To })),
 		key("lookup", "Which side is asked for digests. The default is the mirror.", enum(AskMirror, AskSource),
 			func(m *Mirror) *Lookup { return &m.Lookup }),

@@ -20,17 +20,17 @@ type Registry struct {
 func registryFormat() codec[Registry] {
 	host := textThat(func(text string) bool {
 		return !strings.Contains(text, "/") && imageref.HasHost(text+"/a") && imageref.IsRepository(text+"/a")
-	}, "a registry host with an optional port")
+	}, "a registry's address with an optional port")
 	return object(func(e *Registry) *Origin { return &e.Origin }, func(_ *reader, _ *yamledit.Node, e *Registry) {
 		if e.CAFile != "" {
 			e.CAFile = e.Origin.beside(e.CAFile)
 		}
 	},
-		required(key("host", "The registry's host, with its port if images name one.",
+		required(key("host", "The registry's address, with its port if images name one.",
 			convert(host, imageref.NormalizePrefix), func(e *Registry) *string { return &e.Host })),
 		key("insecure", "Allow plain HTTP. Certificates are still checked where it speaks TLS.", boolean(),
 			func(e *Registry) *bool { return &e.Insecure }),
-		key("caFile", "PEM certificates to trust for this host, relative to the policy file.", someText(),
+		key("caFile", "PEM certificates to trust for this registry, relative to the policy file.", someText(),
 			func(e *Registry) *string { return &e.CAFile }),
 	)
 }

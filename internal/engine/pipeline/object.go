@@ -69,6 +69,7 @@ func (a *attempt) applyRules(r *object.Context) (plan *images.Plan) {
 	if plan == nil {
 		return nil
 	}
+	checks.SelfUpgrade(r, a.upgradeScripts)
 	if a.release != nil {
 		a.checkRelease(r)
 	}

@@ -37,6 +37,7 @@ type run struct {
 	rules              *images.Rules
 	generated          manifest.Generated
 	waiters            func() jobs.Waiters
+	upgradeScripts     func() checks.UpgradeScripts
 	skipsCRDs          bool
 	wantsSuspects      bool
 	selectsByContainer bool
@@ -141,6 +142,7 @@ func (r *run) start(whole map[*yamledit.Document]bool) {
 	r.rules.Guessed = sync.OnceValue(r.guessedVersions)
 	r.generated = r.generatedNames()
 	r.waiters = sync.OnceValue(r.findWaiters)
+	r.upgradeScripts = sync.OnceValue(r.findUpgradeScripts)
 	if enforced := options.Policy.Enforced; enforced != nil {
 		r.enforcedRules = images.NewRules(enforced.Alone, options.Builds)
 		r.enforcedRules.IsEnforced = true

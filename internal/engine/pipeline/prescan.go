@@ -5,6 +5,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/kube/manifest"
 	"github.com/pinfloat/pinfloat/internal/kube/yamledit"
+	"github.com/pinfloat/pinfloat/internal/rules/checks"
 	"github.com/pinfloat/pinfloat/internal/rules/jobs"
 	"github.com/pinfloat/pinfloat/internal/rules/locate"
 	"github.com/pinfloat/pinfloat/internal/rules/object"
@@ -53,7 +54,13 @@ func (r *run) findWaiters() jobs.Waiters {
 	return waiters
 }
 
-// guessedVersions leaves hooks out, so that the answer is the same whether or not the host passes them on.
+func (r *run) findUpgradeScripts() checks.UpgradeScripts {
+	scripts := checks.UpgradeScripts{}
+	r.readAhead(func(t *task) bool { return checks.MayHoldUpgradeScript(t.text.Text) }, scripts.Add)
+	return scripts
+}
+
+// guessedVersions leaves hooks out, so that the answer is the same whether or not Helm passes them on.
 func (r *run) guessedVersions() locate.Versions {
 	versions := locate.Versions{}
 	r.readAhead(func(*task) bool { return true }, func(o *manifest.Object) {

@@ -18,7 +18,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 )
 
-// pluginName is that in the shipped plugin.yaml. Argo CD adds a dash and the version, if that file states one.
+// pluginName is that in plugin.yaml. Argo CD adds a dash and the version, if that file states one.
 const pluginName = "pinfloat"
 
 type sourceKind int

@@ -61,10 +61,10 @@ func explain(ctx context.Context, err error, host string, ref imageref.Ref) *rep
 			"%s does not answer over HTTPS; if it speaks plain HTTP, mark it insecure under registries", host)
 	case errors.Is(err, errNoManifest):
 		return fault(report.RegistryUnreachable, "%s gave no answer that a registry would: what it sent for %s is no "+
-			"manifest; check the host, and any proxy on the way", host, ref)
+			"manifest; check its address, and any proxy on the way", host, ref)
 	}
 	return fault(report.RegistryUnreachable,
-		"%s gave no answer that a registry would; check the host, and any proxy on the way", host)
+		"%s gave no answer that a registry would; check its address, and any proxy on the way", host)
 }
 
 // explainFailure words what keeps any server from answering, or returns nil.
@@ -110,7 +110,7 @@ func explainStatus(status int, host string, ref imageref.Ref) *report.Fault {
 			"as Harbor does with an image that is unsigned or has vulnerabilities; "+
 			"nodes cannot pull it either, so see the image's page in the registry", host, ref)
 	}
-	return fault(report.RegistryUnreachable, "%s answered HTTP %d %s; check the host, or try later", host, status,
+	return fault(report.RegistryUnreachable, "%s answered HTTP %d %s; check its address, or try later", host, status,
 		http.StatusText(status))
 }
 

@@ -96,7 +96,7 @@ func (p *Plan) WarnOfHelm3() {
 		d := &p.images[i]
 		if lost := d.lostEdit(Helm3Hook); lost != "" && d.Result != "" {
 			p.reportWrittenAs(severity, report.HookNotRewritten, d,
-				Helm3Hook.Place+", so there "+lost+"; name your host, as with --host helm3 or --host helm4")
+				Helm3Hook.Place+", so there "+lost+"; name your Helm, with --host helm3 or --host helm4")
 		}
 	}
 }

@@ -42,8 +42,8 @@ func (p *Plan) checkReach(d *image) {
 		}
 	case field.ManagedBy == locate.ManagedByRegistry:
 		if entry := p.entryThatWouldChange(d); entry != "" {
-			predicate = fmt.Sprintf("has no host, and its operator does not take that for Docker Hub, "+
-				"so %s is not applied; %s", entry, p.orExempt(d, "give the name its host"))
+			predicate = fmt.Sprintf("names no registry, and its operator does not take that for Docker Hub, "+
+				"so %s is not applied; %s", entry, p.orExempt(d, "put the registry into its name"))
 		}
 	case d.LacksBuild:
 		d.isNamedInVain = d.isNamedByRule()

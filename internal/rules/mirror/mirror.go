@@ -146,7 +146,7 @@ func (r Route) Target(written string) string {
 // CheckTarget returns what is wrong with the reference that the route moved an image to.
 func (r Route) CheckTarget(final imageref.Ref) error {
 	if !imageref.HasHost(final.Repository) && imageref.HasHost(r.Mirror.spelling+"/a") {
-		return fmt.Errorf("would be left with only the host %s, which reads as an image on Docker Hub; "+
+		return fmt.Errorf("would be left with only the registry %s, which reads as an image on Docker Hub; "+
 			"give to a repository", r.Mirror.spelling)
 	}
 	return imageref.Check(final.String())
