@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 	"text/template/parse"
 	"time"
@@ -32,8 +33,10 @@ const (
 )
 
 // multipliers are the functions whose work grows with that product, or with a number that they are given.
-var multipliers = regexp.MustCompile(`^(repeat|until|untilStep|seq|n?indent|rand[AN].*|randBytes|replace|join|` +
-	`wrapWith|printf|(mustR|r)egex.*|(mustC|c)hunk|(mustW|w)ithout|(mustU|u)niq)$`)
+var multipliers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(repeat|until|untilStep|seq|n?indent|rand[AN].*|randBytes|replace|join|` +
+		`wrapWith|printf|(mustR|r)egex.*|(mustC|c)hunk|(mustW|w)ithout|(mustU|u)niq)$`)
+})
 
 // bounds is what the templates of one set have used. The first two are for the one that runs.
 type bounds struct {
@@ -130,7 +133,7 @@ func addChecks(list *parse.ListNode, repeats bool) {
 // guarded returns a function of the same type that checks its arguments and its result.
 // It panics, since that type may have no error. The template package turns the panic into one.
 func (b *bounds) guarded(name string, function any) any {
-	own, multiplies := reflect.ValueOf(function), multipliers.MatchString(name)
+	own, multiplies := reflect.ValueOf(function), multipliers().MatchString(name)
 	return reflect.MakeFunc(own.Type(), func(args []reflect.Value) []reflect.Value {
 		if _, err := b.step(); err != nil || sizeOf(args) > maxSize || multiplies && workOf(name, args) > maxWork {
 			panic(errUnbounded)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/distribution/reference"
 	"github.com/opencontainers/go-digest"
 )
 
@@ -22,17 +21,8 @@ func Check(text string) error {
 	return errors.New(likelyCause(text))
 }
 
-// IsValid reports whether the kubelet accepts text.
-func IsValid(text string) bool {
-	_, err := reference.ParseNormalizedNamed(text)
-	return err == nil
-}
-
 // IsDigest reports whether text is a whole digest, such as sha256: and 64 hex digits.
 func IsDigest(text string) bool { return digest.Digest(text).Validate() == nil }
-
-// IsTag reports whether text can be a tag.
-func IsTag(text string) bool { return text != "" && reference.TagRegexp.FindString(text) == text }
 
 // IsRepository reports whether text is a valid reference with no tag or digest.
 func IsRepository(text string) bool { return Parse(text).Repository == text && IsValid(text) }
