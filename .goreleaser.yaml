@@ -22,7 +22,7 @@ archives:
     formats: [tar.gz]
     format_overrides:
       - {goos: windows, formats: [zip]}
-    files: [LICENSE, README.md, CHANGELOG.md, docs/*]
+    files: [LICENSE, README.md, CHANGELOG.md, CONTRIBUTING.md, docs/*]
 
   # Helm 4 takes the plugin's name from before the version, and wants a top folder of that name.
   - id: helm-plugin

@@ -6,10 +6,13 @@ OUT := bin
 IMAGE :=
 VERSION :=
 
-.PHONY: build demo test lint corpus compat e2e node argocd fuzz bench image dist clean
+.PHONY: build install demo test lint corpus compat e2e node argocd fuzz bench image dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/pinfloat ./cmd/pinfloat
+
+install:
+	go install ./cmd/pinfloat
 
 demo: build
 	@echo '== Before: the chart renders an old pinned digest, and a Job that would stay for ever'

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/pinfloat/pinfloat/internal/config/checkid"
 	"github.com/pinfloat/pinfloat/internal/config/policy"
 	"github.com/pinfloat/pinfloat/internal/testkit"
+	"github.com/pinfloat/pinfloat/pkg/render"
 )
 
 // The manual leaves commands and flags to --help, so that must have them all.
@@ -41,9 +44,9 @@ func TestEveryCheckIsDocumented(t *testing.T) {
 	for _, check := range checkid.All {
 		want := "`" + check.ID + "`"
 		if checkid.IsConfigurable(check.ID) {
-			want = fmt.Sprintf("| %s | %s |", want, check.Default)
+			want = fmt.Sprintf(`\| %s \| .*%s`, check.Default, want)
 		}
-		if !strings.Contains(reference, want) {
+		if !regexp.MustCompile(want).MatchString(reference) {
 			t.Errorf("the page lacks %s", want)
 		}
 		if check.Fix == "" {
@@ -61,13 +64,37 @@ func TestHelpGroupsEveryCommandByTask(t *testing.T) {
 	}
 }
 
-func TestPoliciesInTheDocsLoad(t *testing.T) {
-	pages, err := filepath.Glob("../../docs/*.md")
+func TestEveryKeyIsExplainedOrMarked(t *testing.T) {
+	schema, err := render.PolicySchema()
 	testkit.Must(t, err)
+	var root any
+	testkit.Must(t, json.Unmarshal(schema, &root))
+	var manual string
+	for _, page := range manualPages(t) {
+		manual += testkit.ReadFile(t, page)
+	}
+	var visit func(value any)
+	visit = func(value any) {
+		for key, property := range testkit.Get[map[string]any](value, "properties") {
+			isMarked := strings.HasPrefix(testkit.Get[string](property, "description"), "For built-in kinds.")
+			if !isMarked && !strings.Contains(manual, "`"+key+"`") && !strings.Contains(manual, key+": ") && !strings.Contains(manual, key+":\n") {
+				t.Errorf("the manual does not have the key %s", key)
+			}
+		}
+		fields, _ := value.(map[string]any)
+		items, _ := value.([]any)
+		for _, inner := range slices.AppendSeq(items, maps.Values(fields)) {
+			visit(inner)
+		}
+	}
+	visit(root)
+}
+
+func TestPoliciesInTheDocsLoad(t *testing.T) {
 	isPolicy := regexp.MustCompile(`(?m)^(` + strings.Join(policy.Keys(), "|") + `):`)
 	isSomethingElse := regexp.MustCompile(`kind: Lock|kind: Application|runs-on:`)
 	loaded := 0
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range manualPages(t) {
 		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(testkit.ReadFile(t, page), -1) {
 			if !isPolicy.MatchString(block[1]) || isSomethingElse.MatchString(block[1]) {
 				continue

@@ -74,13 +74,45 @@ func TestTheLayerExample(t *testing.T) {
 	}
 }
 
-func TestLinksLeadSomewhere(t *testing.T) {
+func manualPages(t *testing.T) []string {
+	t.Helper()
 	pages, err := filepath.Glob("../../docs/*.md")
 	testkit.Must(t, err)
+	return append(pages, "../../README.md")
+}
+
+func TestTheManualStaysShort(t *testing.T) {
+	words := 0
+	for _, page := range manualPages(t) {
+		words += len(strings.Fields(testkit.ReadFile(t, page)))
+	}
+	if words > 17_000 {
+		t.Errorf("it has %d words", words)
+	}
+}
+
+// The slow tests take a page's commands by their heading, so a heading that none names has commands that none runs.
+func TestASlowTestNamesEachSectionWithCommands(t *testing.T) {
+	paths, err := filepath.Glob("../../test/*/*_test.go")
+	testkit.Must(t, err)
+	var tests string
+	for _, path := range paths {
+		tests += testkit.ReadFile(t, path)
+	}
+	for _, page := range manualPages(t) {
+		for _, section := range strings.Split(testkit.ReadFile(t, page), "\n## ")[1:] {
+			if heading, _, _ := strings.Cut(section, "\n"); strings.Contains(section, "```sh") && !strings.Contains(tests, `"`+heading+`"`) {
+				t.Errorf("no test runs the commands under %q in %s", heading, page)
+			}
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
 	heading := regexp.MustCompile(`(?m)^#+ (.*)$`)
 	asAnchor := strings.NewReplacer(" ", "-", "'", "", "`", "")
-	for _, page := range append(pages, "../../README.md", "../../CHANGELOG.md", "../../examples/README.md") {
+	for _, page := range append(manualPages(t), "../../CONTRIBUTING.md", "../../CHANGELOG.md", "../../examples/README.md") {
 		for _, parts := range link.FindAllStringSubmatch(testkit.ReadFile(t, page), -1) {
 			target := page
 			if parts[1] != "" {

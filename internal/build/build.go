@@ -5,6 +5,7 @@ package build
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
@@ -44,6 +45,7 @@ type Local struct {
 	git       *git.Client
 	options   Options
 	assembled parallel.Memo[source.Folder]
+	preparing sync.WaitGroup
 }
 
 // Options are those of a Local.
@@ -72,11 +74,20 @@ func (l *Local) At(ctx context.Context, revision string) (*Local, error) {
 	return &Local{helm: l.helm, git: then, options: l.options}, program.Screen(err)
 }
 
+// Prepare reads the programs whose versions are part of each render's key, while the caller searches a tree.
+func (l *Local) Prepare() {
+	l.preparing.Go(func() {
+		l.options.Renders.Prepare()
+		l.helm.Prepare()
+	})
+}
+
 // Renders is that of its options.
 func (l *Local) Renders() *rendercache.Cache { return l.options.Renders }
 
 // Close removes the folders that it has returned, and old renders.
 func (l *Local) Close() error {
+	l.preparing.Wait()
 	l.options.Renders.Trim()
 	return l.helm.Close()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pinfloat/pinfloat/internal/base/files"
 	"github.com/pinfloat/pinfloat/internal/engine/run"
+	"github.com/pinfloat/pinfloat/internal/engine/streams"
 	"github.com/pinfloat/pinfloat/internal/gitops/release"
 	"github.com/pinfloat/pinfloat/internal/gitops/roots"
 	"github.com/pinfloat/pinfloat/internal/rules/checks"
@@ -105,6 +106,11 @@ func (p *pass) add(part run.Part, written [][]held, places []release.Stream, par
 	for i, place := range places {
 		place.Input, place.Namespace = &inputs[i], part.Namespace
 		p.objects.Add(place)
+		// What is parsed to place the releases would otherwise stay for the whole run.
+		if place.Built != nil {
+			own := *place.Input
+			own.Built, place.Input = &streams.Built{Files: own.Built.Files}, &own
+		}
 		var received []release.Object
 		if p.Received != nil && hasAny {
 			received = p.Kinds.In(place.Input, part.Namespace)

@@ -65,6 +65,9 @@ func WithReleases(ctx context.Context, manifests *Manifests, options Options, ho
 		return nil, err
 	}
 	defer builder.Close()
+	if how.Folders != nil {
+		builder.Prepare()
+	}
 	if how.Base == "" {
 		return manifests.withReleases(ctx, builder, settings, how)
 	}

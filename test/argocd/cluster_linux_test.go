@@ -146,16 +146,14 @@ func startArgoCD(t *testing.T) shell {
 	for _, name := range []string{"helm3", "kustomize", "kubectl", "etcd", "kube-apiserver", "redis-server"} {
 		path += ":" + filepath.Dir(tool(t, name))
 	}
-	plugin, err := filepath.Abs("../../examples/argocd")
-	must(t, err)
 	s := shell{t, home, []string{
-		"HOME=" + home, "PATH=" + path + ":/usr/bin:/bin", "KUBECONFIG=" + home + "/kubeconfig", "PLUGIN=" + plugin,
-		"CRDS=" + os.Getenv(crdsVariable), "SSL_CERT_FILE=" + os.Getenv("SSL_CERT_FILE"), "TOKEN=" + rand.Text(),
+		"HOME=" + home, "PATH=" + path + ":/usr/bin:/bin", "KUBECONFIG=" + home + "/kubeconfig", "CRDS=" + os.Getenv(crdsVariable), "SSL_CERT_FILE=" + os.Getenv("SSL_CERT_FILE"), "TOKEN=" + rand.Text(),
 		"ARGOCD_PLUGINSOCKFILEPATH=" + home, "ARGOCD_GPG_ENABLED=false", "ARGOCD_ASK_PASS_SOCK=" + home + "/ask/pass.sock",
 		"ARGOCD_TLS_DATA_PATH=" + home + "/tls", "ARGOCD_SSH_DATA_PATH=" + home + "/ssh", "ARGOCD_FAKE_IN_CLUSTER=true",
 	}}.withPorts("ETCD", "PEER", "API", "REDIS", "REPO", "REPO_METRICS", "METRICS")
 	s.startControlPlane()
-	s.run(`mkdir ask tls ssh sidecar repo-server
+	s.run(`mkdir ask tls ssh sidecar repo-server plugin
+		pinfloat argocd install plugin
 		kubectl create namespace argocd
 		kubectl apply --server-side -f $CRDS/application-crd.yaml -f $CRDS/appproject-crd.yaml
 		kubectl wait --for condition=established crd --all
@@ -165,7 +163,7 @@ func startArgoCD(t *testing.T) shell {
 		kubectl -n argocd apply -f - <<< '{"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": "default"},
 			"spec": {"sourceRepos": ["*"], "clusterResourceWhitelist": [{"group": "*", "kind": "*"}], "destinations": [{"server": "*", "namespace": "*"}]}}'`)
 	s.serve("redis", "redis-server --bind 127.0.0.1 --port $REDIS --save ''", "grep 'Ready to accept' redis.log")
-	s.serve("sidecar", "env TMPDIR=$HOME/sidecar servers argocd-cmp-server --config-dir-path=$PLUGIN", "test -S pinfloat.sock")
+	s.serve("sidecar", "env TMPDIR=$HOME/sidecar servers argocd-cmp-server --config-dir-path=$HOME/plugin", "test -S pinfloat.sock")
 	s.serve("repo-server", `env TMPDIR=$HOME/repo-server servers argocd-repo-server --address=127.0.0.1 --port=$REPO --metrics-address=127.0.0.1 \
 		--metrics-port=$REPO_METRICS --redis=127.0.0.1:$REDIS --disable-tls --plugin-use-manifest-generate-paths`, "grep 'is listening on' repo-server.log")
 	s.serve("controller", `servers argocd-application-controller --kubeconfig=kubeconfig -n argocd --metrics-port=$METRICS \

@@ -1,4 +1,4 @@
-// Package argocd tests the shipped plugin.yaml under the real argocd-cmp-server, rendered releases against the repo-server,
+// Package argocd tests the installed plugin under the real argocd-cmp-server, rendered releases against the repo-server,
 // and both under a whole Argo CD. It is a module of its own, to keep Argo CD's dependencies out of pinfloat's.
 package argocd
 

@@ -23,7 +23,7 @@ func followThePage(m team) {
 	for file, heading := range map[string]string{"charts/ingest/pinfloat.yaml": "Write a policy", "apps/ingest.yaml": "Name the plugin"} {
 		must(m.t, os.WriteFile(filepath.Join(m.dir, file), []byte(blockUnder(heading)), 0o644))
 	}
-	_, ciJob, _ := strings.Cut(blockUnder("Check it in CI"), "run: |\n")
+	_, ciJob, _ := strings.Cut(blockUnder("Check it in CI"), "run: ")
 	var digests []string
 	for range 2 {
 		digests = append(digests, m.servers.pushImage("0.3"))
@@ -32,5 +32,5 @@ func followThePage(m team) {
 		m.wantRollouts("ingest", digests...)
 		m.run(ciJob)
 	}
-	m.await("cd charts/ingest && "+blockUnder("What the plugin renders"), digests[1])
+	m.await("pinfloat diff apps/ingest.yaml", digests[1])
 }

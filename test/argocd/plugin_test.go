@@ -34,8 +34,9 @@ func start(t *testing.T, helm string, env ...string) plugin {
 	for name, version := range map[string]string{"helm": helm, "kustomize": "kustomize"} {
 		must(t, os.Symlink(tool(t, version), filepath.Join(home, name)))
 	}
-	server := exec.CommandContext(context.WithoutCancel(t.Context()), filepath.Join(programs, "servers"), "argocd-cmp-server", "--config-dir-path=../../examples/argocd", "--loglevel=fatal")
-	server.Env = []string{"HOME=" + home, "PATH=" + home + ":" + programs, "ARGOCD_PLUGINSOCKFILEPATH=" + home, "ARGOCD_CMP_WORKDIR=" + filepath.Join(home, "work")}
+	run(t, home, filepath.Join(programs, "pinfloat"), "argocd", "install", ".")
+	server := exec.CommandContext(context.WithoutCancel(t.Context()), filepath.Join(programs, "servers"), "argocd-cmp-server", "--config-dir-path="+home, "--loglevel=fatal")
+	server.Env = []string{"HOME=" + home, "PATH=" + home, "ARGOCD_PLUGINSOCKFILEPATH=" + home, "ARGOCD_CMP_WORKDIR=" + filepath.Join(home, "work")}
 	server.Env = append(server.Env, env...)
 	server.Stderr = os.Stderr
 	must(t, server.Start())

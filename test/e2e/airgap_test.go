@@ -27,7 +27,7 @@ spec: {image: {repository: SOURCE/acme/db, tag: "3"}}
 func TestTheAirGapRecipe(t *testing.T) {
 	source, mirror := startOpenRegistry(t), startOpenRegistry(t)
 	s := newShell(t, "crane", "helm4")
-	page := testkit.ReadFile(t, root+"/docs/air-gap.md")
+	page := testkit.Section(t, root+"/docs/air-gap.md", "Move every image to one registry")
 	policy := strings.ReplaceAll(firstBlock(t, page, "yaml"), "reg.corp.example", mirror)
 	recipe := firstBlock(t, page, "sh")
 	s.write("pinfloat.yaml", policy)

@@ -79,7 +79,7 @@ func TestOnARealAPIServer(t *testing.T) {
 	kubeconfig := startControlPlane(t)
 	for name, scenario := range map[string]func(*shell){
 		"refusals": checksAgreeWithTheServer, "bare-pod": podNotesAgreeWithTheServer, "pull-secrets": pullSecretsSurviveTheServer,
-		"kustomize-page": followTheKustomizePage, "terraform": followTheTerraformSection,
+		"kustomize-page": followTheKustomizePage, "terraform": followTheTerraformSection, "argocd-install": installAsTheArgoCDPageSays,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShell(t, "kubectl")

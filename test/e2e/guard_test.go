@@ -28,7 +28,7 @@ func TestGuard(t *testing.T) {
 	admin.run("kubectl create deployment probe --image=probe:1 && kubectl label deployment/probe pinfloat.dev/guard=enabled")
 	// The API server takes a moment to load a policy.
 	const probe = "kubectl label --dry-run=server deployment/probe pinfloat.dev/guard- >probe.log 2>&1"
-	admin.run("pinfloat guard | kubectl apply -f -")
+	admin.run(commandsUnder(t, "docs/enforcing.md", "The guard"))
 	admin.eventually("! " + probe + " && grep -q 'denied request' probe.log")
 
 	for name, scenario := range map[string]func(cluster){

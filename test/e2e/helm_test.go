@@ -43,7 +43,7 @@ func TestHelmPluginLifecycle(t *testing.T) {
 	s.fails("pinfloat helm-plugin install", "not a pinfloat plugin")
 
 	three := newShell(t, "helm3")
-	three.fails("pinfloat helm-plugin install", "--post-renderer pinfloat")
+	three.run("pinfloat helm-plugin install", "needs no plugin", "--post-renderer pinfloat")
 	three.run(`test ! -e "$(helm env HELM_PLUGINS)"`)
 }
 

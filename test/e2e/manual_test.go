@@ -26,20 +26,10 @@ func yamlUnder(t *testing.T, page, heading string) string {
 	return firstBlock(t, testkit.Section(t, root+"/"+page, heading), "yaml")
 }
 
-// commandFor returns the one command that the README gives for a host.
-func commandFor(t *testing.T, host string) string {
-	t.Helper()
-	row := regexp.MustCompile("(?m)^\\| " + host + " \\| `(.*?)`").FindStringSubmatch(testkit.ReadFile(t, root+"/README.md"))
-	if row == nil {
-		t.Fatalf("the README has no row for %s", host)
-	}
-	return strings.ReplaceAll(row[1], `\|`, "|")
-}
-
 func followTheReadme(c cluster) {
 	c.write("pinfloat.yaml", firstBlock(c.t, testkit.ReadFile(c.t, root+"/README.md"), "yaml"))
 	c.run("cp -r examples/stale-digest/chart examples/first-policy/pinfloat.lock . && cp examples/first-policy/rendered.yaml chart/templates")
-	c.run(commandFor(c.t, "Helm"))
+	c.run(commandsUnder(c.t, "README.md", "Deploy"))
 	c.wantWebToHave("ghcr.io/acme/ingestor:0.3@sha256:6754af9632a2745e85c293e5aac0863370d9bd3330b9938c00cadfd215227d77")
 	c.wantField("job/report-weekly", ".spec.ttlSecondsAfterFinished", "604800")
 }
@@ -51,13 +41,10 @@ type hostPage struct {
 	registry *testkit.Registry
 }
 
-// openHostPage writes the page's policy, and wants the page to have the README's command for that host.
+// openHostPage writes the page's policy.
 func openHostPage(s *shell, host string, registry *testkit.Registry) hostPage {
 	s.t.Helper()
 	p := hostPage{s, "docs/" + strings.ToLower(host) + ".md", registry}
-	if command := commandFor(s.t, host); !strings.Contains(testkit.ReadFile(s.t, root+"/"+p.page), command) {
-		s.t.Errorf("%s lacks the README's command %q", p.page, command)
-	}
 	s.write("pinfloat.yaml", strings.ReplaceAll(yamlUnder(s.t, p.page, "Write a policy"), "ghcr.io", registry.Host))
 	return p
 }
@@ -67,11 +54,15 @@ func (p hostPage) follow(heading string, wanted ...string) {
 	p.run(commandsUnder(p.t, p.page, heading), wanted...)
 }
 
-// ciJob returns the last step of the page's workflow.
+// ciJob returns the page's commands for CI, or else the last step of its workflow.
 func (p hostPage) ciJob() string {
 	p.t.Helper()
-	steps := stepsOf(p.t, yamlUnder(p.t, p.page, "Check it in CI"), "check")
-	return "{\n" + steps[len(steps)-1].Run + "} >&2"
+	section := testkit.Section(p.t, root+"/"+p.page, "Check it in CI")
+	if strings.Contains(section, "```sh") {
+		return "{\n" + firstBlock(p.t, section, "sh") + "} >&2"
+	}
+	steps := stepsOf(p.t, firstBlock(p.t, section, "yaml"), "check")
+	return "{\n" + steps[len(steps)-1].Run + "\n} >&2"
 }
 
 // deployTwoBuilds goes through the page for each of two builds of an image. Its CI job must then refuse a mistyped tag in file.
@@ -136,7 +127,7 @@ func followTheKustomizePage(s *shell) {
 
 func TestTheHostPagesWorkflows(t *testing.T) {
 	s := newShell(t, "actionlint")
-	for _, host := range []string{"helm", "helmfile", "argocd", "flux", "kustomize"} {
+	for _, host := range []string{"helm", "argocd", "flux"} {
 		s.write(host+".yaml", yamlUnder(t, "docs/"+host+".md", "Check it in CI"))
 		s.run("actionlint " + host + ".yaml")
 	}

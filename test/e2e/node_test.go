@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -38,6 +39,7 @@ func TestOnARealNode(t *testing.T) {
 	for name, scenario := range map[string]func(node){
 		"failing": statusSeesWhatCannotStart, "names": statusKnowsOtherNames, "platforms": statusGoesByTheNodesPlatform,
 		"imported": statusKnowsAnImportedImage, "injected": statusLeavesInjectedContainers, "hollow": verifyAgreesWithTheNode,
+		"sidecar": sidecarGetsItsBinary,
 	} {
 		n.inNamespace(t, name, "helm4", scenario)
 	}
@@ -55,11 +57,12 @@ func runInSandbox(t *testing.T) {
 	for _, name := range nodeTools {
 		tool(t, name)
 	}
-	s := newShell(t)
+	s := newShell(t).withGo()
+	s.run("make -C " + root + " image OUT=$PWD ARCHES=" + runtime.GOARCH)
 	before := s.run(machineState)
 	arguments := []string{s.dir, os.Args[0], "-test.v", "-test.timeout=20m", "-test.parallel=5", "-test.run=^" + t.Name() + "$"}
 	sandbox := exec.CommandContext(t.Context(), root+"/scripts/node-sandbox", arguments...)
-	sandbox.Env = append(os.Environ(), builtVariable+"="+binFolder, recordsVariable+"="+s.dir+"/records")
+	sandbox.Env = append(os.Environ(), builtVariable+"="+binFolder, recordsVariable+"="+s.dir+"/records", imageVariable+"="+s.dir+"/image")
 	// The script removes its cgroups on this signal, also if the test dies first.
 	sandbox.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	sandbox.Cancel = func() error { return sandbox.Process.Signal(syscall.SIGTERM) }

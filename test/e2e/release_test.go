@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pinfloat/pinfloat/internal/testkit"
@@ -46,12 +47,31 @@ func TestReleaseArchives(t *testing.T) {
 	s.fails("helm template ml examples/batch-ml/chart --post-renderer pinfloat", "has no repository")
 }
 
-func TestGoInstallFromAClone(t *testing.T) {
-	s := withoutPinfloat(t)
-	install := exec.CommandContext(t.Context(), "sh", "-ec", `git clone -q "file://$0" clone && cd clone && go install -trimpath ./cmd/pinfloat && cd .. && rm -rf clone`, root)
-	install.Dir, install.Env = s.dir, append(os.Environ(), "GOBIN="+s.bin, "CGO_ENABLED=0")
-	if out, err := install.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+// withGo lets a shell build with the caller's Go and its caches, and install into the shell's own PATH.
+func (s *shell) withGo() *shell {
+	s.t.Helper()
+	out, err := exec.CommandContext(s.t.Context(), "go", "env", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
+	testkit.Must(s.t, err)
+	folders := strings.Fields(string(out))
+	testkit.Must(s.t, os.Symlink(folders[0]+"/bin/go", s.bin+"/go"))
+	// With these, the build takes what the tests have compiled already.
+	s.env = append(s.env, "GOCACHE="+folders[1], "GOMODCACHE="+folders[2], "GOPROXY=off", "GOBIN="+s.bin, "GOFLAGS=-trimpath", "CGO_ENABLED=0")
+	return s
+}
+
+// inClone is a shell without pinfloat, in a repository that has the files of the working tree.
+func inClone(t *testing.T, tools ...string) *shell {
+	t.Helper()
+	s := withoutPinfloat(t, tools...).withGo()
+	s.dir = t.TempDir() + "/clone"
+	testkit.WriteFile(t, s.dir, ".keep", "")
+	s.run("git -C " + root + " ls-files -z --cached --others --exclude-standard | tar -C " + root + " --null --ignore-failed-read -T - -c | tar x && " + startGit)
+	return s
+}
+
+func TestEachPageInstallsFromAClone(t *testing.T) {
+	for page, helm := range map[string]string{"docs/helm.md": "helm3", "docs/flux.md": "helm4"} {
+		s := inClone(t, helm)
+		s.run(commandsUnder(t, page, "Install")+"pinfloat"+mainJob, "Always", "!@sha256")
 	}
-	s.run("pinfloat"+mainJob, "Always", "!@sha256")
 }

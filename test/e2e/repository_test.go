@@ -5,6 +5,7 @@ package e2e
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,4 +112,37 @@ func TestTheFluxWorkflow(t *testing.T) {
 	r.fails(onPush, "image-valid")
 	r.run("git rev-parse origin/renovate/shop", strings.TrimSpace(head))
 	w.wantCalls("create")
+}
+
+func TestTheReadmesListing(t *testing.T) {
+	r := newExampleRepository(newShell(t, "helm4"), "flux")
+	section := strings.ReplaceAll(testkit.Section(t, root+"/README.md", "See what a repository runs"), "ghcr.io", r.registry.Host)
+	r.run("sed 's|ghcr.io/acme/ingestor:0.3|" + r.registry.Host + "/acme/web:1.4.2|' ../first-policy/pinfloat.lock > pinfloat.lock")
+	got, want := r.run("exec 2>&1\n"+firstBlock(t, section, "sh")), strings.Split(section, "```")[3]
+	if !slices.Equal(strings.Fields(got), strings.Fields(want)) {
+		t.Errorf("the README has%sand the command gives\n%s", want, got)
+	}
+}
+
+func TestAPullRequestThatBumpsAChart(t *testing.T) {
+	const page = "docs/pull-requests.md"
+	r := newExampleRepository(newShell(t, "helm4"), "flux")
+	w := newJob(r.shell, "examples/pull-request.yaml", "check")
+	r.env = append(r.env, "GITHUB_REPOSITORY=acme/deploy", "NUMBER=3", "GITHUB_STEP_SUMMARY="+r.bin+"/summary")
+	old, bumped := r.registry.Push(t, "acme/web:1.4.2"), r.registry.Push(t, "acme/web:1.5.0")
+	const bump = "git switch -qC bump main && sed -i s/0.1.0/0.2.0/ apps/prod/release.yaml && git commit -qam bump"
+
+	r.run("echo > pinfloat.yaml && git commit -qam 'no rule' && git push -q origin main && " + bump)
+	shown := testkit.Section(t, root+"/"+page, "Show what will change")
+	r.run(firstBlock(t, shown, "sh"), strings.ReplaceAll(firstBlock(t, shown, "markdown"), "ghcr.io", r.registry.Host))
+	r.run(commandsUnder(t, page, "Fail only on what is new"))
+
+	// Under an overlay, the bump fails until it has its pins. The comment shows the new image all the same.
+	r.run("git switch -q main && git revert --no-edit HEAD && pinfloat lock . && " + listComponent + " && git add . && git commit -qm pin && " + bump)
+	r.fails("{ "+w.script+"; } >&2", "run pinfloat overlay again")
+	w.wantCalls("POST repos/acme/deploy/issues/3/comments")
+	r.run("cat $RUNNER_TEMP/comment.md", old+"` → `"+r.registry.Host+"/acme/web:1.5.0`")
+	r.run("pinfloat lock . && pinfloat overlay clusters/prod --component pins/prod && git commit -qa --amend --no-edit\n" + w.script)
+	w.wantCalls("POST repos/acme/deploy/issues/3/comments PATCH repos/acme/deploy/issues/comments/7")
+	r.run("cat $GITHUB_STEP_SUMMARY", "web:1.5.0@"+bumped)
 }

@@ -49,7 +49,8 @@ func statusSeesAnOldBuild(c cluster) {
 
 	// The page's commands are for the whole cluster and for prod, and other tests' pods are in this cluster too.
 	own := strings.NewReplacer("-A", "-n $HELM_NAMESPACE", "-n prod", "-n $HELM_NAMESPACE", "pinfloat.yaml", "policy.yaml")
-	for _, command := range testkit.Blocks(c.t, testkit.ReadFile(c.t, root+"/docs/status.md"), "sh") {
+	const page = "docs/status.md"
+	for _, command := range []string{firstBlock(c.t, testkit.ReadFile(c.t, root+"/"+page), "sh"), commandsUnder(c.t, page, "With a policy")} {
 		c.run(own.Replace(command), "Deployment/web", "current")
 	}
 }

@@ -18,19 +18,23 @@ const startGit = `git config --global user.name test && git config --global user
 git init -q --bare -b main ../origin && git init -q -b main && git remote add origin ../origin
 git add . && git commit -qm start`
 
-// The stand-in for gh knows of a pull request once one has been created.
+// The stand-in for gh knows of a pull request or a comment once one has been created.
 const fakeGH = `#!/bin/sh
 echo "$@" >> "$RUNNER_TEMP/gh.log"
 if [ "$2" = list ]; then grep -e "create --head $4" "$RUNNER_TEMP/gh.log" || true; fi
+if [ "$2" = --paginate ] && grep -q -e "--method POST" "$RUNNER_TEMP/gh.log"; then echo 7; fi
 `
 
-// workflow is an example for GitHub Actions. script runs its steps that follow the installing.
+// workflow is an example for GitHub Actions. script runs its own steps, but for the login.
 type workflow struct {
 	*shell
 	script string
 }
 
-type step struct{ Run, If string }
+type step struct {
+	Name, Run, If, Uses string
+	Env                 map[string]string
+}
 
 func stepsOf(t *testing.T, text, job string) []step {
 	t.Helper()
@@ -41,14 +45,16 @@ func stepsOf(t *testing.T, text, job string) []step {
 	return parsed.Jobs[job].Steps
 }
 
-func newWorkflow(s *shell, file string) workflow {
-	steps := stepsOf(s.t, testkit.ReadFile(s.t, root+"/"+file), "update")
+func newWorkflow(s *shell, file string) workflow { return newJob(s, file, "update") }
+
+func newJob(s *shell, file, job string) workflow {
+	steps := stepsOf(s.t, testkit.ReadFile(s.t, root+"/"+file), job)
 	testkit.WriteFile(s.t, s.bin, "gh", fakeGH)
 	s.run("chmod +x " + s.bin + "/gh")
 	s.env = append(s.env, "RUNNER_TEMP="+s.t.TempDir())
 	script := "status=0\n"
 	for i, step := range steps {
-		if step.Run == "" || strings.Contains(step.Run, "go install") {
+		if step.Run == "" || step.Name == "Log in" {
 			continue
 		}
 		// As on GitHub, a step runs after a failed one only if it says so, and the job still fails.
@@ -64,7 +70,7 @@ func newWorkflow(s *shell, file string) workflow {
 
 func (w workflow) wantCalls(want string) {
 	w.t.Helper()
-	calls := regexp.MustCompile(`create|edit`).FindAllString(w.run("cat $RUNNER_TEMP/gh.log"), -1)
+	calls := regexp.MustCompile(`create|edit|POST \S+|PATCH \S+`).FindAllString(w.run("cat $RUNNER_TEMP/gh.log"), -1)
 	if got := strings.Join(calls, " "); got != want {
 		w.t.Fatalf("gh was told to %q, want %q", got, want)
 	}

@@ -53,6 +53,9 @@ func Find(ctx context.Context, folder string) (*Repository, error) {
 	}
 	r := &Repository{Root: root.AsCheckout(), folder: root.Root()}
 	r.Tracked = sync.OnceValues(func() (source.Folder, error) { return r.tracked(ctx) })
+	var others sync.WaitGroup
+	defer others.Wait()
+	others.Go(func() { r.readRefs(ctx) })
 	// These fail where there is no commit or no remote, which leaves the answer empty.
 	written, _ := run(ctx, top, "config", "--get-regexp", `^remote\..*\.(push)?url$`)
 	// This list has the URLs after insteadOf, and either form may be the one that the manifests use.
@@ -61,7 +64,6 @@ func Find(ctx context.Context, folder string) (*Repository, error) {
 	for _, match := range remoteLine.FindAllStringSubmatch(written+"\n"+rewritten, -1) {
 		r.remotes = append(r.remotes, remote{match[1], match[2]})
 	}
-	r.readRefs(ctx)
 	return r, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"debug/buildinfo"
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -17,15 +18,27 @@ import (
 // versionOf returns what tells one Helm from another, and finds that once in a run.
 func (c *Client) versionOf(ctx context.Context, helm string) ([]byte, error) {
 	helm = cmp.Or(helm, program.Helm())
+	if sum, err := c.checksumOf(helm); err == nil {
+		return sum, nil
+	}
 	return c.versions.Get(helm, func() ([]byte, error) {
-		// To start Helm takes a fifth of a warm run. A wrapper must be asked, since it may run any version.
-		path, _ := exec.LookPath(helm)
-		if info, err := buildinfo.ReadFile(path); err == nil && strings.HasPrefix(info.Path, "helm.sh/helm/") {
-			return rendercache.Checksum(path)
-		}
 		return program.Call{Program: helm, Args: []string{"version"}}.Output(ctx)
 	})
 }
+
+// checksumOf saves a start of Helm, which is a fifth of a warm run. It fails for a wrapper, which may run any version.
+func (c *Client) checksumOf(helm string) ([]byte, error) {
+	return c.checksums.Get(helm, func() ([]byte, error) {
+		path, _ := exec.LookPath(helm)
+		if info, err := buildinfo.ReadFile(path); err != nil || !strings.HasPrefix(info.Path, "helm.sh/helm/") {
+			return nil, errors.ErrUnsupported
+		}
+		return rendercache.Checksum(path)
+	})
+}
+
+// Prepare does ahead what the first cached render would, as far as that starts no program.
+func (c *Client) Prepare() { _, _ = c.checksumOf(program.Helm()) }
 
 // cached returns what render gives for a chart, from the cache if it can. render notes each schema's URL in the trace.
 func (c *Client) cached(

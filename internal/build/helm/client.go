@@ -24,8 +24,8 @@ type Client struct {
 	// Renders may be nil.
 	Renders *rendercache.Cache
 
-	versions parallel.Memo[[]byte]
-	crds     parallel.Memo[manifest.CRDs]
+	versions, checksums parallel.Memo[[]byte]
+	crds                parallel.Memo[manifest.CRDs]
 	// running has room for two Helms on each core, however many releases wait for a repository meanwhile.
 	running chan struct{}
 }

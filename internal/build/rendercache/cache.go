@@ -36,6 +36,13 @@ func Open(folder string) *Cache {
 	})}
 }
 
+// Prepare does ahead what the first Get would.
+func (c *Cache) Prepare() {
+	if c != nil {
+		_, _ = c.program()
+	}
+}
+
 // Checksum stands in for a program's version, which two builds from a working tree share.
 func Checksum(program string) ([]byte, error) {
 	file, err := os.Open(program)

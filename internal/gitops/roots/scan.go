@@ -255,5 +255,8 @@ func (s *scan) readFile(path string) *unit {
 		_, err := yamledit.Parse(document)
 		return err != nil || input.Faults != nil
 	})
+	// The others say nothing about the roots, and their parse trees are large.
+	u.releases = slices.DeleteFunc(u.releases,
+		func(one release.Object) bool { return one.Of.IsNoRoot && one.Of.Folders == nil })
 	return u
 }
