@@ -65,7 +65,7 @@ func TestThePreCommitHook(t *testing.T) {
 	r.write(".pre-commit-config.yaml", strings.NewReplacer(
 		"https://github.com/pinfloat/pinfloat", clone.dir, "COMMIT", strings.TrimSpace(clone.run("git rev-parse HEAD"))).Replace(config))
 	r.run("pre-commit install && git add .")
-	r.fails("git commit -m hook", "lock-missing")
+	r.fails("git commit -m hook", "release-not-rewritten")
 	r.run("sed -i 's/{id: pinfloat}/{id: pinfloat, args: [--base, HEAD]}/' .pre-commit-config.yaml && git commit -am hook")
 	r.fails(`echo '  values: {image: ":cpu-latest"}' >> apps/prod/release.yaml && git commit -am values`, "image-valid")
 }

@@ -133,8 +133,8 @@ func TestAPullRequestThatBumpsAChart(t *testing.T) {
 	const bump = "git switch -qC bump main && sed -i s/0.1.0/0.2.0/ apps/prod/release.yaml && git commit -qam bump"
 
 	r.run("echo > pinfloat.yaml && git commit -qam 'no rule' && git push -q origin main && " + bump)
-	shown := testkit.Section(t, root+"/"+page, "Show what will change")
-	r.run(firstBlock(t, shown, "sh"), strings.ReplaceAll(firstBlock(t, shown, "markdown"), "ghcr.io", r.registry.Host))
+	comment := firstBlock(t, testkit.ReadFile(t, root+"/"+page), "markdown")
+	r.run(commandsUnder(t, page, "Show what will change"), strings.ReplaceAll(comment, "ghcr.io", r.registry.Host))
 	r.run(commandsUnder(t, page, "Fail only on what is new"))
 
 	// Under an overlay, the bump fails until it has its pins. The comment shows the new image all the same.

@@ -82,7 +82,7 @@ func TestTags(t *testing.T) {
 			}
 			page(w, 0, pageSize)
 		}},
-		"another host": {requests: 1, check: report.RegistryUnreachable, message: "on another host", serve: func(w http.ResponseWriter, _ *http.Request, _ int) {
+		"another host": {requests: 1, check: report.RegistryUnreachable, message: "on another server", serve: func(w http.ResponseWriter, _ *http.Request, _ int) {
 			w.Header().Set("Link", `<https://other.invalid/v2/app/tags/list>; rel="next"`)
 			page(w, 0, 1)
 		}},
