@@ -26,10 +26,10 @@ func sidecarGetsItsBinary(n node) {
 cp -r examples/stale-digest/chart layer/app && cp examples/stale-digest/pinfloat.yaml layer/app && chmod -R a+rX layer
 tar -C layer -cf layer.tar . && crane append -b $IMAGES/argocd:base -f layer.tar -t $IMAGES/argocd:1`)
 	n.write("repo-server.yaml", repoServer)
-	n.run(`yq -i '.spec.template.spec.containers[0].image = env(IMAGES) + "/argocd:1" | .spec.template.spec.initContainers = [{"name": "copyutil",
-  "image": env(IMAGES) + "/argocd:1", "command": ["/argocd-cmp-server"], "volumeMounts": [{"name": "var-files", "mountPath": "/var/run/argocd"}]}]' repo-server.yaml
+	n.run(`yq '.spec.template.spec.containers[0].image = env(IMAGES) + "/argocd:1" | .spec.template.spec.initContainers = [{"name": "copyutil",
+  "image": env(IMAGES) + "/argocd:1", "command": ["/argocd-cmp-server"], "volumeMounts": [{"name": "var-files", "mountPath": "/var/run/argocd"}]}]' repo-server.yaml > argocd.yaml
 sed "s|registry.example.com|$IMAGES|; s|quay.io/argoproj/argocd:.*|$IMAGES/argocd:1|; s|\(args: .*\)]|\1, --, --offline]|" examples/argocd/repo-server-patch.yaml > patch.yaml
-kubectl patch --local -f repo-server.yaml --patch-file patch.yaml -o yaml | kubectl apply -f -`)
+kubectl patch --local -f argocd.yaml --patch-file patch.yaml -o yaml | kubectl apply -f -`)
 	const log = "kubectl logs deployment/argocd-repo-server -c pinfloat"
 	n.eventually(log + " | tee /dev/stderr | grep -c 'imagePullPolicy: Always'")
 	n.run(log, "user 999 runs", "/home/argocd/cmp-server/config/pinfloat", "--offline", "!@sha256")
