@@ -22,7 +22,7 @@ func overlayCommand(s *session) *cobra.Command {
 Commit them. With --component, FOLDER is the one that Flux syncs, and you list DIR in its kustomization.
 With --out, DIR wraps the kustomization in FOLDER, and you deploy DIR in its place.
 Name a FILE to supply the folder's Flux Kustomization, or a source or ConfigMap that is applied by hand.`,
-		Example: `  pinfloat overlay clusters/prod --component pins/prod
+		Example: `  pinfloat overlay clusters/prod --component clusters/pins/prod
   pinfloat overlay apps/prod --out deploy/prod --check`,
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -55,7 +55,7 @@ jobs:
       - name: Write the overlay, check it, and commit to the branch or open the pull request
         if: ${{ !cancelled() }}
         run: |
-          pinfloat overlay clusters/prod --component pins/prod
+          pinfloat overlay clusters/prod --component clusters/pins/prod
           pinfloat check . -o github
           git add --all -- . ':!*.seen'
           if git diff --cached --quiet; then exit 0; fi

@@ -38,7 +38,7 @@ helm repo index $charts`)
 const (
 	deployedImages = "pinfloat images . -o list -p /dev/null"
 	// listComponent adds the line that overlay prints.
-	listComponent = "pinfloat overlay clusters/prod --component pins/prod | tail -1 | sed 's/^ *//' >> clusters/prod/kustomization.yaml"
+	listComponent = "pinfloat overlay clusters/prod --component clusters/pins/prod | tail -1 | sed 's/^ *//' >> clusters/prod/kustomization.yaml"
 	onMain        = "git switch --force-create main origin/main\nexport GITHUB_EVENT_NAME=schedule\n"
 )
 
@@ -90,7 +90,7 @@ func TestTheFluxWorkflow(t *testing.T) {
 	first := r.registry.Push(t, "acme/web:1.4.2")
 	r.run(onSchedule)
 	w.wantCalls("create")
-	r.run("git diff --name-only origin/main origin/update-images", "pinfloat.lock\npins/prod/flux-system.apps.yaml\n")
+	r.run("git diff --name-only origin/main origin/update-images", "clusters/pins/prod/flux-system.apps.yaml\npinfloat.lock\n")
 	r.run("cat $RUNNER_TEMP/body.md", "HelmRelease/shop/shop")
 	r.run("git push -q origin origin/update-images:main\n" + onSchedule)
 	w.wantCalls("create")
@@ -142,7 +142,7 @@ func TestAPullRequestThatBumpsAChart(t *testing.T) {
 	r.fails("{ "+w.script+"; } >&2", "run pinfloat overlay again")
 	w.wantCalls("POST repos/acme/deploy/issues/3/comments")
 	r.run("cat $RUNNER_TEMP/comment.md", old+"` → `"+r.registry.Host+"/acme/web:1.5.0`")
-	r.run("pinfloat lock . && pinfloat overlay clusters/prod --component pins/prod && git commit -qa --amend --no-edit\n" + w.script)
+	r.run("pinfloat lock . && pinfloat overlay clusters/prod --component clusters/pins/prod && git commit -qa --amend --no-edit\n" + w.script)
 	w.wantCalls("POST repos/acme/deploy/issues/3/comments PATCH repos/acme/deploy/issues/comments/7")
 	r.run("cat $GITHUB_STEP_SUMMARY", "web:1.5.0@"+bumped)
 }

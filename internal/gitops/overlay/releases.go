@@ -149,7 +149,11 @@ func (b *build) open(ctx context.Context, renderer *release.Renderer) (folder so
 		return folder, fmt.Errorf("its source is not the working tree alone, so it would lack the component; " +
 			"run this command on the branch that it follows, or on the folder of a Kustomization further down")
 	}
-	return folder, folder.CheckPlanned(filepath.Join(t.dir, kustomize.FileName))
+	if err := folder.CheckPlanned(filepath.Join(t.dir, kustomize.FileName)); err != nil {
+		return folder, fmt.Errorf("%w; give the component a folder that Flux gets, such as one beside %s",
+			err, folder.Path("."))
+	}
+	return folder, nil
 }
 
 // edited returns a build with one more change to its kustomization, after those of Flux.
