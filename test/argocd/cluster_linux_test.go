@@ -156,7 +156,8 @@ func startArgoCD(t *testing.T) shell {
 		pinfloat argocd install plugin
 		kubectl create namespace argocd
 		kubectl apply --server-side -f $CRDS/application-crd.yaml -f $CRDS/appproject-crd.yaml
-		kubectl wait --for condition=established crd --all
+		# kubectl fails, and does not wait, while a CRD has no conditions at all.
+		kubectl wait --for condition=established crd --all || { sleep 2; kubectl wait --for condition=established crd --all; }
 		kubectl -n argocd create configmap argocd-cm
 		kubectl -n argocd create secret generic argocd-secret --from-literal=server.secretkey=$TOKEN
 		kubectl -n argocd label configmap/argocd-cm secret/argocd-secret app.kubernetes.io/part-of=argocd
