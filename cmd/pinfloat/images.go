@@ -28,7 +28,7 @@ func imagesCommand(s *session) *cobra.Command {
 		case s.base == "" && chosen.print == nil:
 			return fmt.Errorf("-o %s shows what changes, so it needs --base", chosen.name)
 		case s.base != "" && changePrinters[chosen.name] == nil:
-			return fmt.Errorf("-o %s cannot show what changes; with --base, choose table, json or markdown", chosen.name)
+			return fmt.Errorf("-o %s shows no changes; with --base, choose table, json or markdown", chosen.name)
 		}
 		return nil
 	}

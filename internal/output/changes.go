@@ -55,7 +55,8 @@ func ChangeTable(w io.Writer, all report.ImageChanges, inFull bool) error {
 	for _, own := range byRelease(all.Changes) {
 		fmt.Fprintf(table, "%s:\n", Escape(cmp.Or(own[0].Release, own[0].File)))
 		for _, c := range own {
-			fmt.Fprintf(table, "  %s\t%s\t%s\n", c.Change, oldToNew(c, quote, " -> "), fewOf(c.Objects, maxNamed, Escape))
+			objects := fewOf(c.Objects, maxNamed, Escape)
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", c.Change, oldToNew(c, quote, " -> "), objects)
 		}
 	}
 	for _, name := range all.NotRendered {
@@ -106,6 +107,7 @@ func OldFindings(w io.Writer, base report.Base) {
 		fmt.Fprintln(w, paletteFor(w).paint(cyan, "note:"),
 			Escape(fmt.Sprintf("%s does not render, so everything counts as new: %s", base.Revision, base.Fault)))
 	} else if base.Revision != "" {
-		fmt.Fprintf(w, "findings that %s has too, and that do not fail this run: %d\n", Escape(base.Revision), base.Findings)
+		fmt.Fprintf(w, "findings that %s has too, and that do not fail this run: %d\n",
+			Escape(base.Revision), base.Findings)
 	}
 }

@@ -5,7 +5,6 @@ package main
 import (
 	"archive/tar"
 	"bytes"
-	"cmp"
 	"debug/buildinfo"
 	"flag"
 	"fmt"
@@ -53,11 +52,13 @@ func run(folder, target string, binaries []string) error {
 	if err != nil {
 		return err
 	}
-	digest, err := index.Digest()
-	if err := cmp.Or(err, remote.WriteIndex(tag, index, remote.WithAuthFromKeychain(authn.DefaultKeychain))); err != nil {
+	if err := remote.WriteIndex(tag, index, remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("%s@%s\n", target, digest)
+	digest, err := index.Digest()
+	if err == nil {
+		_, err = fmt.Printf("%s@%s\n", target, digest)
+	}
 	return err
 }
 

@@ -105,5 +105,6 @@ func (c *Client) caveatOn(r Remote, chosen Artifact) string {
 		how += " in the cache"
 	}
 	return fmt.Sprintf("the version of %s is the %s %q, so it is rendered at %s, %s; "+
-		"Argo CD or Flux may run another, and moves on without a commit", path.Base(r.String()), what, r.Version, at, how)
+		"Argo CD or Flux may run another, and moves on without a commit",
+		path.Base(r.String()), what, r.Version, at, how)
 }

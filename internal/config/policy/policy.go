@@ -151,7 +151,7 @@ func policyFormat(isUsed func(key string) bool) codec[Entries] {
 	return object(nil, nil,
 		ignored[Entries]("apiVersion", "The version of this format.", constant(APIVersion)),
 		ignored[Entries]("kind", "The kind of this file.", constant("Policy")),
-		ignored[Entries]("metadata", "A name, labels and annotations, which kustomize needs to run the policy as a function.", anyMap()),
+		ignored[Entries]("metadata", "A name, labels and annotations, for use as a kustomize function.", anyMap()),
 		section(isUsed, "images", "Rules for images. The first that matches an image decides it.",
 			listFormat(imageRuleFormat), func(p *Entries) *[]ImageRule { return &p.Images }),
 		section(isUsed, "mirrors", "Registries or repository prefixes to replace, after the rules.",

@@ -105,7 +105,8 @@ func changesAmong(rows []*row) (changes []report.ImageChange) {
 		if now != nil {
 			change.New = now.Result
 		}
-		i := slices.IndexFunc(changes, func(c report.ImageChange) bool { return c.Old == change.Old && c.New == change.New })
+		i := slices.IndexFunc(changes,
+			func(c report.ImageChange) bool { return c.Old == change.Old && c.New == change.New })
 		if i < 0 {
 			i, changes = len(changes), append(changes, change)
 		}
@@ -117,16 +118,17 @@ func changesAmong(rows []*row) (changes []report.ImageChange) {
 	pairUp(rows, note, func(r *row) spot { return r.spot })
 	pairUp(rows, note, func(r *row) string { return r.Result })
 	pairUp(rows, note, func(r *row) string { return imageref.Parse(r.Result).Name() })
-	for _, alike := range grouping.By(slices.Clone(rows), func(r **row) (string, bool) { return (*r).Result, true }) {
-		isOnBothSides := slices.ContainsFunc(alike, func(r **row) bool { return (*r).isOld != (*alike[0]).isOld })
-		for _, r := range alike {
-			switch r := *r; {
-			case r.isUsed, isOnBothSides:
-			case r.isOld:
-				note(r, nil)
-			default:
-				note(nil, r)
-			}
+	wasThere, isThere := map[string]bool{}, map[string]bool{}
+	for _, r := range rows {
+		wasThere[r.Result], isThere[r.Result] = wasThere[r.Result] || r.isOld, isThere[r.Result] || !r.isOld
+	}
+	for _, r := range rows {
+		switch {
+		case r.isUsed:
+		case !isThere[r.Result]:
+			note(r, nil)
+		case !wasThere[r.Result]:
+			note(nil, r)
 		}
 	}
 	return changes

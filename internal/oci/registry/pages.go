@@ -27,7 +27,7 @@ const (
 // Each of these completes "the list is refused, since ...".
 var (
 	errPageCycle     = listError{errors.New("its pages lead in a circle; check any proxy in front of the registry")}
-	errNoList        = listError{errors.New("what was sent is no such list; check its address, and any proxy on the way")}
+	errNoList        = listError{errors.New("what was sent is no such list; check its address, and any proxy")}
 	errPageElsewhere = listError{
 		errors.New("its next page is on another server; correct the registry's own address in its settings"),
 	}

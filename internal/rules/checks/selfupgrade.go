@@ -126,7 +126,9 @@ func namesOwnRelease(o *manifest.Object, container *yamledit.Node, arguments str
 	labels := o.Metadata.Get("labels")
 	release := cmp.Or(labels.TextOf("app.kubernetes.io/instance"), labels.TextOf("release"))
 	isOwn := false
-	words := strings.Fields(os.Expand(strings.NewReplacer("$(", "${", ")", "}").Replace(arguments), func(name string) string {
+	// Kubernetes writes a variable as $(NAME).
+	arguments = strings.NewReplacer("$(", "${", ")", "}").Replace(arguments)
+	words := strings.Fields(os.Expand(arguments, func(name string) string {
 		name, _, _ = strings.Cut(name, ":")
 		for _, variable := range container.Get("env").Items() {
 			if variable.TextOf("name") == name && variable.Get("value").Exists() {

@@ -31,7 +31,8 @@ func (p *Plan) checkAllowed(d *image) {
 		}
 	case field.ManagedBy == locate.ManagedByRegistry:
 		p.reportWritten(report.RegistryNotAllowed, d,
-			"names no registry, so its operator's own registry serves it, which "+outside+"; put the registry into its name")
+			"names no registry, so its operator's own registry serves it, which "+outside+
+				"; put the registry into its name")
 	// A digest has no registry, and an image with a parameter is checked by the part before that.
 	case field.Suspicion == nil, field.Form == guess.Digest, field.ManagedBy != "":
 	case !isAllowed(allowed, field, field.Reference):
