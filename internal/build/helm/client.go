@@ -25,6 +25,7 @@ type Client struct {
 	Renders *rendercache.Cache
 
 	versions, checksums parallel.Memo[[]byte]
+	defaults            parallel.Memo[string]
 	crds                parallel.Memo[manifest.CRDs]
 	// running has room for two Helms on each core, however many releases wait for a repository meanwhile.
 	running chan struct{}

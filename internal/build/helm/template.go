@@ -90,7 +90,7 @@ func (c *Client) Template(ctx context.Context, t Template) (Output, error) {
 		}
 		t.trace = trace
 		output, err := c.render(ctx, t, files)
-		if err == nil && t.TriesAnotherVersion && t.mayDependOnVersion(files, output) {
+		if err == nil && t.TriesAnotherVersion && c.mayDependOnVersion(ctx, t, files, output) {
 			output.OnAnotherVersion = c.onAnotherVersion(ctx, t, files)
 		}
 		return output, cmp.Or(err, ctx.Err())
