@@ -105,7 +105,8 @@ func (r *revision) layersFor(options Options) (layers []Layer) {
 			named = append(named, layer.Name)
 		}
 	}
-	isDefault := options.Policy.loaded.Layers == nil && (named == nil || slices.Equal(named, DefaultPolicyFiles()))
+	// The change may have added, moved or deleted the nearest policy file.
+	isDefault := options.Policy.loaded.Layers == nil && slices.Equal(named, DefaultPolicyFiles())
 	for _, layer := range options.Layers {
 		if layer.Text == nil {
 			layer.Name = r.pathOf(layer.Name)
