@@ -31,13 +31,13 @@ func oldToNew(c *report.ImageChange, quote func(string) string, arrow string) st
 	return text
 }
 
-// fewOf lists the first few of some names.
-func fewOf(names []string, most int, quote func(string) string) string {
+// fewOf names the first few of some items, and counts the rest.
+func fewOf[T any](items []T, most int, nameOf func(T) string) string {
 	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, quote(name))
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, nameOf(item))
 	}
-	if more := len(names) - most; more > 0 {
+	if more := len(items) - most; more > 0 {
 		shown = append(shown, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(shown, ", ")

@@ -73,23 +73,19 @@ func writeSection(out io.Writer, verb string, c report.LockChange) {
 		fmt.Fprintf(out, "- %s: %s\n", f.name, f.show(code, " → "))
 	}
 	if len(c.Workloads) > 0 {
-		fmt.Fprintf(out, "- reaches: %s\n", workloadList(c.Workloads))
+		fmt.Fprintf(out, "- reaches: %s\n", fewOf(c.Workloads, maxListedWorkloads, workloadName))
 	}
 }
 
-func workloadList(workloads []report.Workload) string {
-	var names []string
-	for _, w := range workloads {
-		name := code(w.Kind + "/" + w.Name)
-		if w.Namespace != "" {
-			name += " in " + code(w.Namespace)
-		}
-		if w.Release != "" {
-			name += " of " + code(w.Release)
-		}
-		names = append(names, name)
+func workloadName(w report.Workload) string {
+	name := code(w.Kind + "/" + w.Name)
+	if w.Namespace != "" {
+		name += " in " + code(w.Namespace)
 	}
-	return fewOf(names, maxListedWorkloads, func(name string) string { return name })
+	if w.Release != "" {
+		name += " of " + code(w.Release)
+	}
+	return name
 }
 
 // code makes any text a code span, in which no link, mention or HTML is read.

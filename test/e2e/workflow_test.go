@@ -32,8 +32,8 @@ type workflow struct {
 }
 
 type step struct {
-	Name, Run, If, Uses string
-	Env                 map[string]string
+	Name, Run, If string
+	Env           map[string]string
 }
 
 func stepsOf(t *testing.T, text, job string) []step {

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/pinfloat/pinfloat/internal/base/parallel"
@@ -39,7 +38,7 @@ type Client struct {
 	servers    parallel.Memo[*server]
 	files      parallel.Memo[[]byte]
 	samples    parallel.Memo[[]byte]
-	downloads  parallel.Memo[*sync.Mutex]
+	downloads  parallel.Locks
 	fetched    parallel.Memo[Artifact]
 	unpacked   parallel.Memo[source.Folder]
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pinfloat/pinfloat/internal/oci/imageref"
 	"github.com/pinfloat/pinfloat/internal/oci/lookups"
@@ -98,9 +97,8 @@ func (f ociFetch) content(
 	get func(*registry.Client, context.Context, imageref.Ref, func()) ([]byte, *report.Fault),
 ) (data []byte, stored string, err error) {
 	// Whoever waits for another's download finds it in the cache.
-	mutex, _ := f.downloads.Get(sum, func() (*sync.Mutex, error) { return &sync.Mutex{}, nil })
-	mutex.Lock()
-	defer mutex.Unlock()
+	unlock := f.downloads.Lock(sum)
+	defer unlock()
 	switch data = f.load(sum, ending); {
 	case data != nil:
 		return data, sum, nil

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/pinfloat/pinfloat/internal/build/rendercache"
 )
 
 // A schema only refuses values. So one that Helm must not load, or cannot, is left out, and the objects stay the same.
@@ -34,11 +36,7 @@ func (f Files) dropSchemas(keeps func(address string) bool) (hasDropped bool) {
 
 // answerOf is nil for a schema's URL that gives no file.
 func (c *Client) answerOf(ctx context.Context, address string) []byte {
-	schema, err := c.Sample(ctx, address)
-	if err != nil {
-		return nil
-	}
-	return append([]byte("="), schema...)
+	return rendercache.Answer(c.Sample(ctx, address))
 }
 
 // runWithSchemas lets Helm ask only for what has just answered, which under --offline is nothing.

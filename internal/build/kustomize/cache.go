@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -52,20 +51,13 @@ func (f *fileSystem) nameOf(path string) string {
 // answer makes a call that an earlier build has made.
 func (f *fileSystem) answer(call string) []byte {
 	if name, isRead := strings.CutPrefix(call, readCall); isRead {
-		return outcome(f.ReadFile(filepath.Join(f.Folder.Root(), name)))
+		return rendercache.Answer(f.ReadFile(filepath.Join(f.Folder.Root(), name)))
 	}
 	return f.resolved(f.CleanedAbs(filepath.Join(f.Folder.Root(), strings.TrimPrefix(call, resolveCall))))
 }
 
-func outcome(text []byte, err error) []byte {
-	if err != nil {
-		return nil
-	}
-	return slices.Concat([]byte("="), text)
-}
-
 func (f *fileSystem) resolved(dir filesys.ConfirmedDir, name string, err error) []byte {
-	return outcome([]byte(f.nameOf(dir.String())+"\x00"+name), err)
+	return rendercache.Answer([]byte(f.nameOf(dir.String())+"\x00"+name), err)
 }
 
 // traced notes the calls that the library makes.
@@ -76,7 +68,7 @@ type traced struct {
 
 func (t traced) ReadFile(path string) ([]byte, error) {
 	text, err := t.fileSystem.ReadFile(path)
-	t.trace.Add(readCall+t.nameOf(path), outcome(text, err))
+	t.trace.Add(readCall+t.nameOf(path), rendercache.Answer(text, err))
 	return text, err
 }
 

@@ -22,7 +22,7 @@ type Cache struct {
 	// program returns what tells this build of pinfloat from any other. It fails if the folder cannot be used.
 	program func() ([]byte, error)
 	// building holds a lock for each entry, so that a run builds none twice.
-	building parallel.Memo[*sync.Mutex]
+	building parallel.Locks
 }
 
 // Open makes the folder when it is first needed.
@@ -83,6 +83,14 @@ type step struct {
 	Answer   Key
 }
 
+// Answer is the outcome of a read, for a Trace. It is nil for a failure, which so differs from an empty text.
+func Answer(text []byte, err error) []byte {
+	if err != nil {
+		return nil
+	}
+	return slices.Concat([]byte("="), text)
+}
+
 // Add notes an answer that the build has been given. What it asks next must depend on nothing but earlier answers.
 func (t *Trace) Add(question string, answer []byte) {
 	t.steps = append(t.steps, step{question, sha256.Sum256(answer)})
@@ -141,9 +149,8 @@ func (t *Trace) startsWith(other Trace) bool {
 func loadOrBuild[T any](
 	c *Cache, name Key, before Trace, build func(*Trace) (T, error),
 ) (found entry[T], isNew bool, err error) {
-	mutex, _ := c.building.Get(string(name[:]), func() (*sync.Mutex, error) { return &sync.Mutex{}, nil })
-	mutex.Lock()
-	defer mutex.Unlock()
+	unlock := c.building.Lock(string(name[:]))
+	defer unlock()
 	if found, err = load[T](c, name); err == nil {
 		return found, false, nil
 	}

@@ -190,7 +190,7 @@ const (
 // and metadata parsed. It returns nil unless doc is certain to be one.
 func CRDIdentity(doc yamledit.Document) *Object {
 	head, ok := doc.Before("spec", "status")
-	if !ok || !bytes.Contains(head.Text, []byte(CRDKind)) {
+	if !ok || !MayHoldCRD(head.Text) {
 		return nil
 	}
 	tree, err := yamledit.Parse(head)
